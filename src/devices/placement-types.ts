@@ -1,0 +1,37 @@
+export type Precision = 'f32' | 'f64';
+export type Network = 'switch' | 'full-mesh';
+
+/** Where a state is to live. Every choice has been made, and the state is known to fit. */
+export interface Placement {
+  readonly backend: 'cpu' | 'cuda';
+  readonly precision: Precision;
+  /** The GPU of each shard (0 throughout on the CPU). A power of two, at most 2^qubits, of them. */
+  readonly shardDevices: readonly number[];
+  readonly threads: number;
+  readonly network: Network;
+}
+
+/** Where a shard really is. */
+export interface ShardInfo {
+  readonly index: number;
+  /** `cpu`, or `cuda:N`. */
+  readonly device: string;
+  readonly rank: number;
+  readonly bytes: number;
+}
+
+export interface Gpu {
+  readonly id: number;
+  readonly name: string;
+  readonly uuid: string;
+  readonly freeBytes: number;
+  readonly totalBytes: number;
+}
+
+export interface GpuSurvey {
+  readonly gpus: readonly Gpu[];
+  /** `peerAccess[a][b]`: kernels on GPU a can reach the memory of GPU b. */
+  readonly peerAccess: readonly (readonly boolean[])[];
+  /** Why there are no GPUs, if there are none. */
+  readonly unavailable?: string;
+}
