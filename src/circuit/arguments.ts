@@ -1,0 +1,97 @@
+// Checks on what callers pass to `Circuit`. Each error starts with the name of the method called.
+
+import { ArgumentError } from '../errors.js';
+import type { Control } from './gate.js';
+import { describeValue, plural } from './wording.js';
+
+/** Further controls for a gate. It acts only where all of them are satisfied. */
+export interface GateOptions {
+  /** Qubits that must be 1. */
+  readonly controls?: readonly number[];
+  /** Qubits that must be 0. */
+  readonly openControls?: readonly number[];
+}
+
+/** Checks for a whole number that is at least `least`. */
+export function checkWholeNumber(method: string, what: string, value: number, least: number): void {
+  if (!Number.isInteger(value) || value < least) {
+    throw new ArgumentError(
+      `${method}: ${what} must be a whole number from ${least} up, not ${describeValue(value)}`,
+    );
+  }
+}
+
+/** Checks that every angle is a finite number. */
+export function checkAngles(method: string, angles: readonly number[]): void {
+  for (const angle of angles) {
+    if (!Number.isFinite(angle)) {
+      throw new ArgumentError(
+        `${method}: an angle must be a finite number of radians, not ${describeValue(angle)}`,
+      );
+    }
+  }
+}
+
+/** Checks that `qubits` are all different, and all in a circuit of `width` qubits. */
+export function checkQubits(method: string, qubits: readonly number[], width: number): void {
+  const seen = new Set<number>();
+  for (const qubit of qubits) {
+    if (!Number.isInteger(qubit)) {
+      throw new ArgumentError(
+        `${method}: a qubit must be a whole number, not ${describeValue(qubit)}; ` +
+          'any angles come first, then the qubits',
+      );
+    }
+    if (qubit < 0 || qubit >= width) {
+      throw new ArgumentError(
+        `${method}: qubit ${qubit} is out of range; ` +
+          `the circuit has ${plural(width, 'qubit')}, numbered from 0`,
+      );
+    }
+    if (seen.has(qubit)) {
+      throw new ArgumentError(`${method}: qubit ${qubit} is given twice; the qubits must differ`);
+    }
+    seen.add(qubit);
+  }
+}
+
+/** A copy of an argument that must be an array of qubits. Its items are not checked. */
+export function copyQubitList(method: string, what: string, list: readonly number[]): number[] {
+  const value: unknown = list;
+  if (!Array.isArray(value)) {
+    throw new ArgumentError(
+      `${method}: ${what} must be an array of qubits, such as [0, 1], not ${describeValue(value)}`,
+    );
+  }
+  return [...list];
+}
+
+/** A gate's own controls followed by those in its options. The qubits are not checked. */
+export function readControls(
+  method: string,
+  own: readonly number[],
+  options: GateOptions = {},
+): Control[] {
+  checkOptions(method, options);
+  const closed = [...own, ...copyQubitList(method, 'controls', options.controls ?? [])];
+  const open = copyQubitList(method, 'openControls', options.openControls ?? []);
+  return closed
+    .map((qubit): Control => ({ qubit, value: 1 }))
+    .concat(open.map((qubit) => ({ qubit, value: 0 })));
+}
+
+function checkOptions(method: string, options: unknown): void {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+    throw new ArgumentError(
+      `${method}: ${describeValue(options)} is one argument too many; ` +
+        'only { controls, openControls } may follow the qubits',
+    );
+  }
+  for (const key of Object.keys(options)) {
+    if (key !== 'controls' && key !== 'openControls') {
+      throw new ArgumentError(
+        `${method}: there is no option ${key}; the options are controls and openControls`,
+      );
+    }
+  }
+}
