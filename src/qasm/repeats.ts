@@ -1,0 +1,10 @@
+/** The position of the first item that equals an earlier one. */
+export function findRepeat(items: readonly (number | string)[]): number | undefined {
+  if (items.length <= 2) return items.length === 2 && items[0] === items[1] ? 1 : undefined;
+  const seen = new Set<number | string>();
+  for (const [position, item] of items.entries()) {
+    if (seen.has(item)) return position;
+    seen.add(item);
+  }
+  return undefined;
+}
