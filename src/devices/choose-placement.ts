@@ -1,0 +1,110 @@
+import { ArgumentError, DeviceError } from '../errors.js';
+import {
+  DEFAULT_PRECISION,
+  asksForCuda,
+  candidates,
+  fits,
+  shardsAskedFor,
+  type Candidate,
+  type Machine,
+} from './candidates.js';
+import { formatCount } from './format.js';
+import type { Host } from './host.js';
+import { MAX_THREADS, gpusAskedFor, type PlacementOptions } from './options.js';
+import type { Placement } from './placement-types.js';
+import { MAX_STATE_QUBITS, outOfMemory, tooManyQubits } from './too-large.js';
+
+/** Up to this size the CPU usually finishes a circuit sooner than CUDA starts. */
+const MOST_QUBITS_WITHOUT_CUDA = 23;
+
+export interface PlacementChoice {
+  readonly placement: Placement;
+  /** One line for each way in which the placement differs from what the user would expect. */
+  readonly notices: string[];
+}
+
+/** Whether the choice depends on the GPUs, so that CUDA must be started. */
+export function needsGpuSurvey(qubits: number, options: PlacementOptions, host: Host): boolean {
+  if (options.backend === 'cpu') return false;
+  if (asksForCuda(options) || qubits > MOST_QUBITS_WITHOUT_CUDA) return true;
+  return !candidates(qubits, options, { host }).some(fits);
+}
+
+/** Places a state on a described machine, or refuses it. The options must have been checked. */
+export function choosePlacement(
+  qubits: number,
+  options: PlacementOptions,
+  machine: Machine,
+): PlacementChoice {
+  checkGpusExist(options, machine);
+  if (qubits > MAX_STATE_QUBITS) throw tooManyQubits(qubits, options, machine);
+  const chosen = candidates(qubits, options, machine).find(fits);
+  if (!chosen) throw outOfMemory(qubits, options, machine);
+  const { network = 'auto' } = options;
+  return {
+    placement: {
+      backend: chosen.backend,
+      precision: options.precision ?? DEFAULT_PRECISION,
+      shardDevices: chosen.shardDevices,
+      threads: options.threads ?? Math.min(machine.host.threads, MAX_THREADS),
+      network: network === 'auto' ? 'switch' : network,
+    },
+    notices: noticesFor(chosen, qubits, options, machine),
+  };
+}
+
+/** Refuses the requests that have no fallback: named GPUs, and any under `--backend cuda`. */
+function checkGpusExist(options: PlacementOptions, machine: Machine): void {
+  if (options.backend !== 'cuda' && !options.gpuIds) return;
+  const gpus = machine.survey?.gpus ?? [];
+  if (gpus.length === 0) {
+    const flag = options.gpuIds ? '--gpu-ids' : '--backend cuda';
+    throw new DeviceError(
+      `${flag} needs a GPU, and there is none${whyNoGpus(machine)}.\n` +
+        `  Leave out ${flag} to run on the CPU.`,
+    );
+  }
+  const missing = options.gpuIds?.find((id) => !gpus.some((gpu) => gpu.id === id));
+  if (missing !== undefined) {
+    const known = gpus.map((gpu) => `${gpu.id} (${gpu.name})`).join(', ');
+    throw new ArgumentError(`there is no GPU ${missing}.\n  Choose from ${known}.`);
+  }
+  if (options.gpus !== undefined && options.gpus > gpus.length) {
+    throw new ArgumentError(
+      `${options.gpus} GPUs were asked for, and this machine has ${gpus.length}.\n` +
+        `  Use --gpus ${gpus.length}, or --shards ${shardsAskedFor(options)} in its place ` +
+        'to let shards share a GPU.',
+    );
+  }
+}
+
+function noticesFor(
+  chosen: Candidate,
+  qubits: number,
+  options: PlacementOptions,
+  machine: Machine,
+): string[] {
+  const asked = gpusAskedFor(options);
+  const present = machine.survey?.gpus.length ?? 0;
+  const shards = chosen.shardDevices.length;
+  const reasons: string[] = [];
+  if (asked !== undefined && asked > present) {
+    const found = present === 0 ? `none${whyNoGpus(machine)}` : present;
+    reasons.push(`asked for ${formatCount(asked, 'GPU')} and found ${found}`);
+  }
+  if (chosen.backend === 'cpu' && present > 0 && options.backend !== 'cpu') {
+    reasons.push(`the state does not fit on the ${present === 1 ? 'GPU' : `${present} GPUs`}`);
+  }
+  if (shards < shardsAskedFor(options)) {
+    reasons.push(
+      `a state of ${formatCount(qubits, 'qubit')} is too small for ${shardsAskedFor(options)} shards`,
+    );
+  }
+  if (reasons.length === 0) return [];
+  const where = chosen.backend === 'cpu' ? 'the CPU' : formatCount(chosen.loads.length, 'GPU');
+  return [`${reasons.join(', and ')}; running ${formatCount(shards, 'shard')} on ${where}`];
+}
+
+function whyNoGpus({ survey }: Machine): string {
+  return survey?.unavailable ? ` (${survey.unavailable})` : '';
+}

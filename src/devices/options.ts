@@ -1,0 +1,135 @@
+import { inspect } from 'node:util';
+import { ArgumentError, LimitError } from '../errors.js';
+import type { Network, Precision } from './placement-types.js';
+
+export const MAX_SHARDS = 4096;
+export const MAX_THREADS = 1024;
+
+/** Where a state should live. What is left out is chosen to suit the machine. */
+export interface PlacementOptions {
+  /** `auto`, the default, takes the fastest place in which the state fits. */
+  readonly backend?: 'auto' | 'cpu' | 'cuda';
+  /** Spread the state over this many GPUs, however small it is. */
+  readonly gpus?: number;
+  /** The GPUs to use, by CUDA's numbers. */
+  readonly gpuIds?: readonly number[];
+  /** A power of two; by default what the GPUs need. Several shards may share a device. */
+  readonly shards?: number;
+  /** The order of the transfers in an exchange. */
+  readonly network?: 'auto' | Network;
+  /** `f64` by default. */
+  readonly precision?: Precision;
+  /** CPU threads; by default as many as the process may use. */
+  readonly threads?: number;
+}
+
+export const PLACEMENT_OPTION_NAMES: readonly (keyof PlacementOptions)[] = [
+  'backend',
+  'gpus',
+  'gpuIds',
+  'shards',
+  'network',
+  'precision',
+  'threads',
+];
+
+/** Throws unless `options` is an object with none but the `known` keys. */
+export function checkOptionNames(options: unknown, known: readonly string[]): void {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+    throw new ArgumentError(`options must be an object, not ${inspect(options)}.`);
+  }
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw new ArgumentError(`unknown option '${unknown}'.\n  The options are ${known.join(', ')}.`);
+  }
+}
+
+/** Throws if the options are wrong on any machine. They may come from untyped code. */
+export function checkPlacementOptions(options: PlacementOptions): void {
+  checkOptionNames(options, PLACEMENT_OPTION_NAMES);
+  checkChoice('backend', options.backend, ['auto', 'cpu', 'cuda']);
+  checkChoice('network', options.network, ['auto', 'switch', 'full-mesh']);
+  checkChoice('precision', options.precision, ['f32', 'f64']);
+  checkCount('gpus', options.gpus, MAX_SHARDS);
+  checkCount('threads', options.threads, MAX_THREADS);
+  checkShards(options.shards);
+  checkGpuIds(options.gpuIds);
+  checkAgreement(options);
+}
+
+/** The number of GPUs that the options ask for, if they ask. */
+export function gpusAskedFor(options: PlacementOptions): number | undefined {
+  return options.gpus ?? options.gpuIds?.length;
+}
+
+/** The fewest shards that give each of `devices` one. */
+export function shardsToCover(devices: number): number {
+  return 2 ** Math.ceil(Math.log2(devices));
+}
+
+function checkChoice(name: string, value: unknown, choices: readonly unknown[]): void {
+  if (value !== undefined && !choices.includes(value)) {
+    throw new ArgumentError(`${name} must be one of ${choices.join(', ')}, not ${inspect(value)}.`);
+  }
+}
+
+function checkCount(name: string, value: number | undefined, limit: number): void {
+  if (value === undefined) return;
+  if (!Number.isInteger(value) || value < 1) {
+    throw new ArgumentError(`${name} must be a whole number of at least 1, not ${inspect(value)}.`);
+  }
+  if (value > limit) {
+    throw new LimitError(`${name} is ${value}, past the limit of ${limit}. Ask for fewer.`);
+  }
+}
+
+function checkShards(shards: number | undefined): void {
+  checkCount('shards', shards, MAX_SHARDS);
+  if (shards === undefined) return;
+  const above = shardsToCover(shards);
+  if (above !== shards) {
+    throw new ArgumentError(
+      `shards must be a power of two, not ${shards}. Use ${above / 2} or ${above}.`,
+    );
+  }
+}
+
+function checkGpuIds(ids: readonly number[] | undefined): void {
+  if (ids === undefined) return;
+  const isId = (id: number) => Number.isInteger(id) && id >= 0;
+  if (!Array.isArray(ids) || ids.length === 0 || !Array.from<number>(ids).every(isId)) {
+    throw new ArgumentError(
+      `gpuIds must be a list of GPU numbers, such as [0, 2], not ${inspect(ids)}.`,
+    );
+  }
+  const repeated = Array.from<number>(ids).find((id, position) => ids.indexOf(id) !== position);
+  if (repeated !== undefined) {
+    throw new ArgumentError(
+      `GPU ${repeated} is named twice.\n` +
+        '  To put several shards on one GPU, name it once and use --shards.',
+    );
+  }
+}
+
+function checkAgreement(options: PlacementOptions): void {
+  const { backend, gpuIds, shards } = options;
+  const gpus = gpusAskedFor(options);
+  if (gpus === undefined) return;
+  if (backend === 'cpu') {
+    throw new ArgumentError(
+      `--backend cpu contradicts ${gpuIds ? '--gpu-ids' : '--gpus'}.\n` +
+        `  To split the state on the CPU, use --shards ${shardsToCover(gpus)}.`,
+    );
+  }
+  if (gpuIds && gpuIds.length !== gpus) {
+    throw new ArgumentError(
+      `--gpus ${gpus} contradicts --gpu-ids ${gpuIds.join()}. Give only one of them.`,
+    );
+  }
+  if (shards !== undefined && shards < gpus) {
+    throw new ArgumentError(
+      `--shards ${shards} is too few for ${gpus} GPUs.\n` +
+        `  Use --shards ${shardsToCover(gpus)} or more, or leave it out.`,
+    );
+  }
+}

@@ -1,0 +1,33 @@
+import { inspect } from 'node:util';
+import { ArgumentError } from '../errors.js';
+import { surveyGpus } from './addon.js';
+import { choosePlacement, needsGpuSurvey, type PlacementChoice } from './choose-placement.js';
+import { surveyHost } from './host.js';
+import { checkPlacementOptions, type PlacementOptions } from './options.js';
+
+export type { PlacementOptions } from './options.js';
+
+/**
+ * Decides where on this machine a state is to live, and allocates nothing. Refuses bad options and
+ * a state that does not fit. CUDA is started only if the choice depends on it.
+ */
+export async function place(qubits: number, options: PlacementOptions): Promise<PlacementChoice> {
+  checkPlacementOptions(options);
+  checkQubits(qubits);
+  const host = surveyHost();
+  const survey = needsGpuSurvey(qubits, options, host) ? await surveyGpus() : undefined;
+  return choosePlacement(qubits, options, { host, survey });
+}
+
+/** Reports a placement's notices as process warnings. */
+export function warn(notices: readonly string[]): void {
+  for (const notice of notices) {
+    process.emitWarning(notice, { type: 'QsimWarning', code: 'QSIM_PLACEMENT' });
+  }
+}
+
+function checkQubits(qubits: number): void {
+  if (!Number.isInteger(qubits) || qubits < 1) {
+    throw new ArgumentError(`qubits must be a whole number of at least 1, not ${inspect(qubits)}.`);
+  }
+}
