@@ -1,0 +1,7 @@
+import { surveyGpus } from '../../src/devices/addon.js';
+import { cudaTargets } from '../support/targets.js';
+import { conformanceSuite } from './suite.js';
+
+const { gpus } = await surveyGpus();
+
+conformanceSuite('CUDA (needs a GPU)', cudaTargets(gpus.length), { present: gpus.length > 0 });

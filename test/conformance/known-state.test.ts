@@ -1,0 +1,21 @@
+import { expect, it } from 'vitest';
+import { range } from '../support/random.js';
+import { distance, evolve, zeroState } from '../support/reference.js';
+import { shotsApart, tally } from '../support/statistics.js';
+import { expectKnownState, knownAmplitudes, knownCircuit } from './known-state.js';
+
+it('sums over paths to the amplitudes that the reference gives', () => {
+  const qubits = 10;
+  const { spread, entangle, mix } = knownCircuit(qubits);
+  const summed = range(2 ** qubits)
+    .map(knownAmplitudes(qubits))
+    .flatMap(({ re, im }) => [re, im]);
+  const evolved = evolve(zeroState(qubits), [...spread, ...entangle, ...mix]);
+  expect(distance(summed, evolved)).toBeLessThan(1e-13);
+});
+
+it('holds 22 qubits on the CPU, with the same samples on 1 shard and on 4', async () => {
+  const whole = await expectKnownState(22, { backend: 'cpu', precision: 'f32', shards: 1 });
+  const split = await expectKnownState(22, { backend: 'cpu', precision: 'f32', shards: 4 });
+  expect(shotsApart(tally(whole), tally(split))).toBeLessThanOrEqual(2);
+});

@@ -1,0 +1,15 @@
+import { createHash } from 'node:crypto';
+
+const scale = Number(process.env.QSIM_TEST_SCALE ?? 1);
+if (!(scale > 0)) throw new Error('QSIM_TEST_SCALE must be a number above 0.');
+
+/** A number of runs, multiplied by QSIM_TEST_SCALE. */
+export function scaled(runs: number): number {
+  return Math.ceil(runs * scale);
+}
+
+/** A fixed seed that differs from test to test. QSIM_TEST_SEED changes them all. */
+export function seedFor(name: string): number {
+  const salt = process.env.QSIM_TEST_SEED ?? '';
+  return createHash('sha256').update(`${salt} ${name}`).digest().readInt32LE();
+}

@@ -1,0 +1,58 @@
+import { fileURLToPath } from 'node:url';
+import { vi } from 'vitest';
+import type { Precision } from '../../src/devices/placement-types.js';
+import type { PlacementOptions } from '../../src/devices/placement.js';
+
+/** The build of the addon whose `cuda` back end is four pretend GPUs in host memory. */
+export const CHECKING_ADDON = fileURLToPath(
+  new URL('../../build/Release/qsim_checking.node', import.meta.url),
+);
+
+/** One way to hold a state. */
+export interface Target {
+  readonly options: PlacementOptions & {
+    readonly backend: 'cpu' | 'cuda';
+    readonly precision: Precision;
+    readonly shards: number;
+  };
+  readonly instructionSet?: string;
+  readonly addon?: string;
+}
+
+export const PRECISIONS = ['f32', 'f64'] as const;
+const SHARD_COUNTS = [1, 2, 4, 8];
+
+function eachLayout(targetsFor: (precision: Precision, shards: number) => Target | Target[]) {
+  return PRECISIONS.flatMap((precision) =>
+    SHARD_COUNTS.flatMap((shards) => targetsFor(precision, shards)),
+  );
+}
+
+export function cpuTargets(instructionSet: string): Target[] {
+  return eachLayout((precision, shards) =>
+    [1, 3].map((threads) => ({
+      options: { backend: 'cpu', precision, shards, threads },
+      instructionSet,
+    })),
+  );
+}
+
+/** Shards spread over as many of the `gpus` as they can be. */
+export function cudaTargets(gpus: number, addon?: string): Target[] {
+  return eachLayout((precision, shards) => ({
+    options: { backend: 'cuda', precision, shards, gpus: Math.min(gpus, shards) },
+    addon,
+  }));
+}
+
+/** Makes the target's kernels the ones that new states use, and gives its options for `qubits`. */
+export function select({ options, instructionSet, addon }: Target, qubits: number) {
+  vi.stubEnv('QSIM_CPU_ISA', instructionSet);
+  vi.stubEnv('QSIM_ADDON', addon);
+  const shards = Math.min(options.shards, 2 ** qubits);
+  return { ...options, shards, gpus: options.gpus && Math.min(options.gpus, shards) };
+}
+
+export function describeTarget({ options, instructionSet }: Target): string {
+  return JSON.stringify({ ...options, instructionSet });
+}
