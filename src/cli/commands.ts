@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs';
+import { ArgumentError } from '../errors.js';
+import { runCommand } from './run-command.js';
+
+interface Command {
+  readonly summary: string;
+  /** Resolves to the text for stdout. */
+  readonly execute: (words: readonly string[], signal: AbortSignal) => Promise<string>;
+}
+
+const COMMANDS = new Map<string, Command>([
+  ['run', { summary: 'Run an OpenQASM program for counts or amplitudes', execute: runCommand }],
+]);
+
+const HELP = [
+  'Usage: qsim COMMAND [flags]',
+  '',
+  ...[...COMMANDS].map(([name, { summary }]) => `  ${name}  ${summary}`),
+  '',
+  'qsim COMMAND --help lists its flags, and qsim --version prints the version.',
+].join('\n');
+
+/** Does what the words after `qsim` ask. Resolves to the text for stdout. */
+export async function dispatch(words: readonly string[], signal: AbortSignal): Promise<string> {
+  if (words.length === 0) throw new ArgumentError(`a command is needed.\n\n${HELP}`);
+  const [name, ...rest] = words;
+  if (name === 'help' && rest.length > 0) return dispatch([rest[0], '--help'], signal);
+  if (['help', '--help', '-h'].includes(name)) return HELP;
+  if (name === '--version') return version();
+  const command = COMMANDS.get(name);
+  if (command) return command.execute(rest, signal);
+  const remedy = name.endsWith('.qasm')
+    ? `To run that file: qsim run ${name}`
+    : `The commands are: ${[...COMMANDS.keys()].join(', ')}.`;
+  throw new ArgumentError(`unknown command '${name}'.\n  ${remedy}`);
+}
+
+function version(): string {
+  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  return (JSON.parse(manifest) as { version: string }).version;
+}

@@ -1,0 +1,78 @@
+import { formatBytes, formatCount } from '../devices/format.js';
+import type { RunResult } from '../simulate/run.js';
+import { formatTable } from './table.js';
+
+const MOST_ROWS = 32;
+const BAR_WIDTH = 40;
+const PARTIAL_BLOCKS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
+
+/** A result for people to read: a histogram, the amplitudes, and a line on place and time. */
+export function formatResult(result: RunResult): string {
+  const { counts, amplitudes, qubits } = result;
+  const sections = [
+    counts && formatHistogram(counts),
+    amplitudes && formatAmplitudes(amplitudes, qubits),
+    formatSummary(result),
+  ];
+  return sections.filter(Boolean).join('\n\n');
+}
+
+/** Outcomes in order of their keys or, if they are too many to show, the most frequent first. */
+function formatHistogram(counts: Readonly<Record<string, number>>): string {
+  const outcomes = Object.entries(counts).sort(([a], [b]) => (a < b ? -1 : 1));
+  if (outcomes.length > MOST_ROWS) outcomes.sort(([, a], [, b]) => b - a);
+  const [shown, hidden] = [outcomes.slice(0, MOST_ROWS), outcomes.slice(MOST_ROWS)];
+  const shotsOf = (part: typeof outcomes) => part.reduce((sum, [, count]) => sum + count, 0);
+  const shots = shotsOf(outcomes);
+  const percent = (count: number) => `${((100 * count) / shots).toFixed(1)}%`;
+  const highest = Math.max(...shown.map(([, count]) => count));
+
+  const lines = shown.map(([key, count]) =>
+    [
+      key,
+      String(count).padStart(String(highest).length),
+      percent(count).padStart(6),
+      formatBar(count / highest),
+    ].join('  '),
+  );
+  if (hidden.length > 0) {
+    lines.push(
+      `... and ${formatCount(hidden.length, 'more outcome')} with ${percent(shotsOf(hidden))} ` +
+        'of the shots; --json lists all',
+    );
+  }
+  return lines.join('\n');
+}
+
+function formatBar(share: number): string {
+  const eighths = Math.max(Math.round(share * BAR_WIDTH * 8), 1);
+  return '█'.repeat(Math.floor(eighths / 8)) + PARTIAL_BLOCKS[eighths % 8];
+}
+
+function formatAmplitudes(
+  amplitudes: NonNullable<RunResult['amplitudes']>,
+  qubits: number,
+): string {
+  const figure = (value: number) => (value === 0 ? '0' : value.toPrecision(7));
+  const rows = [
+    ['index', 'bits', 're', 'im', 'probability'],
+    ...amplitudes.map(([index, re, im]) => [
+      String(index),
+      index.toString(2).padStart(qubits, '0'),
+      ...[re, im, re * re + im * im].map(figure),
+    ]),
+  ];
+  return formatTable(rows);
+}
+
+function formatSummary({ qubits, precision, shards, shots, seed, timings }: RunResult): string {
+  const bytes = shards.reduce((sum, shard) => sum + shard.bytes, 0);
+  const devices = [...new Set(shards.map((shard) => shard.device))].join(', ');
+  const { totalMs } = timings;
+  return [
+    `${formatCount(qubits, 'qubit')} in ${precision} (${formatBytes(bytes)}), ` +
+      `${formatCount(shards.length, 'shard')} on ${devices}`,
+    ...(shots === undefined ? [] : [`${formatCount(shots, 'shot')}, seed ${seed}`]),
+    totalMs < 1000 ? `${totalMs.toFixed(1)} ms` : `${(totalMs / 1000).toFixed(2)} s`,
+  ].join('; ');
+}

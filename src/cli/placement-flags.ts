@@ -1,0 +1,13 @@
+import type { PlacementOptions } from '../devices/placement.js';
+import { choiceFlag, listFlag, numberFlag, type Flag } from './flags.js';
+
+/** One flag for each placement option of the library. */
+export const PLACEMENT_FLAGS = {
+  backend: choiceFlag(['auto', 'cpu', 'cuda'], 'auto takes the fastest place that fits the state'),
+  gpus: numberFlag('N', 'Spread the state over N GPUs'),
+  gpuIds: listFlag(numberFlag('I,J,...', 'The GPUs to use')),
+  shards: numberFlag('N', 'Split the state into N shards, a power of two'),
+  network: choiceFlag(['auto', 'switch', 'full-mesh'], 'The order of transfers in an exchange'),
+  precision: choiceFlag(['f32', 'f64'], 'f64 by default; f32 takes half the memory'),
+  threads: numberFlag('N', 'CPU threads; by default all that may be used'),
+} satisfies { [Key in keyof PlacementOptions]-?: Flag<PlacementOptions[Key]> };

@@ -1,0 +1,17 @@
+export { Circuit, type GateOptions, type MatrixLike } from './circuit/circuit.js';
+export type { Control, Gate } from './circuit/gate.js';
+export type { Instruction, Measurement, Register } from './circuit/instruction.js';
+export type { PlacementOptions } from './devices/options.js';
+export type { Precision, ShardInfo } from './devices/placement-types.js';
+export {
+  ArgumentError,
+  DeviceError,
+  DisposedError,
+  LimitError,
+  OutOfMemoryError,
+  QsimError,
+} from './errors.js';
+export { ProgramError } from './qasm/error.js';
+export { parseQasm, type ParseOptions } from './qasm/parse.js';
+export { run, type RunOptions, type RunResult } from './simulate/run.js';
+export { StateVector } from './statevec/state-vector.js';
