@@ -14,4 +14,4 @@ export {
 export { ProgramError } from './qasm/error.js';
 export { parseQasm, type ParseOptions } from './qasm/parse.js';
 export { run, type RunOptions, type RunResult } from './simulate/run.js';
-export { StateVector } from './statevec/state-vector.js';
+export { StateVector, type SeedOptions, type StateOptions } from './statevec/state-vector.js';

@@ -1,14 +1,14 @@
 import { inspect } from 'node:util';
-import { Circuit } from '../circuit/circuit.js';
+import type { Circuit } from '../circuit/circuit.js';
 import { splitFinalMeasurements } from '../circuit/final-measurements.js';
 import { outcomeKeys } from '../circuit/keys.js';
 import { PLACEMENT_OPTION_NAMES, checkOptionNames } from '../devices/options.js';
 import type { Precision, ShardInfo } from '../devices/placement-types.js';
 import { place, warn, type PlacementOptions } from '../devices/placement.js';
 import { ArgumentError } from '../errors.js';
-import { checkIndex, checkSeed, checkShots } from '../statevec/arguments.js';
+import { checkCircuit, checkIndex, checkSeed, checkShots } from '../statevec/arguments.js';
 import { Engine } from '../statevec/engine.js';
-import { countsByKey } from './counts.js';
+import { countsByKey } from '../statevec/counts.js';
 
 export const DEFAULT_SHOTS = 1024;
 
@@ -66,7 +66,7 @@ export async function simulate(
   { notify, parseMs }: RunContext,
 ): Promise<RunResult> {
   const startedAt = performance.now();
-  checkCircuit(circuit);
+  checkCircuit(circuit, 'run');
   checkOptionNames(options, OPTION_NAMES);
   const { shots: shotsAsked, seed: seedAsked, amplitudes, signal, ...placementOptions } = options;
   const { qubits } = circuit;
@@ -111,13 +111,6 @@ export async function simulate(
   } finally {
     await engine.dispose();
   }
-}
-
-function checkCircuit(circuit: unknown): void {
-  if (circuit instanceof Circuit) return;
-  const remedy = typeof circuit === 'string' ? ' Read OpenQASM with parseQasm(text) first.' : '';
-  const given = inspect(circuit, { depth: 0, maxStringLength: 40, breakLength: Infinity });
-  throw new ArgumentError(`run needs a Circuit, not ${given}.${remedy}`);
 }
 
 function checkIndices(indices: readonly (number | bigint)[], qubits: number): number[] {

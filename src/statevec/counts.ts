@@ -14,7 +14,7 @@ export function countsByKey(
 }
 
 /** The bits of an index, read in halves because JavaScript's bit operators stop at 32. */
-function bitsOf(index: number): (qubit: number) => 0 | 1 {
+export function bitsOf(index: number): (qubit: number) => 0 | 1 {
   const [low, high] = [index % 2 ** 32, Math.floor(index / 2 ** 32)];
   return (qubit) => ((qubit < 32 ? low >>> qubit : high >>> (qubit - 32)) & 1 ? 1 : 0);
 }

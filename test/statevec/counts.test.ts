@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
 import { outcomeKeys } from '../../src/circuit/keys.js';
-import { countsByKey } from '../../src/simulate/counts.js';
+import { countsByKey } from '../../src/statevec/counts.js';
 
 it.each([0, 2 ** 31, 2 ** 32, 2 ** 51 + 2 ** 33 + 2 ** 31 + 5])(
   'keys %i by all its bits',

@@ -1,0 +1,66 @@
+// Reads JavaScript values, and throws a Failure for any of the wrong type or out of range.
+#pragma once
+
+#include <napi.h>
+
+#include <cmath>
+#include <span>
+#include <string>
+
+#include "kernels/common.hpp"
+#include "runtime/failure.hpp"
+
+namespace qsim::addon {
+
+inline uint64_t integerBelow(double value, uint64_t limit) {
+  require(value >= 0 && value < static_cast<double>(limit) && value == std::floor(value),
+          "a whole number within its range");
+  return static_cast<uint64_t>(value);
+}
+
+inline double readNumber(const Napi::Value& value) {
+  require(value.IsNumber(), "a number");
+  return value.As<Napi::Number>().DoubleValue();
+}
+
+inline uint64_t readInteger(const Napi::Value& value, uint64_t limit) {
+  return integerBelow(readNumber(value), limit);
+}
+
+inline std::string readString(const Napi::Value& value) {
+  require(value.IsString(), "a string");
+  return value.As<Napi::String>();
+}
+
+inline Napi::Object readObject(const Napi::Value& value) {
+  require(value.IsObject(), "an object");
+  return value.As<Napi::Object>();
+}
+
+inline Precision readPrecision(const Napi::Value& value) {
+  const std::string name = readString(value);
+  require(name == "f32" || name == "f64", "a precision of f32 or f64");
+  return name == "f32" ? Precision::kSingle : Precision::kDouble;
+}
+
+/// The view lasts only until JavaScript next runs.
+template <class Element>
+std::span<const Element> readArray(const Napi::Value& value) {
+  constexpr napi_typedarray_type kType = std::is_same_v<Element, double>  ? napi_float64_array
+                                         : std::is_same_v<Element, float> ? napi_float32_array
+                                                                          : napi_uint32_array;
+  require(value.IsTypedArray() && value.As<Napi::TypedArray>().TypedArrayType() == kType,
+          "a typed array of the right type");
+  const auto array = value.As<Napi::TypedArrayOf<Element>>();
+  return {array.Data(), array.ElementLength()};
+}
+
+/// Calls `read` with each row of a table of numbers.
+template <size_t kColumns, class Read>
+void readRows(const Napi::Value& value, Read read) {
+  const std::span<const double> numbers = readArray<double>(value);
+  require(numbers.size() % kColumns == 0, "whole rows");
+  for (size_t at = 0; at < numbers.size(); at += kColumns) read(&numbers[at]);
+}
+
+}  // namespace qsim::addon

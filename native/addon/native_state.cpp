@@ -1,0 +1,317 @@
+#include "addon/native_state.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "addon/arguments.hpp"
+#include "kernels/cpu/compiled_pass.hpp"
+#include "kernels/cuda/device_pass.hpp"
+#include "runtime/cpu_backend.hpp"
+#include "runtime/gpu_backend.hpp"
+
+namespace qsim::addon {
+namespace {
+
+constexpr uint32_t kMaxShards = 1 << 16;
+constexpr int kMaxThreads = 1 << 16;
+constexpr int kMaxDevices = 1 << 16;
+/// Reads and samples come in batches, which bounds the memory that they take on the way.
+constexpr uint64_t kMaxBatch = 1 << 24;
+
+template <class Element, class Source>
+Result typedArray(std::vector<Source> values) {
+  return [values = std::move(values)](Napi::Env env) {
+    const size_t bytes = values.size() * sizeof(Source);
+    auto array = Napi::TypedArrayOf<Element>::New(env, bytes / sizeof(Element));
+    if (bytes > 0) std::memcpy(array.Data(), values.data(), bytes);
+    return array;
+  };
+}
+
+Napi::Value nothing(Napi::Env env) {
+  return env.Undefined();
+}
+
+const cpu::InstructionSet& readInstructionSet(const Napi::Value& value) {
+  const std::string name = readString(value);
+  const auto sets = cpu::availableInstructionSets();
+  const auto found =
+      std::find_if(sets.begin(), sets.end(), [&](auto set) { return set->name == name; });
+  require(found != sets.end(), "an instruction set that this processor has");
+  return **found;
+}
+
+/// Copies an array of complex numbers in the given precision.
+std::vector<char> readAmplitudes(const Napi::Value& value, Precision precision) {
+  const auto bytes = precision == Precision::kSingle ? std::as_bytes(readArray<float>(value))
+                                                     : std::as_bytes(readArray<double>(value));
+  require(bytes.size() % amplitudeBytes(precision) == 0, "whole complex numbers");
+  const char* first = reinterpret_cast<const char*>(bytes.data());
+  return {first, first + bytes.size()};
+}
+
+}  // namespace
+
+Napi::Function NativeState::define(Napi::Env env) {
+#define QSIM_METHOD(name) InstanceMethod(#name, &NativeState::call<&NativeState::name>)
+  return DefineClass(env, "NativeState",
+                     {QSIM_METHOD(tileShape), QSIM_METHOD(locateShards), QSIM_METHOD(runPass),
+                      QSIM_METHOD(applyWideGate), QSIM_METHOD(transfer), QSIM_METHOD(clear),
+                      QSIM_METHOD(write), QSIM_METHOD(read), QSIM_METHOD(weigh),
+                      QSIM_METHOD(sample), QSIM_METHOD(synchronize), QSIM_METHOD(dispose)});
+}
+
+NativeState::NativeState(Arguments info) : ObjectWrap(info) {
+  guarded(info.Env(), [&] { construct(info); });
+}
+
+NativeState::~NativeState() {
+  if (!queue_) return;
+  owned_->abandoned = true;
+  queue_->push([owned = owned_] { owned->backend.reset(); });
+  reportMemory(0);
+}
+
+void NativeState::construct(Arguments info) {
+  const Napi::Object spec = readObject(info[0]);
+  std::vector<int> devices;
+  readRows<1>(spec.Get("devices"),
+              [&](const double* device) { devices.push_back(integerBelow(*device, kMaxDevices)); });
+  require(std::has_single_bit(devices.size()) && devices.size() <= kMaxShards,
+          "a power of two of shards");
+  const int globalBits = std::countr_zero(devices.size());
+  shape_ = {readPrecision(spec.Get("precision")),
+            static_cast<int>(readInteger(spec.Get("localBits"), kMaxAddressBits - globalBits + 1)),
+            static_cast<uint32_t>(devices.size())};
+
+  std::function<std::unique_ptr<Backend>()> create;
+  if (readString(spec.Get("backend")) == "cuda") {
+    tileShape_ = cuda::tileShape(shape_.precision);
+    create = [shape = shape_, devices] { return createGpuBackend(shape, devices); };
+  } else {
+    const cpu::InstructionSet& set = readInstructionSet(spec.Get("instructionSet"));
+    const int threads = std::max<int>(1, readInteger(spec.Get("threads"), kMaxThreads + 1));
+    tileShape_ = cpu::tileShape(set, shape_.precision);
+    create = [shape = shape_, &set, threads] { return createCpuBackend(shape, set, threads); };
+  }
+  require(shape_.localBits >= tileShape_.minTileBits, "a shard that holds a tile");
+
+  queue_.emplace().push([owned = owned_, create] {
+    try {
+      owned->backend = create();
+    } catch (...) {
+      owned->failure = std::current_exception();
+    }
+  });
+  // Only a hint to the collector, which takes no figure beyond the host's address space.
+  reportMemory(std::min<uint64_t>(shape_.shardBytes() * shape_.shardCount, uint64_t{1} << 32));
+}
+
+Napi::Value NativeState::tileShape(Arguments info) {
+  Napi::Object shape = Napi::Object::New(info.Env());
+  shape["minTileBits"] = tileShape_.minTileBits;
+  shape["maxTileBits"] = tileShape_.maxTileBits;
+  shape["registerBits"] = tileShape_.registerBits;
+  shape["laneBits"] = tileShape_.laneBits;
+  shape["bankBits"] = tileShape_.bankBits;
+  return shape;
+}
+
+Napi::Value NativeState::locateShards(Arguments) {
+  return request([](Backend& backend) { return typedArray<int32_t>(backend.locateShards()); });
+}
+
+Napi::Value NativeState::runPass(Arguments info) {
+  const std::span<const double> numbers = readArray<double>(info[1]);
+  TileProgram program = decodeTileProgram(
+      readArray<uint32_t>(info[0]), {numbers.begin(), numbers.end()}, tileShape_, shape_.localBits);
+  return command([program = std::move(program), shards = readShards(info[2])](Backend& backend) {
+    backend.runPass(program, shards);
+  });
+}
+
+Napi::Value NativeState::applyWideGate(Arguments info) {
+  WideGate gate{};
+  gate.sets = readRegion(info[2], info[3]);
+  readRows<1>(info[0], [&](const double* position) {
+    require(gate.targetCount < kMaxWideTargets, "fewer targets");
+    gate.targets[gate.targetCount++] = addressBit(integerBelow(*position, shape_.localBits));
+  });
+  const Address targets = gate.offset(~0u);
+  require(gate.targetCount > 0 && countBits(targets) == gate.targetCount, "distinct targets");
+  require((targets & (gate.sets.free | gate.sets.fixed)) == 0, "no address bit in two roles");
+  std::vector<char> matrix = readAmplitudes(info[1], shape_.precision);
+  require(matrix.size() == amplitudeBytes(shape_.precision) << 2 * gate.targetCount,
+          "a matrix of the targets' size");
+  return command([gate, matrix = std::move(matrix), shards = readShards(info[4])](
+                     Backend& backend) { backend.applyWideGate(gate, matrix, shards); });
+}
+
+Napi::Value NativeState::transfer(Arguments info) {
+  std::vector<Transfer> step;
+  readRows<5>(info[0], [&](const double* row) {
+    const Transfer transfer{readShard(row[0]), readShard(row[1]), readLocalBits(row[2]),
+                            readLocalBits(row[3]), readLocalBits(row[4])};
+    require(((transfer.fixed | transfer.partnerFixed) & transfer.free) == 0,
+            "no address bit both free and fixed");
+    step.push_back(transfer);
+  });
+  return command([step = std::move(step)](Backend& backend) { backend.transfer(step); });
+}
+
+Napi::Value NativeState::clear(Arguments info) {
+  const Region region = readRegion(info[0], info[1]);
+  return command(
+      [region, shards = readShards(info[2])](Backend& backend) { backend.clear(region, shards); });
+}
+
+Napi::Value NativeState::write(Arguments info) {
+  std::vector<char> bytes = readAmplitudes(info[2], shape_.precision);
+  const Range range = readRange(readNumber(info[0]), readNumber(info[1]),
+                                bytes.size() / amplitudeBytes(shape_.precision));
+  return command(
+      [range, bytes = std::move(bytes)](Backend& backend) { backend.write(range, bytes.data()); });
+}
+
+Napi::Value NativeState::read(Arguments info) {
+  std::vector<Range> ranges;
+  uint64_t count = 0;
+  readRows<3>(info[0], [&](const double* row) {
+    count += ranges.emplace_back(readRange(row[0], row[1], row[2])).count;
+    require(count <= kMaxBatch, "a smaller batch");
+  });
+  return request(
+      [ranges = std::move(ranges), count, precision = shape_.precision](Backend& backend) {
+        std::vector<char> bytes(count * amplitudeBytes(precision));
+        backend.read(ranges, bytes.data());
+        return precision == Precision::kSingle ? typedArray<float>(std::move(bytes))
+                                               : typedArray<double>(std::move(bytes));
+      });
+}
+
+Napi::Value NativeState::weigh(Arguments info) {
+  const Region region = readRegion(info[0], info[1]);
+  return request([region, shards = readShards(info[2])](Backend& backend) {
+    return typedArray<double>(backend.weigh(region, shards));
+  });
+}
+
+Napi::Value NativeState::sample(Arguments info) {
+  constexpr uint64_t kIndexLimit = uint64_t{1} << 53;
+  const Napi::Object spec = readObject(info[0]);
+  const size_t shots = readInteger(spec.Get("shots"), kMaxBatch + 1);
+  ClockSearch search{};
+  search.free = readLocalBits(readNumber(spec.Get("free")));
+  search.weight = readNumber(spec.Get("weight"));
+  search.horizon = readNumber(spec.Get("horizon"));
+  require(search.horizon >= 1 && search.horizon <= 4 * kMaxBatch, "a horizon within its range");
+  readRows<1>(spec.Get("key"), [&](const double* part) {
+    search.key = scramble(search.key + kGoldenRatio + integerBelow(*part, kIndexLimit));
+  });
+  int position = 0;
+  readRows<1>(spec.Get("indexColumns"), [&](const double* column) {
+    require(position < shape_.localBits, "a column for each local bit");
+    search.indexColumns[position++] = integerBelow(*column, kIndexLimit);
+  });
+  std::vector<ShardSearch> searches;
+  readRows<2>(spec.Get("shards"), [&](const double* row) {
+    require(searches.size() < shape_.shardCount, "each shard once");
+    search.firstIndex = integerBelow(row[1], kIndexLimit);
+    searches.push_back({readShard(row[0]), search});
+  });
+  return request([searches = std::move(searches), search, shots](Backend& backend) {
+    return typedArray<double>(
+        firstTicks(backend.findClocks(searches), search.key, search.horizon, shots));
+  });
+}
+
+Napi::Value NativeState::synchronize(Arguments) {
+  return request([](Backend& backend) {
+    backend.synchronize();
+    return nothing;
+  });
+}
+
+Napi::Value NativeState::dispose(Arguments info) {
+  WorkQueue& tasks = queue();
+  const Reply reply(info.Env());
+  tasks.push([owned = owned_, reply] {
+    reply.settle([&] {
+      owned->backend.reset();
+      return nothing;
+    });
+  });
+  queue_.reset();
+  reportMemory(0);
+  return reply.promise();
+}
+
+WorkQueue& NativeState::queue() {
+  require(queue_.has_value(), "a state that has not been disposed");
+  return *queue_;
+}
+
+Napi::Value NativeState::command(std::function<void(Backend&)> work) {
+  queue().push([owned = owned_, work = std::move(work)] {
+    try {
+      if (!owned->failure && !owned->abandoned) work(*owned->backend);
+    } catch (...) {
+      owned->failure = std::current_exception();
+    }
+  });
+  return Env().Undefined();
+}
+
+Napi::Value NativeState::request(std::function<Result(Backend&)> work) {
+  WorkQueue& tasks = queue();
+  const Reply reply(Env());
+  tasks.push([owned = owned_, work = std::move(work), reply] {
+    reply.settle([&] {
+      if (owned->failure) std::rethrow_exception(owned->failure);
+      require(!owned->abandoned, "a state that has not been collected");
+      return work(*owned->backend);
+    });
+  });
+  return reply.promise();
+}
+
+/// Tells the garbage collector what dropping this object would free.
+void NativeState::reportMemory(int64_t bytes) {
+  int64_t total;
+  napi_adjust_external_memory(Env(), bytes - reportedBytes_, &total);
+  reportedBytes_ = bytes;
+}
+
+uint32_t NativeState::readShard(double value) const {
+  return static_cast<uint32_t>(integerBelow(value, shape_.shardCount));
+}
+
+Shards NativeState::readShards(const Napi::Value& value) const {
+  Shards shards;
+  readRows<1>(value, [&](const double* shard) {
+    require(shards.empty() || *shard > shards.back(), "shards in increasing order");
+    shards.push_back(readShard(*shard));
+  });
+  return shards;
+}
+
+Address NativeState::readLocalBits(double value) const {
+  return integerBelow(value, addressBit(shape_.localBits));
+}
+
+Region NativeState::readRegion(const Napi::Value& free, const Napi::Value& fixed) const {
+  const Region region{readLocalBits(readNumber(free)), readLocalBits(readNumber(fixed))};
+  require((region.free & region.fixed) == 0, "no address bit both free and fixed");
+  return region;
+}
+
+Range NativeState::readRange(double shard, double start, double count) const {
+  const Address first = readLocalBits(start);
+  const Range range{readShard(shard), first,
+                    integerBelow(count, addressBit(shape_.localBits) - first + 1)};
+  require(range.count > 0, "a range that is not empty");
+  return range;
+}
+
+}  // namespace qsim::addon

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <napi.h>
+
+#include <atomic>
+#include <optional>
+
+#include "addon/reply.hpp"
+#include "runtime/backend.hpp"
+#include "runtime/work_queue.hpp"
+
+namespace qsim::addon {
+
+/// The shards of one state. src/devices/native.ts describes the methods.
+///
+/// Commands are checked and copied at once, and run later, in order. Those that return no promise
+/// report a failure through every later promise.
+class NativeState : public Napi::ObjectWrap<NativeState> {
+ public:
+  static Napi::Function define(Napi::Env env);
+
+  explicit NativeState(const Napi::CallbackInfo& info);
+  ~NativeState() override;
+
+ private:
+  /// What the queue's thread owns. It outlives this object if that is collected during a command.
+  struct Owned {
+    std::unique_ptr<Backend> backend;
+    std::exception_ptr failure;
+    std::atomic<bool> abandoned = false;
+  };
+
+  using Arguments = const Napi::CallbackInfo&;
+
+  template <Napi::Value (NativeState::*kMethod)(Arguments)>
+  Napi::Value call(Arguments info) {
+    return guarded(info.Env(), [&] { return (this->*kMethod)(info); });
+  }
+
+  void construct(Arguments info);
+  Napi::Value tileShape(Arguments info);
+  Napi::Value locateShards(Arguments info);
+  Napi::Value runPass(Arguments info);
+  Napi::Value applyWideGate(Arguments info);
+  Napi::Value transfer(Arguments info);
+  Napi::Value clear(Arguments info);
+  Napi::Value write(Arguments info);
+  Napi::Value read(Arguments info);
+  Napi::Value weigh(Arguments info);
+  Napi::Value sample(Arguments info);
+  Napi::Value synchronize(Arguments info);
+  Napi::Value dispose(Arguments info);
+
+  WorkQueue& queue();
+  Napi::Value command(std::function<void(Backend&)> work);
+  Napi::Value request(std::function<Result(Backend&)> work);
+  void reportMemory(int64_t bytes);
+
+  uint32_t readShard(double value) const;
+  Shards readShards(const Napi::Value& value) const;
+  Address readLocalBits(double value) const;
+  Region readRegion(const Napi::Value& free, const Napi::Value& fixed) const;
+  Range readRange(double shard, double start, double count) const;
+
+  StateShape shape_{};
+  TileShape tileShape_{};
+  int64_t reportedBytes_ = 0;
+  std::shared_ptr<Owned> owned_ = std::make_shared<Owned>();
+  std::optional<WorkQueue> queue_;
+};
+
+}  // namespace qsim::addon

@@ -1,0 +1,89 @@
+#include "addon/reply.hpp"
+
+#include <mutex>
+
+#include "runtime/failure.hpp"
+
+namespace qsim::addon {
+
+Napi::Error toError(Napi::Env env, std::exception_ptr failure) {
+  const auto make = [&](const char* code, const char* message) {
+    Napi::Error error = Napi::Error::New(env, message);
+    error.Set("code", code);
+    return error;
+  };
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Failure& error) {
+    return make(error.kind() == Failure::Kind::kBadCommand    ? "bad-command"
+                : error.kind() == Failure::Kind::kOutOfMemory ? "out-of-memory"
+                                                              : "device",
+                error.what());
+  } catch (const std::bad_alloc&) {
+    return make("out-of-memory", "the host ran out of memory");
+  } catch (const std::exception& error) {
+    return make("device", error.what());
+  }
+}
+
+struct Reply::Channel {
+  explicit Channel(Napi::Env env) : deferred(env) {}
+
+  static void deliver(napi_env rawEnv, napi_value, void* context, void*) {
+    if (rawEnv == nullptr) return;
+    const Channel& channel = *static_cast<Channel*>(context);
+    const Napi::Env env(rawEnv);
+    try {
+      try {
+        channel.deferred.Resolve(guarded(env, [&] { return channel.result(env); }));
+      } catch (const Napi::Error& error) {
+        channel.deferred.Reject(error.Value());
+      }
+    } catch (const Napi::Error&) {
+      // JavaScript can no longer run: its thread is being stopped.
+    }
+  }
+
+  static void close(napi_env, void* owner, void*) {
+    const std::unique_ptr<std::shared_ptr<Channel>> channel(
+        static_cast<std::shared_ptr<Channel>*>(owner));
+    std::lock_guard lock((*channel)->mutex);
+    (*channel)->function = nullptr;
+  }
+
+  Napi::Promise::Deferred deferred;
+  Result result;
+  std::mutex mutex;
+  /// Null once Node has destroyed it, which happens early if the JavaScript thread ends.
+  napi_threadsafe_function function = nullptr;
+};
+
+Reply::Reply(Napi::Env env) : channel_(std::make_shared<Channel>(env)) {
+  auto owner = std::make_unique<std::shared_ptr<Channel>>(channel_);
+  const napi_status status = napi_create_threadsafe_function(
+      env, nullptr, nullptr, Napi::String::New(env, "qsim"), 0, 1, owner.get(), Channel::close,
+      channel_.get(), Channel::deliver, &channel_->function);
+  if (status != napi_ok) throw Napi::Error::New(env);
+  owner.release();
+}
+
+Napi::Promise Reply::promise() const {
+  return channel_->deferred.Promise();
+}
+
+void Reply::settle(const std::function<Result()>& work) const {
+  try {
+    channel_->result = work();
+  } catch (...) {
+    channel_->result = [failure = std::current_exception()](Napi::Env) -> Napi::Value {
+      std::rethrow_exception(failure);
+    };
+  }
+  std::lock_guard lock(channel_->mutex);
+  if (channel_->function && napi_call_threadsafe_function(channel_->function, nullptr,
+                                                          napi_tsfn_nonblocking) == napi_ok) {
+    napi_release_threadsafe_function(channel_->function, napi_tsfn_release);
+  }
+}
+
+}  // namespace qsim::addon

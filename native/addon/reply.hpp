@@ -1,0 +1,45 @@
+// Carries results and errors from native threads to JavaScript.
+#pragma once
+
+#include <napi.h>
+
+#include <exception>
+#include <functional>
+#include <memory>
+
+namespace qsim::addon {
+
+/// Makes a result's JavaScript value, on the JavaScript thread.
+using Result = std::function<Napi::Value(Napi::Env)>;
+
+/// An Error whose `code` is `bad-command`, `out-of-memory` or `device`.
+Napi::Error toError(Napi::Env env, std::exception_ptr failure);
+
+/// Runs `body`, and throws what it throws as a JavaScript error.
+template <class Body>
+auto guarded(Napi::Env env, Body body) {
+  try {
+    return body();
+  } catch (const Napi::Error&) {
+    throw;
+  } catch (...) {
+    throw toError(env, std::current_exception());
+  }
+}
+
+/// A promise that any thread may settle, once. It keeps the event loop alive until then.
+class Reply {
+ public:
+  explicit Reply(Napi::Env env);
+
+  Napi::Promise promise() const;
+
+  /// Runs `work`, and settles the promise with what it returns or throws.
+  void settle(const std::function<Result()>& work) const;
+
+ private:
+  struct Channel;
+  std::shared_ptr<Channel> channel_;
+};
+
+}  // namespace qsim::addon

@@ -1,0 +1,62 @@
+// Sampling that does not depend on where the amplitudes are.
+//
+// Each basis state has a Poisson clock whose rate is its probability, with random numbers hashed
+// from a key and the state's logical index. The first S ticks of all the clocks are S independent
+// shots. A device only lists the clocks that may tick before a horizon; the host finishes them.
+#pragma once
+
+#include <vector>
+
+#include "kernels/common.hpp"
+
+namespace qsim {
+
+struct Clock {
+  uint64_t index;
+  double rate;
+};
+
+/// The finaliser of SplitMix64.
+QSIM_INLINE uint64_t scramble(uint64_t bits) {
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31;
+}
+
+constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
+/// The random bits of a clock's first tick, from which those of its later ticks follow.
+QSIM_INLINE uint64_t clockBits(uint64_t key, uint64_t index) {
+  return scramble(scramble(key + index * kGoldenRatio) ^ key);
+}
+
+/// In [0, 1), with 53 random bits.
+QSIM_INLINE double uniform(uint64_t bits) {
+  return static_cast<double>(static_cast<int64_t>(bits >> 11)) * 0x1p-53;
+}
+
+/// The search of one shard for early clocks.
+struct ClockSearch {
+  /// The addresses that hold amplitudes, and the logical index bits that each of those bits flips.
+  Address free;
+  uint64_t indexColumns[kMaxAddressBits];
+  /// The logical index of the shard's first amplitude.
+  uint64_t firstIndex;
+  /// Turns an amplitude's squared magnitude into its probability.
+  double weight;
+  uint64_t key;
+  double horizon;
+
+  /// The first tick comes at -ln(1 - u) / rate, which is no earlier than u / rate.
+  template <class Real>
+  QSIM_INLINE bool mayTick(const Complex<Real>& amplitude, uint64_t index, Clock& clock) const {
+    clock = {index, squaredMagnitude(amplitude) * weight};
+    return uniform(clockBits(key, index)) < clock.rate * horizon;
+  }
+};
+
+/// The indices of the first `shots` ticks, in order of time, or none if fewer come by `horizon`.
+std::vector<double> firstTicks(const std::vector<Clock>& clocks, uint64_t key, double horizon,
+                               size_t shots);
+
+}  // namespace qsim

@@ -1,0 +1,225 @@
+#include "kernels/cpu/compiled_pass.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/failure.hpp"
+
+namespace qsim::cpu {
+namespace {
+
+/// A tile takes at most 256 KiB, which leaves room in an L2 cache for the next one.
+constexpr size_t kTileBytes = 256 << 10;
+/// A group's number must fit above an address in 64 bits.
+constexpr int kMaxGroupBits = 64 - kMaxAddressBits;
+
+/// Fills in what changes from one group to the next, given what each bit of a group adds.
+template <class Column, class ColumnOf>
+void fillSteps(Column* steps, int groupBits, ColumnOf columnOf) {
+  Column sum = 0;
+  for (int bit = 0; bit < groupBits; bit++) steps[bit] = sum ^= columnOf(bit);
+}
+
+}  // namespace
+
+std::vector<const InstructionSet*> availableInstructionSets() {
+  std::vector<const InstructionSet*> sets;
+#ifdef QSIM_X86
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
+    sets.push_back(&kAvx512);
+  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) sets.push_back(&kAvx2);
+#endif
+  sets.push_back(&kPortable);
+  return sets;
+}
+
+TileShape tileShape(const InstructionSet& set, Precision precision) {
+  const int laneBits = __builtin_ctzll(2 * set.vectorBytes / amplitudeBytes(precision));
+  const int smallest = laneBits + set.registerBits;
+  const int fitting = __builtin_ctzll(kTileBytes / amplitudeBytes(precision));
+  return {smallest, std::min(fitting, smallest + kMaxGroupBits), set.registerBits, laneBits, 0};
+}
+
+template <class Real>
+class CompiledPass::Compiler {
+ public:
+  Compiler(CompiledPass& out, const TileProgram& program, const TileShape& shape)
+      : out_(out),
+        program_(program),
+        laneBits_(shape.laneBits),
+        lanes_(1u << shape.laneBits),
+        registerBits_(shape.registerBits),
+        threadBits_(program.tileBits - shape.registerBits),
+        groupBits_(threadBits_ - laneBits_) {}
+
+  void compile() {
+    for (const Round& round : program_.rounds) addRound(round);
+    VectorPass& pass = out_.pass_;
+    pass.groupBits = groupBits_;
+    pass.tile = combine(~uint64_t{0}, program_.load, program_.tileBits);
+    pass.absent = program_.absent;
+    pass.load = addresses(program_.load);
+    pass.store = addresses(program_.store);
+    pass.rounds = out_.rounds_.data();
+    pass.roundCount = static_cast<int>(out_.rounds_.size());
+    pass.ops = out_.ops_.data();
+    pass.data = reinterpret_cast<const char*>(out_.data_.data());
+  }
+
+ private:
+  VectorAddresses addresses(const Address* map) const {
+    VectorAddresses result{};
+    for (int r = 0; r < 1 << registerBits_; r++) {
+      result.registers[r] = combine(r, map + threadBits_, registerBits_);
+    }
+    fillSteps(result.steps, groupBits_, [&](int bit) { return map[laneBits_ + bit]; });
+    return result;
+  }
+
+  void addRound(const Round& round) {
+    const auto slotBytes = [&](uint32_t slot) {
+      return static_cast<uint32_t>((slot & -lanes_) * sizeof(Complex<Real>));
+    };
+    VectorRound compiled{};
+    for (int r = 0; r < 1 << registerBits_; r++) {
+      compiled.registerSlots[r] = slotBytes(combine(r, round.columns + threadBits_, registerBits_));
+    }
+    fillSteps(compiled.slotSteps, groupBits_,
+              [&](int bit) { return slotBytes(round.columns[laneBits_ + bit]); });
+    for (int bit = 0; laneBits_ + bit < program_.tileBits; bit++) {
+      compiled.outerSlotTests[bit] = round.slotTests[laneBits_ + bit];
+      if (compiled.outerSlotTests[bit]) compiled.slotTests = bit + 1;
+    }
+
+    std::fill_n(testColumns_, kMaxTileBits, 0);
+    groupTests_ = 0;
+    for (const Test& test : round.tests) {
+      const uint32_t bit = 1u << compiled.tests;
+      compiled.outerTests[compiled.tests++] = test.outerMask;
+      for (int i = 0; i < threadBits_; i++) testColumns_[i] |= test.threadMask >> i & 1 ? bit : 0;
+      if (test.outerMask || test.threadMask >= lanes_) groupTests_ |= bit;
+    }
+    fillSteps(compiled.testSteps, groupBits_,
+              [&](int bit) { return testColumns_[laneBits_ + bit]; });
+    for (uint32_t lane = 0; lane < lanes_; lane++) {
+      laneTests_[lane] = combine(lane, testColumns_, laneBits_);
+    }
+
+    compiled.firstOp = static_cast<uint32_t>(out_.ops_.size());
+    for (const Trade& trade : round.trades)
+      push(kTradeCode + 4 * trade.registerBit + trade.laneBit);
+    for (const Op& op : round.ops) addOp(op);
+    push(kEndCode);
+    out_.rounds_.push_back(compiled);
+  }
+
+  VectorOp& push(uint32_t code) {
+    VectorOp& op = out_.ops_.emplace_back();
+    op.code = code;
+    return op;
+  }
+
+  void addOp(const Op& op) {
+    const bool onLanes = op.condition.threadMask & (lanes_ - 1);
+    switch (op.kind) {
+      case OpKind::kRotate:
+        return addLookups(op, kRotateCode + 3 * op.first + op.second, constants(op, 1));
+      case OpKind::kPhase:
+        return addLookups(op, kPhaseCode + op.first, 0);
+      case OpKind::kFlip:
+        return addConditional(op, (onLanes ? kLaneFlipCode : kFlipCode) + op.first, 0);
+      case OpKind::kMatrix:
+        return addConditional(op, kMatrixCode + op.first, 8);
+      case OpKind::kPairMatrix:
+        return addConditional(
+            op, (onLanes ? kLanePairMatrixCode : kPairMatrixCode) + op.first + op.second - 1, 32);
+      case OpKind::kScale:
+        return addConditional(op, kScaleCode, 2);
+    }
+  }
+
+  /// Each entry of a table becomes whole vectors, with the lanes' share of the tests folded in.
+  void addLookups(const Op& op, uint32_t code, uint32_t numbers) {
+    for (uint32_t i = 0; i < op.lookupCount; i++) {
+      const Lookup& lookup = program_.lookups[op.firstLookup + i];
+      const uint32_t field = (1u << lookup.bits) - 1;
+      VectorOp& compiled = push(code);
+      compiled.numbers = numbers;
+      compiled.shift = lookup.shift;
+      compiled.field = groupTests_ >> lookup.shift & field;
+      compiled.moreLookups = op.lookupCount - 1 - i;
+      compiled.vectors = reserve((compiled.field + 1) * 4 * lanes_);
+      Real* table = at(compiled.vectors);
+      for (uint32_t entry = 0; entry <= compiled.field; entry++) {
+        for (uint32_t lane = 0; lane < lanes_; lane++) {
+          const uint32_t source = entry ^ (laneTests_[lane] >> lookup.shift & field);
+          const double* factors = &program_.numbers[lookup.numbers + 4 * source];
+          for (int part = 0; part < 4; part++) {
+            table[(4 * entry + part) * lanes_ + lane] = static_cast<Real>(factors[part]);
+          }
+        }
+      }
+    }
+  }
+
+  void addConditional(const Op& op, uint32_t code, int constantCount) {
+    const Condition& condition = op.condition;
+    const auto place = [&](Address outer, uint32_t thread) {
+      return outer | uint64_t{thread >> laneBits_} << kMaxAddressBits;
+    };
+    VectorOp& compiled = push(code);
+    compiled.numbers = constants(op, constantCount);
+    compiled.registers = condition.registers;
+    compiled.mask = place(condition.outerMask, condition.threadMask);
+    compiled.value = place(condition.outerValue, condition.threadValue);
+    compiled.vectors = reserve(lanes_);
+    for (uint32_t lane = 0; lane < lanes_; lane++) {
+      const bool holds =
+          ((lane ^ condition.threadValue) & condition.threadMask & (lanes_ - 1)) == 0;
+      std::memset(at(compiled.vectors) + lane, holds ? 0xff : 0, sizeof(Real));
+    }
+  }
+
+  uint32_t constants(const Op& op, int count) {
+    const uint32_t offset = reserve(count);
+    std::copy_n(program_.numbers.data() + op.numbers, count, at(offset));
+    return offset;
+  }
+
+  uint32_t reserve(size_t reals) {
+    const size_t start = out_.data_.size();
+    require(start * sizeof(VectorBlock) < size_t{1} << 30, "a shorter pass");
+    out_.data_.resize(start +
+                      (reals * sizeof(Real) + sizeof(VectorBlock) - 1) / sizeof(VectorBlock));
+    return static_cast<uint32_t>(start * sizeof(VectorBlock));
+  }
+
+  Real* at(uint32_t offset) {
+    return reinterpret_cast<Real*>(reinterpret_cast<char*>(out_.data_.data()) + offset);
+  }
+
+  CompiledPass& out_;
+  const TileProgram& program_;
+  const int laneBits_;
+  const uint32_t lanes_;
+  const int registerBits_;
+  const int threadBits_;
+  const int groupBits_;
+  /// For the round at hand: the tests that each thread bit flips, those that each lane flips, and
+  /// those that depend on more than the lane.
+  uint32_t testColumns_[kMaxTileBits];
+  uint32_t laneTests_[16];
+  uint32_t groupTests_;
+};
+
+CompiledPass::CompiledPass(const TileProgram& program, const InstructionSet& set,
+                           Precision precision) {
+  if (precision == Precision::kSingle) {
+    Compiler<float>(*this, program, tileShape(set, precision)).compile();
+  } else {
+    Compiler<double>(*this, program, tileShape(set, precision)).compile();
+  }
+}
+
+}  // namespace qsim::cpu

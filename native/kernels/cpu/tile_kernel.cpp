@@ -1,0 +1,278 @@
+// Runs one tile of a pass on the CPU's vector unit. Built once for each instruction set.
+//
+// A cell is a vector of real parts and a vector of imaginary parts, so arithmetic needs no
+// shuffles. The first round splits the shard's interleaved amplitudes into cells and the last joins
+// them again; between rounds the cells stay in a buffer that fits the L2 cache. Meanwhile the next
+// tile is prefetched, which hides the trip through memory behind the arithmetic.
+#include <type_traits>
+#include <utility>
+
+#include "kernels/cpu/vector_pass.hpp"
+#include "kernels/register_ops.hpp"
+
+namespace qsim::cpu {
+namespace {
+
+constexpr int kVectorBytes = QSIM_VECTOR_BYTES;
+constexpr int kRegisterBits = QSIM_REGISTER_BITS;
+constexpr int kRegisters = 1 << kRegisterBits;
+constexpr int kCacheLineBytes = 64;
+
+typedef float FloatVector __attribute__((vector_size(kVectorBytes)));
+typedef double DoubleVector __attribute__((vector_size(kVectorBytes)));
+
+template <class Real, class Vector>
+struct Kernel {
+  using Integer = std::conditional_t<sizeof(Real) == 4, int32_t, int64_t>;
+  using LaneMask = decltype(Vector{} < Vector{});
+  using Cell = Complex<Vector>;
+  using Amplitude = Complex<Real>;
+
+  static constexpr int kLanes = kVectorBytes / sizeof(Real);
+  static constexpr int kLaneBits = __builtin_ctz(kLanes);
+  static constexpr auto kEachLane = std::make_integer_sequence<int, kLanes>();
+
+  template <int... kFrom>
+  static QSIM_INLINE Vector shuffle(Vector a, Vector b) {
+#ifdef __clang__
+    return __builtin_shufflevector(a, b, kFrom...);
+#else
+    return __builtin_shuffle(a, b, LaneMask{kFrom...});
+#endif
+  }
+
+  template <int... kLane>
+  static QSIM_INLINE Cell split(const Amplitude* from, std::integer_sequence<int, kLane...>) {
+    const Vector* halves = reinterpret_cast<const Vector*>(from);
+    return {shuffle<(2 * kLane)...>(halves[0], halves[1]),
+            shuffle<(2 * kLane + 1)...>(halves[0], halves[1])};
+  }
+
+  template <int... kLane>
+  static QSIM_INLINE void join(Amplitude* to, Cell cell, std::integer_sequence<int, kLane...>) {
+    Vector* halves = reinterpret_cast<Vector*>(to);
+    halves[0] = shuffle<(kLane / 2 + kLane % 2 * kLanes)...>(cell.re, cell.im);
+    halves[1] = shuffle<((kLanes + kLane) / 2 + kLane % 2 * kLanes)...>(cell.re, cell.im);
+  }
+
+  template <int kBit, int... kLane>
+  static QSIM_INLINE void tradeLanes(Vector& zero, Vector& one,
+                                     std::integer_sequence<int, kLane...>) {
+    const Vector low = shuffle<(kLane & kBit ? kLanes + kLane - kBit : kLane)...>(zero, one);
+    one = shuffle<(kLane & kBit ? kLanes + kLane : kLane + kBit)...>(zero, one);
+    zero = low;
+  }
+
+  template <int kRegisterBit, int kLaneBit>
+  static QSIM_INLINE void trade(Cell* a) {
+    QSIM_UNROLL
+    for (int r = 0; r < kRegisters; r++) {
+      if (r >> kRegisterBit & 1) continue;
+      tradeLanes<1 << kLaneBit>(a[r].re, a[r | 1 << kRegisterBit].re, kEachLane);
+      tradeLanes<1 << kLaneBit>(a[r].im, a[r | 1 << kRegisterBit].im, kEachLane);
+    }
+  }
+
+  struct MergeLanes {
+    LaneMask lanes;
+
+    QSIM_INLINE Cell operator()(const Cell& changed, const Cell& old) const {
+      return {lanes < 0 ? changed.re : old.re, lanes < 0 ? changed.im : old.im};
+    }
+  };
+
+  template <int... kLane>
+  static QSIM_INLINE LaneMask lanesWithout(Address bits, std::integer_sequence<int, kLane...>) {
+    return (LaneMask{kLane...} & static_cast<Integer>(bits & (kLanes - 1))) == 0;
+  }
+
+  /// Multiplies the op's lookups together, and leaves `op` on the last of them.
+  template <int kFactors>
+  static QSIM_INLINE void lookUp(const VectorOp*& op, const char* data, uint32_t tests,
+                                 Cell* factors) {
+    const auto entry = [&] {
+      return reinterpret_cast<const Cell*>(data + op->vectors) +
+             2 * (tests >> op->shift & op->field);
+    };
+    QSIM_UNROLL
+    for (int i = 0; i < kFactors; i++) factors[i] = {entry()[i].re, entry()[i].im};
+    while (__builtin_expect(op->moreLookups, 0)) {
+      op++;
+      QSIM_UNROLL
+      for (int i = 0; i < kFactors; i++) factors[i] = times(factors[i], entry()[i]);
+    }
+  }
+
+  /// `place` is the tile's address, with the group's number in the bits above it.
+  static QSIM_INLINE void runOps(Cell* a, const VectorOp* op, const char* data, uint32_t tests,
+                                 uint64_t place) {
+    const auto holds = [&] { return (place & op->mask) == op->value; };
+    const auto numbers = [&] { return reinterpret_cast<const Amplitude*>(data + op->numbers); };
+    const auto lanes = [&] {
+      return MergeLanes{*reinterpret_cast<const LaneMask*>(data + op->vectors)};
+    };
+
+// Each case exists only if the build has that many register and lane bits.
+#define QSIM_CASE(code, exists, ...) \
+  case code:                         \
+    if constexpr (exists) {          \
+      __VA_ARGS__;                   \
+    }                                \
+    break;
+#define QSIM_ROTATE(target, partner)                                                               \
+  QSIM_CASE(kRotateCode + 3 * target + partner, target < kRegisterBits && partner < kRegisterBits, \
+            const Real tangent = numbers()->re;                                                    \
+            Cell factors[2]; lookUp<2>(op, data, tests, factors);                                  \
+            rotate<kRegisterBits, target, partner>(a, factors[0], factors[1], tangent))
+#define QSIM_PHASE(mask)                                       \
+  QSIM_CASE(kPhaseCode + mask, mask < kRegisters, Cell factor; \
+            lookUp<1>(op, data, tests, &factor); phase<kRegisterBits, mask>(a, factor))
+#define QSIM_TRADE(target, lane)                                                        \
+  QSIM_CASE(kTradeCode + 4 * target + lane, target < kRegisterBits && lane < kLaneBits, \
+            trade<target, lane>(a))
+#define QSIM_TARGET(target)                                                         \
+  QSIM_TRADE(target, 0)                                                             \
+  QSIM_TRADE(target, 1)                                                             \
+  QSIM_TRADE(target, 2)                                                             \
+  QSIM_TRADE(target, 3)                                                             \
+  QSIM_CASE(kFlipCode + target, target < kRegisterBits,                             \
+            if (holds()) flip<kRegisterBits, target>(a, op->registers, MergeAll())) \
+  QSIM_CASE(kLaneFlipCode + target, target < kRegisterBits,                         \
+            if (holds()) flip<kRegisterBits, target>(a, op->registers, lanes()))    \
+  QSIM_CASE(kMatrixCode + target, target < kRegisterBits,                           \
+            if (holds()) applyMatrix<kRegisterBits, target>(a, numbers(), op->registers, lanes()))
+#define QSIM_PAIR(low, high)                                                                    \
+  QSIM_ROTATE(low, high)                                                                        \
+  QSIM_ROTATE(high, low)                                                                        \
+  QSIM_CASE(kPairMatrixCode + low + high - 1, high < kRegisterBits,                             \
+            if (holds()) applyPairMatrix<kRegisterBits, low, high>(a, numbers(), op->registers, \
+                                                                   MergeAll()))                 \
+  QSIM_CASE(kLanePairMatrixCode + low + high - 1, high < kRegisterBits,                         \
+            if (holds())                                                                        \
+                applyPairMatrix<kRegisterBits, low, high>(a, numbers(), op->registers, lanes()))
+
+    for (; op->code != kEndCode; op++) {
+      switch (op->code) {
+        QSIM_TARGET(0)
+        QSIM_TARGET(1)
+        QSIM_TARGET(2)
+        QSIM_PAIR(0, 1)
+        QSIM_PAIR(0, 2)
+        QSIM_PAIR(1, 2)
+        QSIM_PHASE(0)
+        QSIM_PHASE(1)
+        QSIM_PHASE(2)
+        QSIM_PHASE(3)
+        QSIM_PHASE(4)
+        QSIM_PHASE(5)
+        QSIM_PHASE(6)
+        QSIM_PHASE(7)
+        case kScaleCode:
+          if (holds()) scale<kRegisterBits>(a, *numbers(), op->registers, lanes());
+          break;
+        default:
+          __builtin_unreachable();
+      }
+    }
+  }
+
+  static QSIM_INLINE uint32_t evaluate(const Address* tests, uint32_t count, Address outer) {
+    uint32_t results = 0;
+    for (uint32_t i = 0; i < count; i++) results |= parity(tests[i] & outer) << i;
+    return results;
+  }
+
+  static QSIM_INLINE void load(Cell* a, const VectorPass& pass, const Amplitude* tile,
+                               Address group) {
+    if (pass.absent == 0) {
+      QSIM_UNROLL
+      for (int r = 0; r < kRegisters; r++) {
+        a[r] = split(tile + (group | pass.load.registers[r]), kEachLane);
+      }
+      return;
+    }
+    const MergeLanes present{lanesWithout(pass.absent, kEachLane)};
+    QSIM_UNROLL
+    for (int r = 0; r < kRegisters; r++) {
+      const Address address = group | pass.load.registers[r];
+      a[r] = address & pass.absent ? Cell{} : present(split(tile + address, kEachLane), Cell{});
+    }
+  }
+
+  /// Walks through the next tile, a few cells for each group of this one.
+  struct Prefetcher {
+    const Amplitude* next;
+    Address cells;
+    Address cell;
+    int cellsPerGroup;
+
+    QSIM_INLINE void advance() {
+      for (int i = 0; next && i < cellsPerGroup; i++) {
+        for (size_t byte = 0; byte < sizeof(Cell); byte += kCacheLineBytes) {
+          __builtin_prefetch(reinterpret_cast<const char*>(next + cell) + byte, 0, 2);
+        }
+        cell = nextSubset(cell, cells);
+        if (cell == 0) next = nullptr;
+      }
+    }
+  };
+
+  static void runTile(const VectorPass& pass, const TileJob& job) {
+    Amplitude* tile = static_cast<Amplitude*>(job.amplitudes);
+    char* buffer = static_cast<char*>(job.buffer);
+    const char* data = pass.data;
+    const uint32_t groups = 1u << pass.groupBits;
+    Prefetcher prefetcher{static_cast<const Amplitude*>(job.next), pass.tile & ~Address{kLanes - 1},
+                          0, (kRegisters + pass.roundCount - 1) / pass.roundCount};
+    for (int index = 0; index < pass.roundCount; index++) {
+      const VectorRound& round = pass.rounds[index];
+      const VectorOp* ops = pass.ops + round.firstOp;
+      const bool first = index == 0;
+      const bool last = index == pass.roundCount - 1;
+      uint32_t slot = evaluate(round.outerSlotTests, round.slotTests, job.outer) * sizeof(Cell);
+      uint32_t tests = evaluate(round.outerTests, round.tests, job.outer);
+      Address from = 0;
+      Address to = 0;
+      for (uint32_t group = 0; group < groups; group++) {
+        const int step = __builtin_ctz(group + 1);
+        prefetcher.advance();
+        Cell a[kRegisters];
+        if (first) {
+          load(a, pass, tile, from);
+          from ^= pass.load.steps[step];
+        } else {
+          QSIM_UNROLL
+          for (int r = 0; r < kRegisters; r++) {
+            const Cell* cell = reinterpret_cast<Cell*>(buffer + (slot ^ round.registerSlots[r]));
+            a[r] = {cell->re, cell->im};
+          }
+        }
+        runOps(a, ops, data, tests, job.outer | uint64_t{group} << kMaxAddressBits);
+        if (last) {
+          QSIM_UNROLL
+          for (int r = 0; r < kRegisters; r++) {
+            join(tile + (to | pass.store.registers[r]), a[r], kEachLane);
+          }
+          to ^= pass.store.steps[step];
+        } else {
+          QSIM_UNROLL
+          for (int r = 0; r < kRegisters; r++) {
+            Cell* cell = reinterpret_cast<Cell*>(buffer + (slot ^ round.registerSlots[r]));
+            cell->re = a[r].re;
+            cell->im = a[r].im;
+          }
+        }
+        slot ^= round.slotSteps[step];
+        tests ^= round.testSteps[step];
+      }
+    }
+  }
+};
+
+}  // namespace
+
+const InstructionSet QSIM_INSTRUCTION_SET = {QSIM_INSTRUCTION_SET_NAME, kVectorBytes, kRegisterBits,
+                                             Kernel<float, FloatVector>::runTile,
+                                             Kernel<double, DoubleVector>::runTile};
+
+}  // namespace qsim::cpu

@@ -1,0 +1,94 @@
+// A tile program compiled for the CPU, as plain structs. The code that runs it is built once for
+// each instruction set, and must share no inline function with the rest: the linker would keep one.
+#pragma once
+
+#include "kernels/tile_program.hpp"
+
+namespace qsim::cpu {
+
+/// The cases of the kernel's one switch. Each family is followed by room for its variants.
+enum Code : uint32_t {
+  kRotateCode = 0,                            // + 3 * target + partner
+  kPhaseCode = kRotateCode + 9,               // + mask
+  kTradeCode = kPhaseCode + 8,                // + 4 * register + lane
+  kFlipCode = kTradeCode + 12,                // + target
+  kLaneFlipCode = kFlipCode + 3,              // + target
+  kMatrixCode = kLaneFlipCode + 3,            // + target
+  kPairMatrixCode = kMatrixCode + 3,          // + low + high - 1
+  kLanePairMatrixCode = kPairMatrixCode + 3,  // + low + high - 1
+  kScaleCode = kLanePairMatrixCode + 3,
+  kEndCode,
+};
+
+struct VectorOp {
+  uint32_t code;
+  /// A lookup's field of the tests, and how many further lookups follow as ops of their own.
+  uint32_t shift;
+  uint32_t field;
+  uint32_t moreLookups;
+  /// Byte offsets into `VectorPass::data`: a lookup's table, or the mask of lanes that take part.
+  uint32_t vectors;
+  uint32_t numbers;
+  uint32_t registers;
+  /// The condition on the tile's address, and on the group's number in the bits above it.
+  uint64_t mask;
+  uint64_t value;
+};
+
+/// A group is the registers that one turn of a round's loop loads, changes and stores.
+struct VectorRound {
+  /// Byte offsets into the tile's buffer.
+  uint32_t registerSlots[8];
+  uint32_t slotTests;
+  /// From group g to g + 1, the slot and the tests change by entry ctz(g + 1).
+  uint32_t slotSteps[kMaxTileBits];
+  uint32_t testSteps[kMaxTileBits];
+  Address outerSlotTests[kMaxTileBits];
+  uint32_t tests;
+  Address outerTests[kMaxTests];
+  uint32_t firstOp;
+};
+
+/// Where the registers of each group lie in the shard, relative to the tile.
+struct VectorAddresses {
+  Address registers[8];
+  Address steps[kMaxTileBits];
+};
+
+struct VectorPass {
+  int groupBits;
+  Address tile;
+  Address absent;
+  VectorAddresses load;
+  VectorAddresses store;
+  const VectorRound* rounds;
+  int roundCount;
+  const VectorOp* ops;
+  const char* data;
+};
+
+struct TileJob {
+  /// The first amplitude of the tile, and of the one to prefetch (or null).
+  void* amplitudes;
+  const void* next;
+  /// The tile's address, global bits included.
+  Address outer;
+  /// Room for a tile, aligned to a vector.
+  void* buffer;
+};
+
+using TileKernel = void (*)(const VectorPass&, const TileJob&);
+
+struct InstructionSet {
+  const char* name;
+  int vectorBytes;
+  int registerBits;
+  TileKernel runSingle;
+  TileKernel runDouble;
+};
+
+extern const InstructionSet kAvx512;
+extern const InstructionSet kAvx2;
+extern const InstructionSet kPortable;
+
+}  // namespace qsim::cpu

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "kernels/cuda/device_pass.hpp"
+
+namespace qsim::cuda {
+
+/// A tile program in the form that the tile kernel runs.
+struct CompiledPass {
+  PassHeader header;
+  std::variant<PairMatrices<float>, PairMatrices<double>> matrices;
+  /// The rounds, tables and ops, to be copied to each device.
+  std::vector<char> program;
+  /// The address bits that number the tiles, and those within a tile.
+  Address outer;
+  Address tile;
+};
+
+CompiledPass compilePass(const TileProgram& program, Precision precision);
+
+}  // namespace qsim::cuda

@@ -1,0 +1,16 @@
+// Starts each kernel on a stream of the current device. GpuRuntime says what they do.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "runtime/gpu_runtime.hpp"
+
+namespace qsim::cuda {
+
+cudaError_t launchPass(const PassLaunch& launch, cudaStream_t stream);
+cudaError_t launchMove(const MoveLaunch& launch, cudaStream_t stream);
+cudaError_t launchWideGate(const WideGateLaunch& launch, cudaStream_t stream);
+cudaError_t launchWeigh(const WeighLaunch& launch, cudaStream_t stream);
+cudaError_t launchClockSearch(const ClockLaunch& launch, cudaStream_t stream);
+
+}  // namespace qsim::cuda

@@ -1,0 +1,194 @@
+// The kernel of a pass: many gates for one trip through memory.
+//
+// A block loads a tile into registers, and runs the gates on the qubits that lie across each
+// thread's registers. Between rounds, threads exchange amplitudes through shared memory. A thread
+// writes back to the slots that it read, so a transpose takes one barrier, and only a warp's where
+// no amplitude leaves its warp. Two blocks share a multiprocessor: one computes while the other
+// waits.
+#include <type_traits>
+#include <utility>
+
+#include "kernels/cuda/launch.cuh"
+
+namespace qsim::cuda {
+namespace {
+
+constexpr unsigned kWholeWarp = 0xffffffff;
+
+template <class Real>
+using Pair = std::conditional_t<sizeof(Real) == 4, float2, double2>;
+
+/// A thread's amplitudes, in PTX registers that the C++ compiler does not see. Were they variables,
+/// it would copy all of them at each of the switch's hundred joins, and spill.
+template <class Real>
+struct NamedRegisters {
+  using Each = std::make_integer_sequence<int, 1 << kRegisterBits<Real>>;
+
+  static __device__ __forceinline__ void declare() {
+    if constexpr (sizeof(Real) == 4) {
+      asm volatile(".reg .f32 re<32>, im<32>;");
+    } else {
+      asm volatile(".reg .f64 re<16>, im<16>;");
+    }
+  }
+
+  template <int kIndex>
+  static __device__ __forceinline__ void getOne(Complex<Real>& a) {
+    if constexpr (sizeof(Real) == 4) {
+      asm volatile("mov.f32 %0, re%2; mov.f32 %1, im%2;" : "=f"(a.re), "=f"(a.im) : "n"(kIndex));
+    } else {
+      asm volatile("mov.f64 %0, re%2; mov.f64 %1, im%2;" : "=d"(a.re), "=d"(a.im) : "n"(kIndex));
+    }
+  }
+
+  template <int kIndex>
+  static __device__ __forceinline__ void setOne(const Complex<Real>& a) {
+    if constexpr (sizeof(Real) == 4) {
+      asm volatile("mov.f32 re%2, %0; mov.f32 im%2, %1;" ::"f"(a.re), "f"(a.im), "n"(kIndex));
+    } else {
+      asm volatile("mov.f64 re%2, %0; mov.f64 im%2, %1;" ::"d"(a.re), "d"(a.im), "n"(kIndex));
+    }
+  }
+
+  template <int... kIndex>
+  static __device__ __forceinline__ void getAll(Complex<Real>* a,
+                                                std::integer_sequence<int, kIndex...>) {
+    (getOne<kIndex>(a[kIndex]), ...);
+  }
+
+  template <int... kIndex>
+  static __device__ __forceinline__ void setAll(const Complex<Real>* a,
+                                                std::integer_sequence<int, kIndex...>) {
+    (setOne<kIndex>(a[kIndex]), ...);
+  }
+
+  __device__ __forceinline__ void get(Complex<Real>* a) const { getAll(a, Each()); }
+  __device__ __forceinline__ void set(const Complex<Real>* a) const { setAll(a, Each()); }
+};
+
+template <class Real>
+using DeviceThread = Thread<Real, NamedRegisters<Real>>;
+
+/// Where a thread's amplitudes lie in shared memory during a round.
+template <int kBits>
+struct Slots {
+  uint32_t first;
+  uint32_t registers[kBits];
+
+  /// Visits the registers in Gray-code order, so that each slot costs one exclusive or.
+  template <class Visit>
+  __device__ __forceinline__ void forEach(Visit visit) const {
+    uint32_t slot = first;
+#pragma unroll
+    for (int i = 0; i < 1 << kBits; i++) {
+#pragma unroll
+      for (int bit = 0; bit < kBits; bit++) {
+        if ((i & -i) == 1 << bit) slot ^= registers[bit];
+      }
+      visit(i ^ i >> 1, slot);
+    }
+  }
+};
+
+template <class Real>
+__device__ __forceinline__ Slots<kRegisterBits<Real>> enter(const DeviceRound& round,
+                                                            DeviceThread<Real>& thread) {
+  const uint64_t place = thread.outer | uint64_t{threadIdx.x >> kWarpLaneBits} << kMaxAddressBits;
+  const LaneSetup setup = round.setups[threadIdx.x % 32];
+  const LaneShare share = round.shares[threadIdx.x % 32];
+  thread.tests = share.tests ^ __ballot_sync(kWholeWarp, parity(place & setup.test));
+  Slots<kRegisterBits<Real>> slots;
+  slots.first = share.slot ^ __ballot_sync(kWholeWarp, parity(place & setup.slotTest));
+#pragma unroll
+  for (int i = 0; i < kRegisterBits<Real>; i++) slots.registers[i] = round.registerSlots[i];
+  return slots;
+}
+
+template <class Real>
+__global__ void __launch_bounds__(kThreads, 2)
+    runPass(Pair<Real>* shard, Address globalBits, const char* __restrict__ program,
+            const __grid_constant__ PassHeader header,
+            const __grid_constant__ PairMatrices<Real> matrices) {
+  constexpr int kRegisters = 1 << kRegisterBits<Real>;
+  extern __shared__ __align__(16) char buffer[];
+
+  const Address tile = header.tiles(blockIdx.x);
+  NamedRegisters<Real>::declare();
+  DeviceThread<Real> thread;
+  thread.number = threadIdx.x;
+  thread.outer = globalBits | tile;
+  thread.program = program;
+  Complex<Real> a[kRegisters];
+
+  const Address source = combine(threadIdx.x, header.load.threads, kThreadBits);
+  const Pair<Real>* from = shard + (tile | source);
+  if (header.absent == 0) {
+#pragma unroll
+    for (int r = 0; r < kRegisters; r++) {
+      const Pair<Real> value = __ldcg(from + header.load.registers[r]);
+      a[r] = {value.x, value.y};
+    }
+  } else {
+#pragma unroll
+    for (int r = 0; r < kRegisters; r++) {
+      Pair<Real> value = {0, 0};
+      if (((source | header.load.registers[r]) & header.absent) == 0) {
+        value = __ldcg(from + header.load.registers[r]);
+      }
+      a[r] = {value.x, value.y};
+    }
+  }
+  thread.amplitudes.set(a);
+
+  thread.start(header.ops);
+  auto slots = enter(thread.template at<DeviceRound>(0), thread);
+  for (;;) {
+    const DeviceOp op = thread.runRound(matrices);
+    if (op.code() == kEndCode) break;
+    const DeviceRound& round = thread.template at<DeviceRound>(op.data);
+    const bool crossesWarps = round.crossesWarps;
+    thread.amplitudes.get(a);
+    slots.forEach(
+        [&](int r, uint32_t slot) { *reinterpret_cast<Complex<Real>*>(buffer + slot) = a[r]; });
+    slots = enter(round, thread);
+    if (crossesWarps) {
+      __syncthreads();
+    } else {
+      __syncwarp();
+    }
+    slots.forEach([&](int r, uint32_t slot) {
+      a[r] = *reinterpret_cast<const Complex<Real>*>(buffer + slot);
+    });
+    thread.amplitudes.set(a);
+  }
+
+  if (header.waitsBeforeStore) __syncthreads();
+  thread.amplitudes.get(a);
+  Pair<Real>* to = shard + (tile | combine(threadIdx.x, header.store.threads, kThreadBits));
+#pragma unroll
+  for (int r = 0; r < kRegisters; r++) {
+    __stcg(to + header.store.registers[r], Pair<Real>{a[r].re, a[r].im});
+  }
+}
+
+template <class Real>
+cudaError_t launchAs(const PassLaunch& launch, const PairMatrices<Real>& matrices,
+                     cudaStream_t stream) {
+  const cudaError_t error =
+      cudaFuncSetAttribute(runPass<Real>, cudaFuncAttributeMaxDynamicSharedMemorySize, kTileBytes);
+  if (error != cudaSuccess) return error;
+  const unsigned tiles = 1u << countBits(launch.pass->outer);
+  runPass<Real><<<tiles, kThreads, kTileBytes, stream>>>(
+      static_cast<Pair<Real>*>(launch.shard), launch.globalBits,
+      static_cast<const char*>(launch.program), launch.pass->header, matrices);
+  return cudaGetLastError();
+}
+
+}  // namespace
+
+cudaError_t launchPass(const PassLaunch& launch, cudaStream_t stream) {
+  return std::visit([&](const auto& matrices) { return launchAs(launch, matrices, stream); },
+                    launch.pass->matrices);
+}
+
+}  // namespace qsim::cuda

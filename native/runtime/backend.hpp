@@ -1,0 +1,67 @@
+// What a back end does for one state. Arguments have been checked against the state's bounds, and
+// all calls come from one thread. A call may return before its work is done, but keeps its order.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/clocks.hpp"
+#include "kernels/tile_program.hpp"
+#include "kernels/wide_gate.hpp"
+
+namespace qsim {
+
+struct StateShape {
+  Precision precision;
+  int localBits;
+  uint32_t shardCount;
+
+  size_t shardBytes() const { return amplitudeBytes(precision) << localBits; }
+};
+
+using Shards = std::vector<uint32_t>;
+
+/// Trades the amplitudes of two regions that differ only in their fixed bits, or their shards.
+struct Transfer {
+  /// The shard whose device does the work.
+  uint32_t shard;
+  uint32_t partner;
+  Address free;
+  Address fixed;
+  Address partnerFixed;
+};
+
+struct Range {
+  uint32_t shard;
+  Address start;
+  uint64_t count;
+};
+
+struct ShardSearch {
+  uint32_t shard;
+  ClockSearch search;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// The GPU that holds each shard, as the driver reports it, or -1 for the host.
+  virtual std::vector<int> locateShards() = 0;
+  virtual void runPass(const TileProgram& program, const Shards& shards) = 0;
+  /// `matrix` is in the state's precision, column by column.
+  virtual void applyWideGate(const WideGate& gate, std::span<const char> matrix,
+                             const Shards& shards) = 0;
+  /// One step of an exchange. Its transfers touch no amplitude twice, and may run at once.
+  virtual void transfer(const std::vector<Transfer>& step) = 0;
+  virtual void clear(const Region& region, const Shards& shards) = 0;
+  virtual void write(const Range& range, const char* from) = 0;
+  /// Fills `to` with the ranges, one after another, before it returns.
+  virtual void read(const std::vector<Range>& ranges, char* to) = 0;
+  /// The sum of the squared magnitudes in the region of each shard.
+  virtual std::vector<double> weigh(const Region& region, const Shards& shards) = 0;
+  virtual std::vector<Clock> findClocks(const std::vector<ShardSearch>& searches) = 0;
+  virtual void synchronize() = 0;
+};
+
+}  // namespace qsim

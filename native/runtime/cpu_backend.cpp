@@ -1,0 +1,169 @@
+#include "runtime/cpu_backend.hpp"
+
+#include <cstring>
+
+#include "kernels/cpu/compiled_pass.hpp"
+#include "kernels/cpu/region_kernels.hpp"
+#include "runtime/host_memory.hpp"
+#include "runtime/thread_pool.hpp"
+
+namespace qsim {
+namespace {
+
+/// A thread takes 2^16 amplitudes at a time: enough to be worth waking it for.
+constexpr int kPieceBits = 16;
+
+template <class Real>
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const StateShape& shape, const cpu::InstructionSet& set, int threads)
+      : shape_(shape),
+        set_(set),
+        memory_(shape.shardBytes() * shape.shardCount),
+        buffers_(threads),
+        pool_(threads) {
+    claimPages();
+  }
+
+  std::vector<int> locateShards() override { return std::vector<int>(shape_.shardCount, -1); }
+
+  void runPass(const TileProgram& program, const Shards& shards) override {
+    const cpu::CompiledPass pass(program, set_, shape_.precision);
+    const cpu::TileKernel kernel = sizeof(Real) == 4 ? set_.runSingle : set_.runDouble;
+    // A thread takes a run of tiles, so that it knows which to prefetch, but short enough a run
+    // that the threads finish together.
+    const uint64_t tiles = Region{program.outer}.size() * shards.size();
+    const int runBits = 63 - __builtin_clzll(std::clamp<uint64_t>(tiles / pool_.size() / 8, 1, 64));
+    forEachPiece(shards, program.outer, runBits,
+                 [&](uint32_t shard, Address start, Address inner, int thread) {
+                   void* buffer = tileBuffer(thread, program.tileBits);
+                   Amplitude* first = amplitudes(shard) + start;
+                   const Address outer = Address{shard} << shape_.localBits | start;
+                   cpu::forEachSubset(inner, [&](Address tile) {
+                     const Address next = nextSubset(tile, inner);
+                     const bool prefetches = next != 0 && program.absent == 0;
+                     kernel(pass.view(), {first + tile, prefetches ? first + next : nullptr,
+                                          outer | tile, buffer});
+                   });
+                 });
+  }
+
+  void applyWideGate(const WideGate& gate, std::span<const char> matrix,
+                     const Shards& shards) override {
+    forEachPiece(shards, gate.sets.free, std::max(0, kPieceBits - 2 * gate.targetCount),
+                 [&](uint32_t shard, Address start, Address inner, int) {
+                   cpu::applyWideGate(amplitudes(shard) + (gate.sets.fixed | start), inner, gate,
+                                      reinterpret_cast<const Amplitude*>(matrix.data()));
+                 });
+  }
+
+  void transfer(const std::vector<Transfer>& step) override {
+    for (const Transfer& transfer : step) {
+      forEachPiece({transfer.shard}, transfer.free, kPieceBits,
+                   [&](uint32_t shard, Address start, Address inner, int) {
+                     cpu::swapRegions(
+                         amplitudes(shard) + (transfer.fixed | start),
+                         amplitudes(transfer.partner) + (transfer.partnerFixed | start), inner);
+                   });
+    }
+  }
+
+  void clear(const Region& region, const Shards& shards) override {
+    forEachPiece(shards, region.free, kPieceBits,
+                 [&](uint32_t shard, Address start, Address inner, int) {
+                   cpu::clearRegion(amplitudes(shard) + (region.fixed | start), inner);
+                 });
+  }
+
+  void write(const Range& range, const char* from) override {
+    std::memcpy(amplitudes(range.shard) + range.start, from, range.count * sizeof(Amplitude));
+  }
+
+  void read(const std::vector<Range>& ranges, char* to) override {
+    for (const Range& range : ranges) {
+      std::memcpy(to, amplitudes(range.shard) + range.start, range.count * sizeof(Amplitude));
+      to += range.count * sizeof(Amplitude);
+    }
+  }
+
+  /// The pieces are added in order, so that the sum does not depend on the threads.
+  std::vector<double> weigh(const Region& region, const Shards& shards) override {
+    const cpu::Pieces pieces(region.free, kPieceBits);
+    std::vector<double> parts(pieces.count * shards.size());
+    pool_.forEach(parts.size(), [&](uint64_t item, int) {
+      const Address start = region.fixed | pieces.start(item % pieces.count);
+      parts[item] = cpu::weighRegion(amplitudes(shards[item / pieces.count]) + start, pieces.inner);
+    });
+    std::vector<double> sums(shards.size());
+    for (size_t item = 0; item < parts.size(); item++) sums[item / pieces.count] += parts[item];
+    return sums;
+  }
+
+  std::vector<Clock> findClocks(const std::vector<ShardSearch>& searches) override {
+    std::vector<std::vector<Clock>> found(pool_.size());
+    for (const ShardSearch& part : searches) {
+      forEachPiece({part.shard}, part.search.free, kPieceBits,
+                   [&](uint32_t shard, Address start, Address inner, int thread) {
+                     cpu::findClocks(amplitudes(shard), start, inner, part.search, found[thread]);
+                   });
+    }
+    for (size_t i = 1; i < found.size(); i++) {
+      found[0].insert(found[0].end(), found[i].begin(), found[i].end());
+    }
+    return std::move(found[0]);
+  }
+
+  void synchronize() override {}
+
+ private:
+  using Amplitude = Complex<Real>;
+
+  Amplitude* amplitudes(uint32_t shard) const {
+    return reinterpret_cast<Amplitude*>(memory_.data() + shard * shape_.shardBytes());
+  }
+
+  /// Touches every page, so that the memory counts as used when the next state asks what is free.
+  /// Several threads do it, which also spreads the pages over a host's memory nodes.
+  void claimPages() {
+    constexpr size_t kPageBytes = 4096;
+    constexpr size_t kPieceBytes = 8 << 20;
+    const size_t bytes = shape_.shardBytes() * shape_.shardCount;
+    pool_.forEach((bytes + kPieceBytes - 1) / kPieceBytes, [&](uint64_t piece, int) {
+      const size_t end = std::min<size_t>(bytes, (piece + 1) * kPieceBytes);
+      for (size_t at = piece * kPieceBytes; at < end; at += kPageBytes) memory_.data()[at] = 0;
+    });
+  }
+
+  void* tileBuffer(int thread, int tileBits) {
+    std::vector<cpu::VectorBlock>& buffer = buffers_[thread];
+    const size_t blocks = (sizeof(Amplitude) << tileBits) / sizeof(cpu::VectorBlock);
+    if (buffer.size() < blocks) buffer.resize(blocks);
+    return buffer.data();
+  }
+
+  template <class Body>
+  void forEachPiece(const Shards& shards, Address mask, int pieceBits, Body body) {
+    const cpu::Pieces pieces(mask, pieceBits);
+    pool_.forEach(pieces.count * shards.size(), [&](uint64_t item, int thread) {
+      body(shards[item / pieces.count], pieces.start(item % pieces.count), pieces.inner, thread);
+    });
+  }
+
+  const StateShape shape_;
+  const cpu::InstructionSet& set_;
+  HostMemory memory_;
+  std::vector<std::vector<cpu::VectorBlock>> buffers_;
+  ThreadPool pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> createCpuBackend(const StateShape& shape, const cpu::InstructionSet& set,
+                                          int threads) {
+  if (shape.precision == Precision::kSingle) {
+    return std::make_unique<CpuBackend<float>>(shape, set, threads);
+  }
+  return std::make_unique<CpuBackend<double>>(shape, set, threads);
+}
+
+}  // namespace qsim

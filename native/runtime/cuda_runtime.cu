@@ -1,0 +1,167 @@
+// GpuRuntime on the real CUDA runtime.
+#include <cstdio>
+
+#include "kernels/cuda/launch.cuh"
+#include "runtime/failure.hpp"
+
+namespace qsim {
+namespace {
+
+void check(cudaError_t error, const char* action) {
+  if (error == cudaSuccess) return;
+  cudaGetLastError();
+  throw Failure(
+      error == cudaErrorMemoryAllocation ? Failure::Kind::kOutOfMemory : Failure::Kind::kDevice,
+      std::string("CUDA could not ") + action + ": " + cudaGetErrorString(error));
+}
+
+cudaStream_t native(Stream stream) {
+  return reinterpret_cast<cudaStream_t>(stream);
+}
+
+cudaEvent_t native(Event event) {
+  return reinterpret_cast<cudaEvent_t>(event);
+}
+
+std::string formatUuid(const cudaUUID_t& uuid) {
+  std::string text = "GPU";
+  for (int i = 0; i < 16; i++) {
+    char digits[3];
+    std::snprintf(digits, sizeof digits, "%02x", static_cast<unsigned char>(uuid.bytes[i]));
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += digits;
+  }
+  return text;
+}
+
+class CudaRuntime final : public GpuRuntime {
+ public:
+  int deviceCount() override {
+    int driver = 0;
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
+      throw Failure(Failure::Kind::kDevice, "no NVIDIA driver is installed");
+    }
+    int count = 0;
+    check(cudaGetDeviceCount(&count), "start");
+    return count;
+  }
+
+  bool canAccessPeer(int device, int peer) override {
+    int can = 0;
+    check(cudaDeviceCanAccessPeer(&can, device, peer), "query peer access");
+    return can != 0;
+  }
+
+  int deviceOf(const void* memory) override {
+    cudaPointerAttributes attributes;
+    check(cudaPointerGetAttributes(&attributes, memory), "locate a shard");
+    return attributes.device;
+  }
+
+  void setDevice(int device) override { check(cudaSetDevice(device), "select a GPU"); }
+
+  GpuDescription describeDevice() override {
+    int device = 0;
+    cudaDeviceProp properties;
+    check(cudaGetDevice(&device), "name the current GPU");
+    check(cudaGetDeviceProperties(&properties, device), "describe a GPU");
+    GpuDescription description{properties.name, formatUuid(properties.uuid), 0, 0};
+    check(cudaMemGetInfo(&description.freeBytes, &description.totalBytes), "query free memory");
+    return description;
+  }
+
+  bool enablePeerAccess(int peer) override {
+    const cudaError_t error = cudaDeviceEnablePeerAccess(peer, 0);
+    if (error == cudaErrorPeerAccessAlreadyEnabled || error == cudaErrorTooManyPeers) {
+      cudaGetLastError();
+      return error == cudaErrorPeerAccessAlreadyEnabled;
+    }
+    check(error, "enable peer access");
+    return true;
+  }
+
+  void* allocate(size_t bytes) override {
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes), "allocate memory");
+    return memory;
+  }
+
+  void free(void* memory) override { check(cudaFree(memory), "free memory"); }
+
+  Stream createStream() override {
+    cudaStream_t stream;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    return reinterpret_cast<Stream>(stream);
+  }
+
+  void destroyStream(Stream stream) override {
+    check(cudaStreamDestroy(native(stream)), "destroy a stream");
+  }
+
+  void synchronize(Stream stream) override {
+    check(cudaStreamSynchronize(native(stream)), "finish its work");
+  }
+
+  Event createEvent() override {
+    cudaEvent_t event;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+    return reinterpret_cast<Event>(event);
+  }
+
+  void destroyEvent(Event event) override {
+    check(cudaEventDestroy(native(event)), "destroy an event");
+  }
+
+  void record(Event event, Stream stream) override {
+    check(cudaEventRecord(native(event), native(stream)), "record an event");
+  }
+
+  void wait(Stream stream, Event event) override {
+    check(cudaStreamWaitEvent(native(stream), native(event)), "wait for an event");
+  }
+
+  void upload(void* to, const void* from, size_t bytes, Stream stream) override {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, native(stream)),
+          "copy to a GPU");
+  }
+
+  void download(void* to, const void* from, size_t bytes, Stream stream) override {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, native(stream)),
+          "copy from a GPU");
+  }
+
+  void copyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
+                Stream stream) override {
+    check(cudaMemcpyPeerAsync(to, toDevice, from, fromDevice, bytes, native(stream)),
+          "copy between GPUs");
+  }
+
+  void launch(const PassLaunch& launch, Stream stream) override {
+    check(cuda::launchPass(launch, native(stream)), "start a pass");
+  }
+
+  void launch(const MoveLaunch& launch, Stream stream) override {
+    check(cuda::launchMove(launch, native(stream)), "start a transfer");
+  }
+
+  void launch(const WideGateLaunch& launch, Stream stream) override {
+    check(cuda::launchWideGate(launch, native(stream)), "start a wide gate");
+  }
+
+  void launch(const WeighLaunch& launch, Stream stream) override {
+    check(cuda::launchWeigh(launch, native(stream)), "start a sum");
+  }
+
+  void launch(const ClockLaunch& launch, Stream stream) override {
+    check(cuda::launchClockSearch(launch, native(stream)), "start sampling");
+  }
+};
+
+}  // namespace
+
+GpuRuntime& gpuRuntime() {
+  static CudaRuntime runtime;
+  return runtime;
+}
+
+}  // namespace qsim

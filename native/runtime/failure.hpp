@@ -1,0 +1,28 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace qsim {
+
+/// The one exception that native code throws. The addon turns it into a JavaScript error.
+class Failure : public std::runtime_error {
+ public:
+  enum class Kind { kBadCommand, kOutOfMemory, kDevice };
+
+  Failure(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+
+  Kind kind() const { return kind_; }
+
+ private:
+  Kind kind_;
+};
+
+/// Guards native code against a command that would take it out of bounds.
+inline void require(bool condition, const char* expectation) {
+  if (!condition) {
+    throw Failure(Failure::Kind::kBadCommand, std::string("bad native command: ") + expectation);
+  }
+}
+
+}  // namespace qsim

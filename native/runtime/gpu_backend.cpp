@@ -1,0 +1,164 @@
+#include "runtime/gpu_backend.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "runtime/gpu_exchange.hpp"
+
+namespace qsim {
+namespace {
+
+std::vector<GpuShard> allocateShards(const StateShape& shape, const std::vector<int>& devices) {
+  std::vector<GpuShard> shards;
+  shards.reserve(devices.size());
+  for (int device : devices) shards.emplace_back(device, shape.shardBytes());
+  return shards;
+}
+
+class GpuBackend final : public Backend {
+ public:
+  GpuBackend(const StateShape& shape, const std::vector<int>& devices)
+      : shape_(shape), shards_(allocateShards(shape, devices)), exchange_(shards_, shape) {}
+
+  /// A peer may still be reading a shard, so none is freed until all are idle.
+  ~GpuBackend() override {
+    for (const GpuShard& shard : shards_) {
+      try {
+        shard.synchronize();
+      } catch (const Failure&) {
+        // A device that has failed runs nothing more.
+      }
+    }
+  }
+
+  std::vector<int> locateShards() override {
+    std::vector<int> devices;
+    for (const GpuShard& shard : shards_) devices.push_back(runtime_.deviceOf(shard.memory()));
+    return devices;
+  }
+
+  void runPass(const TileProgram& program, const Shards& shards) override {
+    const cuda::CompiledPass pass = cuda::compilePass(program, shape_.precision);
+    for (uint32_t index : shards) {
+      GpuShard& shard = shards_[index];
+      const void* staged = shard.stage(pass.program);
+      runtime_.launch(PassLaunch{shard.memory(), Address{index} << shape_.localBits, &pass, staged},
+                      shard.select());
+    }
+  }
+
+  void applyWideGate(const WideGate& gate, std::span<const char> matrix,
+                     const Shards& shards) override {
+    for (uint32_t index : shards) {
+      GpuShard& shard = shards_[index];
+      const void* staged = shard.stage(matrix);
+      runtime_.launch(WideGateLaunch{shape_.precision, shard.memory(), staged, gate},
+                      shard.select());
+    }
+  }
+
+  void transfer(const std::vector<Transfer>& step) override { exchange_.run(step); }
+
+  void clear(const Region& region, const Shards& shards) override {
+    for (uint32_t index : shards) {
+      const DeviceRegion target{shards_[index].memory(), region};
+      runtime_.launch(MoveLaunch{Move::kClear, shape_.precision, target, target},
+                      shards_[index].select());
+    }
+  }
+
+  void write(const Range& range, const char* from) override {
+    runtime_.upload(memoryOf(range), from, bytesOf(range), shards_[range.shard].select());
+  }
+
+  void read(const std::vector<Range>& ranges, char* to) override {
+    for (const Range& range : ranges) {
+      runtime_.download(to, memoryOf(range), bytesOf(range), shards_[range.shard].select());
+      to += bytesOf(range);
+    }
+    synchronize();
+  }
+
+  std::vector<double> weigh(const Region& region, const Shards& shards) override {
+    double parts[kWeighParts];
+    for (uint32_t index : shards) {
+      GpuShard& shard = shards_[index];
+      double* results = static_cast<double*>(shard.scratch(sizeof parts));
+      runtime_.launch(WeighLaunch{shape_.precision, {shard.memory(), region}, results},
+                      shard.select());
+    }
+    std::vector<double> sums;
+    for (uint32_t index : shards) {
+      fetch(shards_[index], parts, shards_[index].scratch(sizeof parts), sizeof parts);
+      sums.push_back(std::accumulate(parts, parts + kWeighParts, 0.0));
+    }
+    return sums;
+  }
+
+  /// All shards search at once, each with room for twice its even share. One that finds more
+  /// searches again with room for them all.
+  std::vector<Clock> findClocks(const std::vector<ShardSearch>& searches) override {
+    std::vector<ClockLaunch> launches;
+    for (const ShardSearch& part : searches) {
+      const double share = part.search.horizon * std::min(1.0, 2.0 / searches.size());
+      launches.push_back(startSearch(part, static_cast<uint64_t>(share + 8 * std::sqrt(share))));
+    }
+    std::vector<Clock> clocks;
+    for (size_t i = 0; i < searches.size(); i++) {
+      const GpuShard& shard = shards_[searches[i].shard];
+      uint64_t found = 0;
+      fetch(shard, &found, launches[i].found, sizeof found);
+      if (found == 0) continue;
+      require(found < 16 * searches[i].search.horizon + 1024, "a normalised state");
+      if (found > launches[i].capacity) launches[i] = startSearch(searches[i], found);
+      clocks.resize(clocks.size() + found);
+      fetch(shard, &clocks[clocks.size() - found], launches[i].clocks, found * sizeof(Clock));
+    }
+    return clocks;
+  }
+
+  void synchronize() override {
+    for (const GpuShard& shard : shards_) shard.synchronize();
+  }
+
+ private:
+  char* memoryOf(const Range& range) const {
+    return static_cast<char*>(shards_[range.shard].memory()) +
+           range.start * amplitudeBytes(shape_.precision);
+  }
+
+  size_t bytesOf(const Range& range) const {
+    return range.count * amplitudeBytes(shape_.precision);
+  }
+
+  void fetch(const GpuShard& shard, void* to, const void* from, size_t bytes) {
+    runtime_.download(to, from, bytes, shard.select());
+    shard.synchronize();
+  }
+
+  ClockLaunch startSearch(const ShardSearch& part, uint64_t capacity) {
+    GpuShard& shard = shards_[part.shard];
+    // The counter takes the place of one clock, before the list.
+    Clock* memory = static_cast<Clock*>(shard.scratch((capacity + 1) * sizeof(Clock)));
+    const ClockLaunch launch{shape_.precision, shard.memory(), part.search,
+                             &memory->index,   memory + 1,     capacity};
+    const uint64_t none = 0;
+    runtime_.upload(launch.found, &none, sizeof none, shard.select());
+    runtime_.launch(launch, shard.select());
+    return launch;
+  }
+
+  GpuRuntime& runtime_ = gpuRuntime();
+  const StateShape shape_;
+  std::vector<GpuShard> shards_;
+  GpuExchange exchange_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> createGpuBackend(const StateShape& shape,
+                                          const std::vector<int>& devices) {
+  return std::make_unique<GpuBackend>(shape, devices);
+}
+
+}  // namespace qsim

@@ -1,0 +1,117 @@
+// The seam between qsim and the CUDA runtime. The addon links CUDA behind it, or nothing; the
+// tests' addon links pretend GPUs in host memory. Calls mirror CUDA's, and throw a Failure where it
+// fails.
+#pragma once
+
+#include <string>
+
+#include "kernels/clocks.hpp"
+#include "kernels/cuda/compiled_pass.hpp"
+#include "kernels/wide_gate.hpp"
+
+namespace qsim {
+
+using Stream = struct OpaqueStream*;
+using Event = struct OpaqueEvent*;
+
+struct GpuDescription {
+  std::string name;
+  std::string uuid;
+  size_t freeBytes;
+  size_t totalBytes;
+};
+
+struct PassLaunch {
+  void* shard;
+  /// The shard's number, shifted above the local bits.
+  Address globalBits;
+  const cuda::CompiledPass* pass;
+  /// The device's copy of `pass->program`.
+  const void* program;
+};
+
+enum class Move { kSwap, kCopy, kClear };
+
+struct DeviceRegion {
+  void* memory;
+  Region region;
+};
+
+/// The regions have one size, and are matched in order of address. Clearing reads nothing.
+struct MoveLaunch {
+  Move move;
+  Precision precision;
+  DeviceRegion from;
+  DeviceRegion to;
+};
+
+struct WideGateLaunch {
+  Precision precision;
+  void* shard;
+  const void* matrix;
+  WideGate gate;
+};
+
+/// Writes `kWeighParts` numbers whose sum is that of the region's squared magnitudes.
+struct WeighLaunch {
+  Precision precision;
+  DeviceRegion from;
+  double* parts;
+};
+
+constexpr int kWeighParts = 1024;
+
+/// Adds the number of early clocks to `found`, and lists those for which there is room.
+struct ClockLaunch {
+  Precision precision;
+  const void* shard;
+  ClockSearch search;
+  uint64_t* found;
+  Clock* clocks;
+  uint64_t capacity;
+};
+
+class GpuRuntime {
+ public:
+  /// Throws, with the reason, where there is no usable GPU.
+  virtual int deviceCount() = 0;
+  virtual bool canAccessPeer(int device, int peer) = 0;
+  virtual int deviceOf(const void* memory) = 0;
+  /// Chooses the device for this host thread's later calls.
+  virtual void setDevice(int device) = 0;
+
+  virtual GpuDescription describeDevice() = 0;
+  /// Lets the current device's kernels reach `peer`. False if the driver has no room for the link.
+  virtual bool enablePeerAccess(int peer) = 0;
+  virtual void* allocate(size_t bytes) = 0;
+  virtual void free(void* memory) = 0;
+
+  virtual Stream createStream() = 0;
+  virtual void destroyStream(Stream stream) = 0;
+  virtual void synchronize(Stream stream) = 0;
+  virtual Event createEvent() = 0;
+  virtual void destroyEvent(Event event) = 0;
+  virtual void record(Event event, Stream stream) = 0;
+  virtual void wait(Stream stream, Event event) = 0;
+
+  /// The host memory may be reused as soon as this returns.
+  virtual void upload(void* to, const void* from, size_t bytes, Stream stream) = 0;
+  /// The host memory is filled once the stream has been synchronised.
+  virtual void download(void* to, const void* from, size_t bytes, Stream stream) = 0;
+  virtual void copyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
+                        Stream stream) = 0;
+
+  virtual void launch(const PassLaunch& launch, Stream stream) = 0;
+  virtual void launch(const MoveLaunch& launch, Stream stream) = 0;
+  virtual void launch(const WideGateLaunch& launch, Stream stream) = 0;
+  virtual void launch(const WeighLaunch& launch, Stream stream) = 0;
+  virtual void launch(const ClockLaunch& launch, Stream stream) = 0;
+
+ protected:
+  ~GpuRuntime() = default;
+};
+
+/// The runtime that this addon was linked with. Throws if it has none.
+GpuRuntime& gpuRuntime();
+
+}  // namespace qsim

@@ -1,0 +1,52 @@
+#include "runtime/gpu_shard.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace qsim {
+
+GpuShard::GpuShard(int device, size_t bytes) : device_(device) {
+  GpuRuntime& runtime = gpuRuntime();
+  runtime.setDevice(device);
+  stream_ = {device, runtime.createStream()};
+  mark_ = {device, runtime.createEvent()};
+  memory_ = {device, runtime.allocate(bytes)};
+}
+
+Stream GpuShard::select() const {
+  gpuRuntime().setDevice(device_);
+  return stream_.get();
+}
+
+void GpuShard::mark() const {
+  gpuRuntime().record(mark_.get(), select());
+}
+
+void GpuShard::waitFor(const GpuShard& other) const {
+  gpuRuntime().wait(select(), other.mark_.get());
+}
+
+void GpuShard::synchronize() const {
+  gpuRuntime().synchronize(select());
+}
+
+void* GpuShard::scratch(size_t bytes) {
+  constexpr size_t kSmallestBytes = 64 << 10;
+  if (bytes > scratchBytes_) {
+    synchronize();
+    scratchBytes_ = 0;
+    scratch_ = {};
+    const size_t rounded = std::bit_ceil(std::max(bytes, kSmallestBytes));
+    scratch_ = {device_, gpuRuntime().allocate(rounded)};
+    scratchBytes_ = rounded;
+  }
+  return scratch_.get();
+}
+
+const void* GpuShard::stage(std::span<const char> bytes) {
+  void* memory = scratch(bytes.size());
+  gpuRuntime().upload(memory, bytes.data(), bytes.size(), select());
+  return memory;
+}
+
+}  // namespace qsim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "runtime/gpu_resources.hpp"
+
+namespace qsim {
+
+/// A shard on a GPU, with the stream that orders all work on it.
+class GpuShard {
+ public:
+  GpuShard(int device, size_t bytes);
+
+  int device() const { return device_; }
+  void* memory() const { return memory_.get(); }
+
+  /// Makes the shard's device current, and returns its stream.
+  Stream select() const;
+
+  /// Marks the work queued so far, for other shards to wait for.
+  void mark() const;
+  /// Holds this shard's later work until `other` has reached its last mark.
+  void waitFor(const GpuShard& other) const;
+  void synchronize() const;
+
+  /// Device memory for the next kernel's own use. What it held before may be lost.
+  void* scratch(size_t bytes);
+  /// Copies `bytes` to the scratch memory, in the stream's order.
+  const void* stage(std::span<const char> bytes);
+
+ private:
+  int device_;
+  OwnedStream stream_;
+  OwnedEvent mark_;
+  DeviceMemory memory_;
+  DeviceMemory scratch_;
+  size_t scratchBytes_ = 0;
+};
+
+}  // namespace qsim

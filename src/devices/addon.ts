@@ -1,0 +1,72 @@
+// Loads the native addon, and turns its failures into qsim's errors.
+
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { ArgumentError, DeviceError, OutOfMemoryError } from '../errors.js';
+import type { Addon } from './native.js';
+import type { GpuSurvey } from './placement-types.js';
+
+const PACKAGE_ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const require = createRequire(import.meta.url);
+
+/** The addon that the package built, or the one that QSIM_ADDON names. */
+export function loadAddon(): Addon {
+  const path = resolve(process.env.QSIM_ADDON || `${PACKAGE_ROOT}build/Release/qsim.node`);
+  try {
+    return require(path) as Addon;
+  } catch (cause) {
+    const problem = existsSync(path) ? `could not be loaded: ${messageOf(cause)}` : 'is missing';
+    throw new DeviceError(
+      `qsim's native addon, ${path}, ${problem}.\n` +
+        `  With CMake and a C++20 compiler installed, run: npm run build:native --prefix ${PACKAGE_ROOT}`,
+      { cause },
+    );
+  }
+}
+
+/** The instruction sets that this processor has, best first. */
+export function cpuInstructionSets(): string[] {
+  return loadAddon().cpuInstructionSets();
+}
+
+/** The best instruction set, or the one that QSIM_CPU_ISA names. */
+export function chooseInstructionSet(): string {
+  const available = cpuInstructionSets();
+  const chosen = process.env.QSIM_CPU_ISA || available[0];
+  if (!available.includes(chosen)) {
+    throw new ArgumentError(
+      `QSIM_CPU_ISA is '${chosen}', but this processor has ${available.join(', ')}.\n` +
+        '  Name one of those, or unset it.',
+    );
+  }
+  return chosen;
+}
+
+/** Starts CUDA, which takes a good part of a second where there is a GPU. */
+export async function surveyGpus(): Promise<GpuSurvey> {
+  const addon = loadAddon();
+  try {
+    return await addon.surveyGpus();
+  } catch (error) {
+    return { gpus: [], peerAccess: [], unavailable: messageOf(error) };
+  }
+}
+
+/** Throws the error that a user should see for a native one. A bad command is a bug of ours. */
+export function rethrowNative(cause: unknown): never {
+  const code = cause instanceof Error && 'code' in cause ? cause.code : undefined;
+  if (code === 'out-of-memory') {
+    throw new OutOfMemoryError(
+      `${messageOf(cause)}.\n  Free some memory, or use fewer qubits or --precision f32.`,
+      { cause },
+    );
+  }
+  if (code === 'device') throw new DeviceError(`${messageOf(cause)}.`, { cause });
+  throw cause;
+}
+
+function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,74 @@
+// The addon's surface, as native/addon defines it. Tables of numbers are passed row by row.
+
+import type { GpuSurvey, Precision } from './placement-types.js';
+
+/** Interleaved amplitudes in a state's precision: re, im, re, im, ... */
+export type Amplitudes = Float32Array | Float64Array;
+
+export interface NativeStateSpec {
+  readonly backend: 'cpu' | 'cuda';
+  readonly precision: Precision;
+  readonly localBits: number;
+  /** The GPU of each shard. */
+  readonly devices: Float64Array;
+  readonly threads: number;
+  readonly instructionSet: string;
+}
+
+export interface NativeSampleSpec {
+  readonly shots: number;
+  /** Whole numbers, which are hashed into the key of every clock. */
+  readonly key: Float64Array;
+  readonly horizon: number;
+  /** Turns a stored amplitude's squared magnitude into a probability. */
+  readonly weight: number;
+  /** The local address bits over which amplitudes are stored, and what each adds to an index. */
+  readonly free: number;
+  readonly indexColumns: Float64Array;
+  /** Rows of a shard and the index of its first amplitude. */
+  readonly shards: Float64Array;
+}
+
+/**
+ * The shards of one state, whose memory starts out undefined. Commands run in order, on a thread of
+ * the state's own. If one that returns nothing fails, every later promise rejects with its error.
+ */
+export interface NativeState {
+  tileShape(): {
+    minTileBits: number;
+    maxTileBits: number;
+    registerBits: number;
+    laneBits: number;
+    bankBits: number;
+  };
+  /** The GPU that the driver reports for each shard's memory, or -1 for the host. */
+  locateShards(): Promise<Int32Array>;
+  runPass(words: Uint32Array, numbers: Float64Array, shards: Float64Array): void;
+  /** The matrix is given column by column. */
+  applyWideGate(
+    positions: Float64Array,
+    matrix: Amplitudes,
+    free: number,
+    fixed: number,
+    shards: Float64Array,
+  ): void;
+  /** Rows of shard, partner, free bits, the shard's fixed bits and the partner's. */
+  transfer(step: Float64Array): void;
+  clear(free: number, fixed: number, shards: Float64Array): void;
+  write(shard: number, start: number, amplitudes: Amplitudes): void;
+  /** Rows of shard, start and count. */
+  read(ranges: Float64Array): Promise<Amplitudes>;
+  /** The sum of squared magnitudes in the region of each shard. */
+  weigh(free: number, fixed: number, shards: Float64Array): Promise<Float64Array>;
+  /** The index of each shot, or none at all if too few clocks tick before the horizon. */
+  sample(spec: NativeSampleSpec): Promise<Float64Array>;
+  synchronize(): Promise<void>;
+  dispose(): Promise<void>;
+}
+
+export interface Addon {
+  cpuInstructionSets(): string[];
+  /** Rejects, with the reason, where CUDA cannot start. */
+  surveyGpus(): Promise<GpuSurvey>;
+  NativeState: new (spec: NativeStateSpec) => NativeState;
+}

@@ -1,0 +1,164 @@
+// Turns gates into operations on wires. X and SWAP only change the layout, a control on a sleeping
+// wire is decided here, and neighbouring gates on one qubit are multiplied together.
+
+import type { Gate, Matrix } from '../circuit/gate.js';
+import { gateMatrix } from '../circuit/gates.js';
+import { and, bit, count, has, lowest, members, permute, without, xor, type Mask } from './bits.js';
+import type { Layout } from './layout.js';
+import { controlledNot, dense, diagonal, not, rotation, type Operation } from './operation.js';
+import {
+  PAULI_X,
+  diagonalTurns,
+  onlyFlips,
+  parityTerms,
+  product,
+  relabel,
+  sizeOf,
+} from './small-matrix.js';
+import { argument } from './turns.js';
+
+/** A diagonal gate on k wires is up to 2^k - 1 waiting terms, so a wider one runs at once. */
+const MAX_WAITING_WIRES = 3;
+
+/** Updates the layout's wires, flips and global phase as if the operations had run. */
+export function lower(gates: readonly Gate[], layout: Layout): Operation[] {
+  const lowering = new Lowering(layout);
+  for (const gate of gates) lowering.add(gate);
+  return lowering.finish();
+}
+
+class Lowering {
+  private readonly operations: Operation[] = [];
+  /** For each wire, the product of the one-qubit gates that have not been emitted yet. */
+  private readonly held: (Matrix | undefined)[];
+  private asleep: Mask;
+
+  constructor(private readonly layout: Layout) {
+    this.held = new Array<Matrix | undefined>(layout.qubits).fill(undefined);
+    this.asleep = layout.asleep;
+  }
+
+  add(gate: Gate): void {
+    const { wireOf } = this.layout;
+    let controls = 0;
+    let ones = 0;
+    for (const { qubit, value } of gate.controls) {
+      const wire = wireOf[qubit];
+      this.release(wire);
+      const stored = (value === 1) !== has(this.layout.flipped, wire);
+      if (!has(this.asleep, wire)) {
+        controls += bit(wire);
+        if (stored) ones += bit(wire);
+      } else if (stored) {
+        return;
+      }
+    }
+    const first = gate.targets[0];
+    if (controls === 0 && gate.targets.length === 1) {
+      this.hold(wireOf[first], gateMatrix(gate));
+    } else if (controls === 0 && gate.name === 'swap') {
+      const second = gate.targets[1];
+      [wireOf[first], wireOf[second]] = [wireOf[second], wireOf[first]];
+    } else {
+      const targets = gate.targets.map((qubit) => wireOf[qubit]);
+      for (const wire of targets) this.release(wire);
+      if (gate.name === 'x') this.addNot(targets[0], controls, ones);
+      else if (gate.name === 'swap') this.addControlledSwap(targets, controls, ones);
+      else this.addMatrix(targets, gateMatrix(gate), controls, ones);
+    }
+  }
+
+  finish(): Operation[] {
+    for (let wire = 0; wire < this.held.length; wire++) this.release(wire);
+    return this.operations;
+  }
+
+  private emit(operation: Operation): void {
+    this.operations.push(operation);
+    this.asleep = without(this.asleep, operation.moves);
+  }
+
+  private flip(wire: number): void {
+    this.layout.flipped = xor(this.layout.flipped, bit(wire));
+  }
+
+  private hold(wire: number, matrix: Matrix): void {
+    const earlier = this.held[wire];
+    this.held[wire] = earlier === undefined ? matrix : product(matrix, earlier);
+  }
+
+  private release(wire: number): void {
+    let matrix = this.held[wire];
+    if (matrix === undefined) return;
+    this.held[wire] = undefined;
+    if (has(this.layout.flipped, wire)) {
+      matrix = product(matrix, PAULI_X);
+      this.flip(wire);
+    }
+    if (onlyFlips(matrix, 0)) {
+      this.addPhases(diagonalTurns(matrix), [wire]);
+    } else if (onlyFlips(matrix, 1)) {
+      this.addPhases([argument(matrix[4], matrix[5]), argument(matrix[2], matrix[3])], [wire]);
+      this.flip(wire);
+    } else {
+      this.emit(rotation(wire, matrix));
+    }
+  }
+
+  private addNot(target: number, controls: Mask, ones: Mask): void {
+    if (count(controls) > 1) return this.emit(not(target, controls, ones));
+    if (controls !== 0) this.emit(controlledNot(lowest(controls), target));
+    if (ones === 0) this.flip(target);
+  }
+
+  /** Three NOTs, of which only the middle one needs the controls. */
+  private addControlledSwap([a, b]: readonly number[], controls: Mask, ones: Mask): void {
+    const one = (wire: number): Mask => without(bit(wire), this.layout.flipped);
+    this.addNot(a, bit(b), one(b));
+    this.addNot(b, controls + bit(a), ones + one(a));
+    this.addNot(a, bit(b), one(b));
+  }
+
+  private addMatrix(targets: number[], logical: Matrix, controls: Mask, ones: Mask): void {
+    let flips = 0;
+    targets.forEach((wire, index) => {
+      if (has(this.layout.flipped, wire)) flips |= 1 << index;
+    });
+    const matrix = flips === 0 ? logical : relabel(logical, (index) => index ^ flips);
+    if (targets.length > MAX_WAITING_WIRES || !onlyFlips(matrix, 0)) {
+      this.emit(dense(targets, matrix, controls, ones));
+    } else if (targets.length + count(controls) <= MAX_WAITING_WIRES) {
+      this.addControlledPhases(diagonalTurns(matrix), targets, controls, ones);
+    } else {
+      const size = sizeOf(matrix);
+      const wires = controls + permute(size - 1, targets);
+      for (let row = 0; row < size; row++) {
+        const entry = matrix.slice(2 * row * (size + 1), 2 * row * (size + 1) + 2);
+        if (entry[0] === 1 && entry[1] === 0) continue;
+        this.emit(dense([], entry, wires, ones + permute(row, targets)));
+      }
+    }
+  }
+
+  private addControlledPhases(
+    turns: number[],
+    targets: number[],
+    controls: Mask,
+    ones: Mask,
+  ): void {
+    let all = turns;
+    const wires = members(controls);
+    for (const wire of wires) {
+      const idle = all.map(() => 0);
+      all = has(ones, wire) ? idle.concat(all) : all.concat(idle);
+    }
+    this.addPhases(all, targets.concat(wires));
+  }
+
+  /** Gives basis state i of `wires` the phase `turns[i]`. */
+  private addPhases(turns: readonly number[], wires: readonly number[]): void {
+    this.layout.phases.addGlobal(turns[0]);
+    const operation = diagonal(parityTerms(turns, wires));
+    if (and(operation.reads, this.asleep) !== operation.reads) this.emit(operation);
+  }
+}

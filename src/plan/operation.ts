@@ -1,0 +1,111 @@
+import type { Matrix } from '../circuit/gate.js';
+import { bit, count, maskOf, or, type Mask } from './bits.js';
+import type { PhaseTerm } from './phases.js';
+
+export enum Kind {
+  /** Phase terms. They only join the waiting ones. */
+  Diagonal,
+  /** A unitary on one wire, without controls. */
+  Rotation,
+  /** NOT with at least one control. A single control is never an open one. */
+  Not,
+  /** Any 2x2 or 4x4 matrix, with any controls. */
+  Matrix,
+  /** A matrix on three or more wires, with any controls. */
+  Wide,
+  /** Multiplies by a 1x1 matrix where the controls hold. With 0, it projects. */
+  Scale,
+  /** Applies the waiting phases on the wires `ones`. */
+  Flush,
+  /** Applies every waiting phase, and the layout's scale. */
+  Settle,
+}
+
+/**
+ * A gate as the planner sees it: on wires, and sorted by what it costs. Scheduling looks only at
+ * `kind`, `moves` and `reads`; the numbers are read when a pass is bound.
+ */
+export interface Operation {
+  readonly kind: Kind;
+  /** The first is the least significant bit of the matrix's row and column numbers. */
+  readonly targets: readonly number[];
+  /** The targets, which need a place in a tile. */
+  readonly moves: Mask;
+  /** Controls and the wires of phases, which may be anywhere. Operations that only read commute. */
+  readonly reads: Mask;
+  /** The controls that must be 1. */
+  readonly ones: Mask;
+  readonly matrix: Matrix;
+  readonly terms: readonly PhaseTerm[];
+}
+
+const NONE: readonly never[] = [];
+const NO_MATRIX: Matrix = new Float64Array(0);
+
+function operation(
+  kind: Kind,
+  targets: readonly number[],
+  reads: Mask,
+  ones: Mask,
+  matrix: Matrix,
+  terms: readonly PhaseTerm[],
+): Operation {
+  return { kind, targets, moves: maskOf(targets), reads, ones, matrix, terms };
+}
+
+export function diagonal(terms: readonly PhaseTerm[]): Operation {
+  let reads = 0;
+  for (const term of terms) reads = or(reads, term.wires);
+  return operation(Kind.Diagonal, NONE, reads, 0, NO_MATRIX, terms);
+}
+
+export function rotation(wire: number, matrix: Matrix): Operation {
+  return operation(Kind.Rotation, [wire], 0, 0, matrix, NONE);
+}
+
+export function not(target: number, controls: Mask, ones: Mask): Operation {
+  return operation(Kind.Not, [target], controls, ones, NO_MATRIX, NONE);
+}
+
+export function controlledNot(control: number, target: number): Operation {
+  return not(target, bit(control), bit(control));
+}
+
+/** Its kind follows from the number of targets. */
+export function dense(
+  targets: readonly number[],
+  matrix: Matrix,
+  controls: Mask = 0,
+  ones: Mask = 0,
+): Operation {
+  const kind = targets.length === 0 ? Kind.Scale : targets.length <= 2 ? Kind.Matrix : Kind.Wide;
+  return operation(kind, targets, controls, ones, matrix, NONE);
+}
+
+/** It reads `all` wires, so as to come last: a CX from one of `wires` would put phases back on it. */
+export function flush(wires: Mask, all: Mask): Operation {
+  return operation(Kind.Flush, NONE, all, wires, NO_MATRIX, NONE);
+}
+
+export function settle(wires: Mask): Operation {
+  return operation(Kind.Settle, NONE, wires, 0, NO_MATRIX, NONE);
+}
+
+/** A CX is linear in the address bits, so a transpose can do it for nothing. */
+export function isControlledNot(op: Operation): boolean {
+  return op.kind === Kind.Not && count(op.reads) === 1;
+}
+
+/** Roughly what an operation costs in registers, in rotations. */
+export function costOf(op: Operation): number {
+  switch (op.kind) {
+    case Kind.Diagonal:
+      return 0;
+    case Kind.Not:
+      return count(op.reads) === 1 ? 0.5 : 1;
+    case Kind.Matrix:
+      return op.targets.length === 1 ? 2 : 3.7;
+    default:
+      return 1;
+  }
+}

@@ -1,0 +1,163 @@
+// The little linear algebra that lowering and fusion need.
+
+import type { Matrix } from '../circuit/gate.js';
+import { countInWord, permute } from './bits.js';
+import type { PhaseTerm } from './phases.js';
+import { argument, cosine, sine, wrap, type Turns } from './turns.js';
+
+/** An entry this small is rounding error: a few units in the last place of 1. */
+const NEGLIGIBLE = 2e-15;
+
+export const PAULI_X: Matrix = Float64Array.of(0, 0, 1, 0, 1, 0, 0, 0);
+
+export function sizeOf(matrix: Matrix): number {
+  return Math.sqrt(matrix.length / 2);
+}
+
+export function identity(size: number): Matrix {
+  const matrix = new Float64Array(2 * size * size);
+  for (let row = 0; row < size; row++) matrix[2 * row * (size + 1)] = 1;
+  return matrix;
+}
+
+/** Whether each row r has its only entry in column r XOR `flips`. With 0, the matrix is diagonal. */
+export function onlyFlips(matrix: Matrix, flips: number): boolean {
+  const size = sizeOf(matrix);
+  for (let row = 0, at = 0; row < size; row++) {
+    for (let column = 0; column < size; column++, at += 2) {
+      if (column === (row ^ flips)) continue;
+      if (Math.abs(matrix[at]) > NEGLIGIBLE || Math.abs(matrix[at + 1]) > NEGLIGIBLE) return false;
+    }
+  }
+  return true;
+}
+
+/** Renumbers the rows and the columns. */
+export function relabel(
+  matrix: Matrix,
+  rowFrom: (row: number) => number,
+  columnFrom: (column: number) => number = rowFrom,
+): Matrix {
+  const size = sizeOf(matrix);
+  const result = new Float64Array(matrix.length);
+  for (let row = 0, at = 0; row < size; row++) {
+    for (let column = 0; column < size; column++, at += 2) {
+      const from = 2 * (rowFrom(row) * size + columnFrom(column));
+      result[at] = matrix[from];
+      result[at + 1] = matrix[from + 1];
+    }
+  }
+  return result;
+}
+
+/** Exchanges the two bits of a number below 4. */
+export function swapTwoBits(index: number): number {
+  return (index >> 1) | ((index & 1) << 1);
+}
+
+/** Replaces two rows of `matrix` by the 2x2 `factor` times them. */
+export function mixRows(
+  matrix: Matrix,
+  size: number,
+  first: number,
+  second: number,
+  factor: Matrix,
+): void {
+  const end = 2 * size * (first + 1);
+  for (let a = 2 * size * first, b = 2 * size * second; a < end; a += 2, b += 2) {
+    const aRe = matrix[a];
+    const aIm = matrix[a + 1];
+    const bRe = matrix[b];
+    const bIm = matrix[b + 1];
+    matrix[a] = factor[0] * aRe - factor[1] * aIm + factor[2] * bRe - factor[3] * bIm;
+    matrix[a + 1] = factor[0] * aIm + factor[1] * aRe + factor[2] * bIm + factor[3] * bRe;
+    matrix[b] = factor[4] * aRe - factor[5] * aIm + factor[6] * bRe - factor[7] * bIm;
+    matrix[b + 1] = factor[4] * aIm + factor[5] * aRe + factor[6] * bIm + factor[7] * bRe;
+  }
+}
+
+/** `later` times `earlier`. */
+export function product(later: Matrix, earlier: Matrix): Matrix {
+  const result = new Float64Array(earlier.length);
+  if (earlier.length === 8) {
+    for (let at = 0; at < 8; at++) result[at] = earlier[at];
+    mixRows(result, 2, 0, 1, later);
+    return result;
+  }
+  const size = sizeOf(earlier);
+  for (let row = 0, at = 0; row < size; row++) {
+    for (let column = 0; column < size; column++, at += 2) {
+      for (let k = 0; k < size; k++) {
+        const a = 2 * (row * size + k);
+        const b = 2 * (k * size + column);
+        result[at] += later[a] * earlier[b] - later[a + 1] * earlier[b + 1];
+        result[at + 1] += later[a] * earlier[b + 1] + later[a + 1] * earlier[b];
+      }
+    }
+  }
+  return result;
+}
+
+/** Multiplies `entries` of a matrix by a phase: those from `first`, `stride` apart. */
+export function turnEntries(
+  matrix: Matrix,
+  first: number,
+  stride: number,
+  entries: number,
+  turns: Turns,
+): void {
+  const re = cosine(turns);
+  const im = sine(turns);
+  for (let left = entries, at = 2 * first; left > 0; left--, at += 2 * stride) {
+    const old = matrix[at];
+    matrix[at] = old * re - matrix[at + 1] * im;
+    matrix[at + 1] = old * im + matrix[at + 1] * re;
+  }
+}
+
+/** The arguments of the diagonal's entries, in turns. */
+export function diagonalTurns(matrix: Matrix): number[] {
+  const size = sizeOf(matrix);
+  const turns: number[] = [];
+  for (let at = 0; at < matrix.length; at += 2 * (size + 1)) {
+    turns.push(argument(matrix[at], matrix[at + 1]));
+  }
+  return turns;
+}
+
+/** The terms that give basis state i of `wires` the phase `turns[i] - turns[0]`. */
+export function parityTerms(turns: readonly number[], wires: readonly number[]): PhaseTerm[] {
+  const terms: PhaseTerm[] = [];
+  for (let subset = 1; subset < turns.length; subset++) {
+    let sum = 0;
+    for (let state = 0; state < turns.length; state++) {
+      sum += countInWord(state & subset) & 1 ? turns[state] : -turns[state];
+    }
+    const share = wrap((2 * sum) / turns.length);
+    if (share !== 0) terms.push({ wires: permute(subset, wires), turns: share });
+  }
+  return terms;
+}
+
+/** A 2x2 unitary as e^(i global) P(after) [[cos, -sin], [sin, cos]] P(before), angles in turns. */
+export interface EulerAngles {
+  readonly cos: number;
+  readonly sin: number;
+  readonly global: number;
+  readonly before: number;
+  readonly after: number;
+}
+
+export function eulerAngles(matrix: Matrix): EulerAngles {
+  const cos = Math.sqrt(matrix[0] ** 2 + matrix[1] ** 2);
+  const sin = Math.sqrt(matrix[4] ** 2 + matrix[5] ** 2);
+  const norm = Math.sqrt(cos * cos + sin * sin);
+  const global = argument(matrix[0], matrix[1]);
+  const after = argument(matrix[4], matrix[5]) - global;
+  // A small entry's argument is ill-conditioned, so the last angle comes from a large one.
+  const before =
+    cos > sin
+      ? argument(matrix[6], matrix[7]) - global - after
+      : argument(-matrix[2], -matrix[3]) - global;
+  return { cos: cos / norm, sin: sin / norm, global, before, after };
+}

@@ -1,0 +1,47 @@
+// Checks of the arguments that `StateVector` and `run` share. They may come from untyped code.
+
+import { inspect } from 'node:util';
+import { Circuit } from '../circuit/circuit.js';
+import { ArgumentError, LimitError } from '../errors.js';
+
+export const MAX_SHOTS = 2 ** 31 - 1;
+
+export function checkCircuit(circuit: unknown, caller: string): void {
+  if (circuit instanceof Circuit) return;
+  const remedy = typeof circuit === 'string' ? ' Read OpenQASM with parseQasm(text) first.' : '';
+  const given = inspect(circuit, { depth: 0, maxStringLength: 40, breakLength: Infinity });
+  throw new ArgumentError(`${caller} needs a Circuit, not ${given}.${remedy}`);
+}
+
+export function checkShots(shots: unknown): number {
+  if (typeof shots !== 'number' || !Number.isInteger(shots) || shots < 1) {
+    throw new ArgumentError(`shots must be a whole number of at least 1, not ${inspect(shots)}.`);
+  }
+  if (shots > MAX_SHOTS) {
+    throw new LimitError(`shots is ${shots}, past the limit of ${MAX_SHOTS}. Ask for fewer.`);
+  }
+  return shots;
+}
+
+/** Draws a seed if none is given. */
+export function checkSeed(seed: unknown): number {
+  if (seed === undefined) return Math.floor(Math.random() * 2 ** 32);
+  if (typeof seed !== 'number' || !Number.isSafeInteger(seed) || seed < 0) {
+    throw new ArgumentError(
+      `seed must be a whole number from 0 to 2^53 - 1, not ${inspect(seed)}.`,
+    );
+  }
+  return seed;
+}
+
+export function checkIndex(index: unknown, qubits: number): number {
+  if (typeof index !== 'bigint' && !(typeof index === 'number' && Number.isInteger(index))) {
+    throw new ArgumentError(`an index must be a whole number or a bigint, not ${inspect(index)}.`);
+  }
+  if (index < 0 || index >= 2 ** qubits) {
+    throw new ArgumentError(
+      `index ${index} is out of range: ${qubits} qubits have the indices 0 to 2^${qubits} - 1.`,
+    );
+  }
+  return Number(index);
+}

@@ -1,0 +1,94 @@
+// Binds a plan's steps and hands them to the devices, while the planner works on the next.
+
+import { AMPLITUDE_BYTES } from '../devices/candidates.js';
+import { bindPass, bindWaiting } from '../plan/bind.js';
+import { sizeOf } from '../plan/small-matrix.js';
+import type { Step, SwapStep, WideStep } from '../plan/steps.js';
+import { exchangedAmplitudes, scheduleSwap } from '../plan/transfers.js';
+import type { Store } from './store.js';
+
+/** What a state has cost so far. */
+export interface Stats {
+  passes: number;
+  exchanges: number;
+  exchangedBytes: number;
+}
+
+/**
+ * The planner stays at most two batches ahead of the devices, which bounds the memory of queued work
+ * and the time that stopping takes. A batch is this many steps, or steps over this many amplitudes.
+ */
+const BATCH_STEPS = 32;
+const BATCH_AMPLITUDES = { cpu: 2 ** 26, cuda: 2 ** 32 };
+
+/** Resolves when the devices have finished. If it rejects, the store no longer holds a state. */
+export async function execute(
+  steps: Iterable<Step>,
+  store: Store,
+  stats: Stats,
+  signal?: AbortSignal,
+): Promise<void> {
+  let earlierBatch: Promise<void> | undefined;
+  let filled = 0;
+  for (const step of steps) {
+    submit(step, store, stats);
+    const share = 2 ** store.layout.awakeBits / BATCH_AMPLITUDES[store.placement.backend];
+    filled += Math.max(share, 1 / BATCH_STEPS);
+    if (filled < 1) continue;
+    filled = 0;
+    const batch = store.synchronize();
+    // Its failure is reported when the next batch, or the end, is awaited.
+    batch.catch(() => undefined);
+    await earlierBatch;
+    earlierBatch = batch;
+    signal?.throwIfAborted();
+  }
+  await earlierBatch;
+  await store.synchronize();
+}
+
+function submit(step: Step, store: Store, stats: Stats): void {
+  const { native, layout } = store;
+  switch (step.kind) {
+    case 'wait':
+      return bindWaiting(step.operations, layout);
+    case 'pass': {
+      const program = bindPass(step, layout, store.target.registerBits);
+      if (program === undefined) return;
+      stats.passes++;
+      return native.runPass(program.words, program.numbers, new Float64Array(step.shards));
+    }
+    case 'wide':
+      stats.passes++;
+      return submitWide(step, store);
+    case 'clear':
+      return native.clear(step.region.free, step.region.fixed, new Float64Array(step.shards));
+    case 'swap':
+      return submitSwap(step, store, stats);
+  }
+}
+
+function submitWide({ operation, positions, sets, shards }: WideStep, store: Store): void {
+  const size = sizeOf(operation.matrix);
+  const byColumn = store.newAmplitudes(size * size);
+  for (let row = 0; row < size; row++) {
+    for (let column = 0; column < size; column++) {
+      const from = 2 * (row * size + column);
+      byColumn[2 * (column * size + row)] = operation.matrix[from];
+      byColumn[2 * (column * size + row) + 1] = operation.matrix[from + 1];
+    }
+  }
+  const where = new Float64Array(positions);
+  store.native.applyWideGate(where, byColumn, sets.free, sets.fixed, new Float64Array(shards));
+}
+
+function submitSwap(step: SwapStep, { native, layout, placement }: Store, stats: Stats): void {
+  const schedule = scheduleSwap(step, layout.localBits, layout.globalBits, placement.network);
+  for (const transfers of schedule) {
+    const rows = transfers.flatMap((t) => [t.shard, t.partner, t.free, t.fixed, t.partnerFixed]);
+    native.transfer(new Float64Array(rows));
+  }
+  const amplitudes = exchangedAmplitudes(schedule);
+  if (amplitudes > 0) stats.exchanges++;
+  stats.exchangedBytes += amplitudes * AMPLITUDE_BYTES[placement.precision];
+}

@@ -1,0 +1,51 @@
+// Draws shots by the Poisson clocks of native/kernels/clocks.hpp, which ignore the layout.
+
+import { rethrowNative } from '../devices/addon.js';
+import { ArgumentError, DeviceError } from '../errors.js';
+import { bit, permute, xor } from '../plan/bits.js';
+import type { Store } from './store.js';
+
+/** Shots are drawn this many at a time, which bounds the memory of their clocks. */
+const BATCH_SHOTS = 2 ** 20;
+/** A horizon that is too near once in 10^15 draws never is after this many doublings. */
+const MAX_DOUBLINGS = 3;
+
+/** The index of each shot, in batches. `key` is the seed, and whatever else sets this draw apart. */
+export async function* sampleBatches(
+  store: Store,
+  shots: number,
+  key: readonly number[],
+): AsyncGenerator<Float64Array> {
+  for (let batch = 0; batch * BATCH_SHOTS < shots; batch++) {
+    yield drawBatch(store, Math.min(BATCH_SHOTS, shots - batch * BATCH_SHOTS), [...key, batch]);
+  }
+}
+
+async function drawBatch(store: Store, shots: number, key: number[]): Promise<Float64Array> {
+  const { layout } = store;
+  if (layout.norm === 0) {
+    throw new ArgumentError('every amplitude of this state is 0, so it cannot be sampled.');
+  }
+  // Padding wires always sleep, so the qubit that they are given here is never used.
+  const qubitOf = layout.positionOf.map((_, wire) => Math.max(0, layout.wireOf.indexOf(wire)));
+  const qubitAt = layout.positionOf.map((_, at) => qubitOf[layout.positionOf.indexOf(at)]);
+  const flips = permute(layout.flipped, qubitOf);
+  const spec = {
+    shots,
+    key: new Float64Array(key),
+    weight: (layout.scale / layout.norm) ** 2,
+    free: layout.awakeLocalBits,
+    indexColumns: new Float64Array(qubitAt.slice(0, layout.localBits).map(bit)),
+    shards: new Float64Array(
+      layout
+        .awakeShards()
+        .flatMap((shard) => [shard, xor(permute(shard * bit(layout.localBits), qubitAt), flips)]),
+    ),
+  };
+  for (let doublings = 0; doublings <= MAX_DOUBLINGS; doublings++) {
+    const horizon = (shots + 8 * Math.sqrt(shots) + 30) * 2 ** doublings;
+    const indices = await store.native.sample({ ...spec, horizon }).catch(rethrowNative);
+    if (indices.length > 0) return indices;
+  }
+  throw new DeviceError('the state has lost its norm, so it cannot be sampled.');
+}

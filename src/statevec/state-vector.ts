@@ -1,0 +1,192 @@
+import { inspect } from 'node:util';
+import { Circuit } from '../circuit/circuit.js';
+import { splitFinalMeasurements } from '../circuit/final-measurements.js';
+import { outcomeKeys } from '../circuit/keys.js';
+import { PLACEMENT_OPTION_NAMES, checkOptionNames } from '../devices/options.js';
+import type { Placement, Precision, ShardInfo } from '../devices/placement-types.js';
+import { place, warn, type PlacementOptions } from '../devices/placement.js';
+import { ArgumentError, DisposedError, LimitError } from '../errors.js';
+import { checkCircuit, checkIndex, checkSeed, checkShots } from './arguments.js';
+import { bitsOf, countsByKey } from './counts.js';
+import { Engine } from './engine.js';
+
+/** Node 20's typed arrays end at 2^32 elements. */
+const MAX_ARRAY_AMPLITUDES = 2 ** 31;
+
+export interface StateOptions extends PlacementOptions {
+  readonly qubits: number;
+}
+
+export interface SeedOptions {
+  /** Fixes the outcomes. Without it one is drawn. */
+  readonly seed?: number;
+}
+
+/**
+ * A quantum state that lives on its devices between calls. Calls run in the order made, awaited or
+ * not, and never block the event loop on native work.
+ */
+export class StateVector {
+  readonly precision: Precision;
+  readonly backend: 'cpu' | 'cuda';
+  /** Where each shard really is. */
+  readonly shards: readonly ShardInfo[];
+
+  readonly #engine: Engine;
+  #lastCall: Promise<unknown> = Promise.resolve();
+  #disposal: Promise<void> | undefined;
+
+  private constructor(
+    readonly qubits: number,
+    placement: Placement,
+    engine: Engine,
+  ) {
+    if (!(engine instanceof Engine)) {
+      throw new ArgumentError('make a state with await StateVector.create({ qubits }), not new.');
+    }
+    this.precision = placement.precision;
+    this.backend = placement.backend;
+    this.shards = engine.shards;
+    this.#engine = engine;
+    Object.freeze(this);
+  }
+
+  /** The state |0...0>. One that does not fit is refused before anything is allocated. */
+  static async create(options: StateOptions): Promise<StateVector> {
+    checkOptionNames(options, ['qubits', ...PLACEMENT_OPTION_NAMES]);
+    const { qubits, ...placementOptions } = options;
+    const { placement, notices } = await place(qubits, placementOptions);
+    warn(notices);
+    return new StateVector(qubits, placement, await Engine.create(qubits, placement));
+  }
+
+  /**
+   * A state with these amplitudes, given as re, im, re, im, ... in index order. They are taken as
+   * they are, normalised or not, and must not change until the promise settles.
+   */
+  static async fromArray(
+    values: ArrayLike<number>,
+    options: PlacementOptions = {},
+  ): Promise<StateVector> {
+    checkOptionNames(options, PLACEMENT_OPTION_NAMES);
+    const state = await StateVector.create({ ...options, qubits: qubitsOf(values) });
+    try {
+      await state.#engine.write(values);
+      return state;
+    } catch (error) {
+      await state.dispose();
+      throw error;
+    }
+  }
+
+  /**
+   * Runs a circuit on the first of the state's qubits. Its measurements collapse the state, and
+   * `bits` is the key of what they saw: empty if there are none.
+   */
+  async apply(circuit: Circuit, options: SeedOptions = {}): Promise<{ bits: string }> {
+    checkCircuit(circuit, 'apply');
+    if (circuit.qubits > this.qubits) {
+      throw new ArgumentError(
+        `the circuit has ${circuit.qubits} qubits, but the state has only ${this.qubits}.`,
+      );
+    }
+    const seed = seedOf(options);
+    const { gates, measurements } = splitFinalMeasurements(circuit);
+    const keyOf = outcomeKeys(circuit, measurements);
+    return this.#enqueue(async (engine) => {
+      await engine.apply(gates);
+      if (measurements.length === 0) return { bits: '' };
+      const valueOf = bitsOf((await engine.sampleIndices(1, seed))[0]);
+      for (const { qubit } of measurements) {
+        const value = valueOf(qubit);
+        await engine.collapse(qubit, value, await engine.probabilityOf(qubit, value));
+      }
+      return { bits: keyOf(valueOf) };
+    });
+  }
+
+  async amplitude(index: number | bigint): Promise<{ re: number; im: number }> {
+    const checked = checkIndex(index, this.qubits);
+    const [re, im] = await this.#enqueue((engine) => engine.amplitudes([checked]));
+    return { re, im };
+  }
+
+  /** Amplitudes as re, im, re, im, ... in index order and in the state's precision. */
+  async toArray(
+    range: { start?: number | bigint; count?: number } = {},
+  ): Promise<Float32Array | Float64Array> {
+    checkOptionNames(range, ['start', 'count']);
+    const start = checkIndex(range.start ?? 0, this.qubits);
+    const available = 2 ** this.qubits - start;
+    const { count = available } = range;
+    if (!Number.isInteger(count) || count < 0 || count > available) {
+      throw new ArgumentError(
+        `count must be a whole number from 0 to ${available}, not ${inspect(count)}.`,
+      );
+    }
+    if (count > MAX_ARRAY_AMPLITUDES) {
+      throw new LimitError(
+        `an array holds at most 2^31 amplitudes, not ${count}.\n` +
+          '  Read the state in parts with toArray({ start, count }).',
+      );
+    }
+    return this.#enqueue((engine) => engine.read(start, count));
+  }
+
+  /** Counts over all the qubits. The state is left as it is. */
+  async sample(shots: number, options: SeedOptions = {}): Promise<Record<string, number>> {
+    const [checked, seed] = [checkShots(shots), seedOf(options)];
+    const counts = await this.#enqueue((engine) => engine.countIndices(checked, seed));
+    return countsByKey(counts, outcomeKeys(new Circuit(this.qubits), []));
+  }
+
+  /** The index of each shot. The state is left as it is. */
+  async sampleIndices(shots: number, options: SeedOptions = {}): Promise<Float64Array> {
+    const [checked, seed] = [checkShots(shots), seedOf(options)];
+    return this.#enqueue((engine) => engine.sampleIndices(checked, seed));
+  }
+
+  /** Returns to |0...0>. */
+  async reset(): Promise<void> {
+    return this.#enqueue((engine) => engine.reset());
+  }
+
+  /** Frees the memory once the calls made so far have finished. A second call does nothing. */
+  dispose(): Promise<void> {
+    return (this.#disposal ??= this.#enqueue((engine) => engine.dispose()));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dispose();
+  }
+
+  #enqueue<Result>(call: (engine: Engine) => Promise<Result>): Promise<Result> {
+    if (this.#disposal !== undefined) {
+      throw new DisposedError('this state has been disposed. Create another to go on.');
+    }
+    const result = this.#lastCall.then(() => call(this.#engine));
+    this.#lastCall = result.catch(() => undefined);
+    return result;
+  }
+}
+
+function seedOf(options: SeedOptions): number {
+  checkOptionNames(options, ['seed']);
+  return checkSeed(options.seed);
+}
+
+function qubitsOf(values: ArrayLike<number>): number {
+  const isList = Array.isArray(values) || (ArrayBuffer.isView(values) && 'length' in values);
+  if (!isList) {
+    const given = inspect(values, { depth: 0, maxStringLength: 40 });
+    throw new ArgumentError(`fromArray needs an array or a typed array, not ${given}.`);
+  }
+  const qubits = Math.log2(values.length / 2);
+  if (!Number.isInteger(qubits) || qubits < 1) {
+    throw new ArgumentError(
+      `${values.length} numbers are not a state. ` +
+        'n qubits take 2 * 2^n numbers, as re, im, re, im, ..., and n is at least 1.',
+    );
+  }
+  return qubits;
+}

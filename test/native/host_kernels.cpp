@@ -1,0 +1,172 @@
+#include "host_kernels.hpp"
+
+#include <algorithm>
+
+#include "kernels/cpu/region_kernels.hpp"
+#include "runtime/failure.hpp"
+
+namespace qsim::checking {
+namespace {
+
+using namespace cuda;
+
+template <class Real>
+struct HostRegisters {
+  static constexpr int kCount = 1 << kRegisterBits<Real>;
+
+  Complex<Real> values[kCount];
+
+  void get(Complex<Real>* a) const { std::copy_n(values, kCount, a); }
+  void set(const Complex<Real>* a) { std::copy_n(a, kCount, values); }
+};
+
+/// One block of the tile kernel. It fails where a warp would read another's slot with no barrier.
+template <class Real>
+class Block {
+ public:
+  Block(const PassLaunch& launch, const PairMatrices<Real>& matrices)
+      : launch_(launch), header_(launch.pass->header), matrices_(matrices) {}
+
+  void run(uint64_t number) {
+    const Address tile = header_.tiles(number);
+    Complex<Real>* amplitudes = static_cast<Complex<Real>*>(launch_.shard) + tile;
+    for (uint32_t i = 0; i < kThreads; i++) {
+      threads_[i].number = i;
+      threads_[i].outer = launch_.globalBits | tile;
+      threads_[i].program = static_cast<const char*>(launch_.program);
+      threads_[i].start(header_.ops);
+    }
+    forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
+      const Address address = addressOf(header_.load, thread, r);
+      value = address & header_.absent ? Complex<Real>{0, 0} : amplitudes[address];
+    });
+    for (const DeviceRound* round = enter(0);;) {
+      DeviceOp op;
+      for (HostThread& thread : threads_) op = thread.runRound(matrices_);
+      if (op.code() == kEndCode) break;
+      forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
+        shared_.at(slotOf(*round, thread, r)) = {value, thread >> kWarpLaneBits};
+      });
+      round = enter(op.data);
+      forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
+        const Slot& slot = shared_.at(slotOf(*round, thread, r));
+        require(round->crossesWarps || slot.warp == thread >> kWarpLaneBits, "a barrier");
+        value = slot.value;
+      });
+    }
+    forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
+      amplitudes[addressOf(header_.store, thread, r)] = value;
+    });
+  }
+
+ private:
+  using HostThread = Thread<Real, HostRegisters<Real>>;
+
+  struct Slot {
+    Complex<Real> value;
+    uint32_t warp;
+  };
+
+  template <class Visit>
+  void forEachRegister(Visit visit) {
+    for (uint32_t thread = 0; thread < kThreads; thread++) {
+      for (int r = 0; r < HostRegisters<Real>::kCount; r++) {
+        visit(thread, r, threads_[thread].amplitudes.values[r]);
+      }
+    }
+  }
+
+  static Address addressOf(const DeviceAddresses& addresses, uint32_t thread, int r) {
+    return combine(thread, addresses.threads, kThreadBits) | addresses.registers[r];
+  }
+
+  size_t slotOf(const DeviceRound& round, uint32_t thread, int r) const {
+    return (firstSlots_[thread] ^ combine(r, round.registerSlots, kRegisterBits<Real>)) /
+           sizeof(Complex<Real>);
+  }
+
+  const DeviceRound* enter(uint32_t offset) {
+    const DeviceRound& round = threads_[0].template at<DeviceRound>(offset);
+    for (uint32_t warp = 0; warp < kThreads / 32; warp++) {
+      const uint64_t place = threads_[0].outer | uint64_t{warp} << kMaxAddressBits;
+      LaneShare ballots{0, 0};
+      for (int lane = 0; lane < 32; lane++) {
+        ballots.tests |= parity(place & round.setups[lane].test) << lane;
+        ballots.slot |= parity(place & round.setups[lane].slotTest) << lane;
+      }
+      for (int lane = 0; lane < 32; lane++) {
+        threads_[32 * warp + lane].tests = round.shares[lane].tests ^ ballots.tests;
+        firstSlots_[32 * warp + lane] = round.shares[lane].slot ^ ballots.slot;
+      }
+    }
+    return &round;
+  }
+
+  const PassLaunch& launch_;
+  const PassHeader& header_;
+  const PairMatrices<Real>& matrices_;
+  std::vector<HostThread> threads_{kThreads};
+  std::vector<Slot> shared_{kTileBytes / sizeof(Complex<Real>)};
+  uint32_t firstSlots_[kThreads];
+};
+
+template <class Body>
+void inPrecision(Precision precision, Body body) {
+  if (precision == Precision::kSingle) return body(Complex<float>{0, 0});
+  body(Complex<double>{0, 0});
+}
+
+}  // namespace
+
+void run(const PassLaunch& launch) {
+  std::visit(
+      [&](const auto& matrices) {
+        Block block(launch, matrices);
+        for (uint64_t tile = 0; tile < Region{launch.pass->outer}.size(); tile++) block.run(tile);
+      },
+      launch.pass->matrices);
+}
+
+void run(const MoveLaunch& launch) {
+  inPrecision(launch.precision, [&]<class Amplitude>(Amplitude zero) {
+    Amplitude* from = static_cast<Amplitude*>(launch.from.memory) + launch.from.region.fixed;
+    Amplitude* to = static_cast<Amplitude*>(launch.to.memory) + launch.to.region.fixed;
+    Address source = 0;
+    cpu::forEachSubset(launch.to.region.free, [&](Address target) {
+      if (launch.move == Move::kSwap) std::swap(to[target], from[source]);
+      if (launch.move == Move::kCopy) to[target] = from[source];
+      if (launch.move == Move::kClear) to[target] = zero;
+      source = nextSubset(source, launch.from.region.free);
+    });
+  });
+}
+
+void run(const WideGateLaunch& launch) {
+  inPrecision(launch.precision, [&]<class Amplitude>(Amplitude) {
+    cpu::applyWideGate(static_cast<Amplitude*>(launch.shard) + launch.gate.sets.fixed,
+                       launch.gate.sets.free, launch.gate,
+                       static_cast<const Amplitude*>(launch.matrix));
+  });
+}
+
+void run(const WeighLaunch& launch) {
+  inPrecision(launch.precision, [&]<class Amplitude>(Amplitude) {
+    const auto& [memory, region] = launch.from;
+    std::fill_n(launch.parts, kWeighParts, 0.0);
+    launch.parts[0] = cpu::weighRegion(static_cast<Amplitude*>(memory) + region.fixed, region.free);
+  });
+}
+
+void run(const ClockLaunch& launch) {
+  inPrecision(launch.precision, [&]<class Amplitude>(Amplitude) {
+    std::vector<Clock> clocks;
+    cpu::findClocks(static_cast<const Amplitude*>(launch.shard), 0, launch.search.free,
+                    launch.search, clocks);
+    for (const Clock& clock : clocks) {
+      const uint64_t place = (*launch.found)++;
+      if (place < launch.capacity) launch.clocks[place] = clock;
+    }
+  });
+}
+
+}  // namespace qsim::checking

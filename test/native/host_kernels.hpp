@@ -1,0 +1,14 @@
+// The GPU's kernels, run on the host one thread at a time.
+#pragma once
+
+#include "runtime/gpu_runtime.hpp"
+
+namespace qsim::checking {
+
+void run(const PassLaunch& launch);
+void run(const MoveLaunch& launch);
+void run(const WideGateLaunch& launch);
+void run(const WeighLaunch& launch);
+void run(const ClockLaunch& launch);
+
+}  // namespace qsim::checking
