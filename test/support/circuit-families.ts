@@ -192,6 +192,20 @@ export const FAMILIES: Readonly<Record<string, Family>> = {
       [3, gate(qubits, GATE_NAMES, { controls: 4 })],
       [2, gate(qubits, ['h', 'u'])],
     ),
+  // More terms than a round has tests for, and than may wait at once.
+  'phases on hundreds of parities': (qubits) =>
+    fc
+      .tuple(
+        rotationLayer(qubits),
+        sequence(500, [1, gate(qubits, ['rzz', 'cp', 'crz'], { controls: 1 })]),
+        sequence(30, [2, gate(qubits, ['u', 'cx'])], [1, gate(qubits, GATE_NAMES)]),
+      )
+      .map((parts) => parts.flat()),
+  // Rotations are not normalised, and those near a half turn make amplitudes grow fastest.
+  'steep rotations': (qubits) => {
+    const angle = fc.integer({ min: 1, max: 14 }).map((digits) => PI - 2 ** -digits);
+    return sequence(150, [2, gate(qubits, ['rx', 'ry'], { angle })], [1, gate(qubits, ['cz'])]);
+  },
   'unitaries on 1 to 5 targets': (qubits) =>
     sequence(24, [2, unitary(qubits, 0)], [2, unitary(qubits, 3)], [3, gate(qubits, GATE_NAMES)]),
   'special angles': (qubits) => {
