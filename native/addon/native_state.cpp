@@ -14,6 +14,7 @@ namespace qsim::addon {
 namespace {
 
 constexpr uint32_t kMaxShards = 1 << 16;
+constexpr uint32_t kMaxSpares = 1 << 16;
 constexpr int kMaxThreads = 1 << 16;
 constexpr int kMaxDevices = 1 << 16;
 /// Reads and samples come in batches, which bounds the memory that they take on the way.
@@ -55,11 +56,12 @@ std::vector<char> readAmplitudes(const Napi::Value& value, Precision precision) 
 
 Napi::Function NativeState::define(Napi::Env env) {
 #define QSIM_METHOD(name) InstanceMethod(#name, &NativeState::call<&NativeState::name>)
-  return DefineClass(env, "NativeState",
-                     {QSIM_METHOD(tileShape), QSIM_METHOD(locateShards), QSIM_METHOD(runPass),
-                      QSIM_METHOD(applyWideGate), QSIM_METHOD(transfer), QSIM_METHOD(clear),
-                      QSIM_METHOD(write), QSIM_METHOD(read), QSIM_METHOD(weigh),
-                      QSIM_METHOD(sample), QSIM_METHOD(synchronize), QSIM_METHOD(dispose)});
+  return DefineClass(
+      env, "NativeState",
+      {QSIM_METHOD(tileShape), QSIM_METHOD(locateShards), QSIM_METHOD(runPass),
+       QSIM_METHOD(applyWideGate), QSIM_METHOD(transfer), QSIM_METHOD(clear), QSIM_METHOD(save),
+       QSIM_METHOD(restore), QSIM_METHOD(dropSpares), QSIM_METHOD(write), QSIM_METHOD(read),
+       QSIM_METHOD(weigh), QSIM_METHOD(sample), QSIM_METHOD(synchronize), QSIM_METHOD(dispose)});
 }
 
 NativeState::NativeState(Arguments info) : ObjectWrap(info) {
@@ -164,6 +166,27 @@ Napi::Value NativeState::clear(Arguments info) {
   const Region region = readRegion(info[0], info[1]);
   return command(
       [region, shards = readShards(info[2])](Backend& backend) { backend.clear(region, shards); });
+}
+
+Napi::Value NativeState::save(Arguments info) {
+  const uint32_t spare = readInteger(info[0], kMaxSpares);
+  const Address free = readLocalBits(readNumber(info[1]));
+  return request([spare, free, shards = readShards(info[2])](Backend& backend) {
+    backend.save(spare, free, shards);
+    return nothing;
+  });
+}
+
+Napi::Value NativeState::restore(Arguments info) {
+  const uint32_t spare = readInteger(info[0], kMaxSpares);
+  const Address free = readLocalBits(readNumber(info[1]));
+  return command([spare, free, shards = readShards(info[2])](Backend& backend) {
+    backend.restore(spare, free, shards);
+  });
+}
+
+Napi::Value NativeState::dropSpares(Arguments) {
+  return command([](Backend& backend) { backend.dropSpares(); });
 }
 
 Napi::Value NativeState::write(Arguments info) {

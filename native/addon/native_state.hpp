@@ -44,6 +44,9 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   Napi::Value applyWideGate(Arguments info);
   Napi::Value transfer(Arguments info);
   Napi::Value clear(Arguments info);
+  Napi::Value save(Arguments info);
+  Napi::Value restore(Arguments info);
+  Napi::Value dropSpares(Arguments info);
   Napi::Value write(Arguments info);
   Napi::Value read(Arguments info);
   Napi::Value weigh(Arguments info);

@@ -55,6 +55,11 @@ class Backend {
   /// One step of an exchange. Its transfers touch no amplitude twice, and may run at once.
   virtual void transfer(const std::vector<Transfer>& step) = 0;
   virtual void clear(const Region& region, const Shards& shards) = 0;
+  /// Copies the amplitudes at the addresses `free` to a numbered spare buffer, or back from it.
+  /// A buffer is kept for its next use. If there is no room for it, the state is unharmed.
+  virtual void save(uint32_t spare, Address free, const Shards& shards) = 0;
+  virtual void restore(uint32_t spare, Address free, const Shards& shards) = 0;
+  virtual void dropSpares() = 0;
   virtual void write(const Range& range, const char* from) = 0;
   /// Fills `to` with the ranges, one after another, before it returns.
   virtual void read(const std::vector<Range>& ranges, char* to) = 0;

@@ -1,9 +1,11 @@
 #include "runtime/cpu_backend.hpp"
 
 #include <cstring>
+#include <map>
 
 #include "kernels/cpu/compiled_pass.hpp"
 #include "kernels/cpu/region_kernels.hpp"
+#include "runtime/failure.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/thread_pool.hpp"
 
@@ -75,6 +77,23 @@ class CpuBackend final : public Backend {
                  });
   }
 
+  void save(uint32_t spare, Address free, const Shards& shards) override {
+    const size_t bytes = Region{free}.size() * shards.size() * sizeof(Amplitude);
+    std::unique_ptr<HostMemory>& memory = spares_[spare];
+    if (!memory || memory->size() < bytes) {
+      memory.reset();
+      memory = std::make_unique<HostMemory>(std::max<size_t>(bytes, 1));
+    }
+    pack(*memory, free, shards, false);
+  }
+
+  void restore(uint32_t spare, Address free, const Shards& shards) override {
+    require(spares_[spare] != nullptr, "a spare buffer that has been saved to");
+    pack(*spares_[spare], free, shards, true);
+  }
+
+  void dropSpares() override { spares_.clear(); }
+
   void write(const Range& range, const char* from) override {
     std::memcpy(amplitudes(range.shard) + range.start, from, range.count * sizeof(Amplitude));
   }
@@ -134,6 +153,18 @@ class CpuBackend final : public Backend {
     });
   }
 
+  void pack(const HostMemory& spare, Address free, const Shards& shards, bool unpack) {
+    const cpu::Pieces pieces(free, kPieceBits);
+    const uint64_t length = Region{pieces.inner}.size();
+    const uint64_t items = pieces.count * shards.size();
+    require(items * length * sizeof(Amplitude) <= spare.size(), "no more than was saved");
+    pool_.forEach(items, [&](uint64_t item, int) {
+      cpu::packRegion(amplitudes(shards[item / pieces.count]) + pieces.start(item % pieces.count),
+                      pieces.inner, reinterpret_cast<Amplitude*>(spare.data()) + item * length,
+                      unpack);
+    });
+  }
+
   void* tileBuffer(int thread, int tileBits) {
     std::vector<cpu::VectorBlock>& buffer = buffers_[thread];
     const size_t blocks = (sizeof(Amplitude) << tileBits) / sizeof(cpu::VectorBlock);
@@ -152,6 +183,7 @@ class CpuBackend final : public Backend {
   const StateShape shape_;
   const cpu::InstructionSet& set_;
   HostMemory memory_;
+  std::map<uint32_t, std::unique_ptr<HostMemory>> spares_;
   std::vector<std::vector<cpu::VectorBlock>> buffers_;
   ThreadPool pool_;
 };

@@ -1,6 +1,7 @@
 #include "runtime/gpu_backend.hpp"
 
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "runtime/gpu_exchange.hpp"
@@ -67,6 +68,35 @@ class GpuBackend final : public Backend {
     }
   }
 
+  void save(uint32_t spare, Address free, const Shards& shards) override {
+    const size_t bytes = Region{free}.size() * amplitudeBytes(shape_.precision);
+    for (uint32_t index : shards) {
+      const GpuShard& shard = shards_[index];
+      Spare& buffer = spares_[{spare, index}];
+      if (buffer.bytes < bytes) {
+        shard.synchronize();
+        buffer = {};
+        buffer = {{shard.device(), runtime_.allocate(bytes)}, bytes};
+      }
+      copy({shard.memory(), {free}}, {buffer.memory.get(), {Region{free}.size() - 1}}, shard);
+    }
+  }
+
+  void restore(uint32_t spare, Address free, const Shards& shards) override {
+    for (uint32_t index : shards) {
+      const GpuShard& shard = shards_[index];
+      const Spare& buffer = spares_[{spare, index}];
+      require(Region{free}.size() * amplitudeBytes(shape_.precision) <= buffer.bytes,
+              "no more than was saved");
+      copy({buffer.memory.get(), {Region{free}.size() - 1}}, {shard.memory(), {free}}, shard);
+    }
+  }
+
+  void dropSpares() override {
+    synchronize();
+    spares_.clear();
+  }
+
   void write(const Range& range, const char* from) override {
     runtime_.upload(memoryOf(range), from, bytesOf(range), shards_[range.shard].select());
   }
@@ -122,6 +152,15 @@ class GpuBackend final : public Backend {
   }
 
  private:
+  struct Spare {
+    DeviceMemory memory;
+    size_t bytes = 0;
+  };
+
+  void copy(const DeviceRegion& from, const DeviceRegion& to, const GpuShard& shard) {
+    runtime_.launch(MoveLaunch{Move::kCopy, shape_.precision, from, to}, shard.select());
+  }
+
   char* memoryOf(const Range& range) const {
     return static_cast<char*>(shards_[range.shard].memory()) +
            range.start * amplitudeBytes(shape_.precision);
@@ -152,6 +191,8 @@ class GpuBackend final : public Backend {
   const StateShape shape_;
   std::vector<GpuShard> shards_;
   GpuExchange exchange_;
+  /// By number, then by shard.
+  std::map<std::pair<uint32_t, uint32_t>, Spare> spares_;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 
 namespace qsim {
 
-HostMemory::HostMemory(size_t bytes) {
+HostMemory::HostMemory(size_t bytes) : size_(bytes) {
   constexpr size_t kHugePageBytes = 2 << 20;
   const size_t alignment = bytes >= kHugePageBytes ? kHugePageBytes : 1;
   mappedBytes_ = bytes + alignment - 1;

@@ -12,8 +12,10 @@ class HostMemory {
   ~HostMemory();
 
   char* data() const { return data_; }
+  size_t size() const { return size_; }
 
  private:
+  size_t size_;
   size_t mappedBytes_;
   void* mapping_;
   char* data_;

@@ -55,6 +55,14 @@ export interface NativeState {
   /** Rows of shard, partner, free bits, the shard's fixed bits and the partner's. */
   transfer(step: Float64Array): void;
   clear(free: number, fixed: number, shards: Float64Array): void;
+  /**
+   * Copies the amplitudes at the addresses `free` to a numbered spare buffer on the same devices,
+   * which is kept for its next use. If a GPU has no room, it rejects and the state is unharmed. The
+   * host's room is the caller's to check.
+   */
+  save(spare: number, free: number, shards: Float64Array): Promise<void>;
+  restore(spare: number, free: number, shards: Float64Array): void;
+  dropSpares(): void;
   write(shard: number, start: number, amplitudes: Amplitudes): void;
   /** Rows of shard, start and count. */
   read(ranges: Float64Array): Promise<Amplitudes>;

@@ -6,6 +6,7 @@ import { halfOf, planCollapse } from '../plan/collapse.js';
 import { planGates, planIndexOrder } from '../plan/plan.js';
 import { readInOrder, readScattered, writeAll } from './access.js';
 import { execute, type Stats } from './execute.js';
+import { planIndexBitSwap, type IndexBitSwap } from './index-bit-swap.js';
 import { sampleBatches } from './sample.js';
 import { Store } from './store.js';
 
@@ -61,6 +62,12 @@ export class Engine {
   putInIndexOrder(): Promise<void> {
     const { store } = this;
     return execute(planIndexOrder(store.layout, store.target), store, this.stats);
+  }
+
+  /** Moves the amplitudes as `swap` says, with its bits counted as in an index. */
+  async swapIndexBits(swap: IndexBitSwap): Promise<void> {
+    await this.putInIndexOrder();
+    await execute([planIndexBitSwap(swap, this.store.layout)], this.store, this.stats);
   }
 
   /** The index of each shot, in the order drawn. */

@@ -9,6 +9,7 @@ import { ArgumentError, DisposedError, LimitError } from '../errors.js';
 import { checkCircuit, checkIndex, checkSeed, checkShots } from './arguments.js';
 import { bitsOf, countsByKey } from './counts.js';
 import { Engine } from './engine.js';
+import { checkIndexBitSwap, type BitPair, type SwapOptions } from './index-bit-swap.js';
 
 /** Node 20's typed arrays end at 2^32 elements. */
 const MAX_ARRAY_AMPLITUDES = 2 ** 31;
@@ -124,13 +125,33 @@ export class StateVector {
         `count must be a whole number from 0 to ${available}, not ${inspect(count)}.`,
       );
     }
-    if (count > MAX_ARRAY_AMPLITUDES) {
-      throw new LimitError(
-        `an array holds at most 2^31 amplitudes, not ${count}.\n` +
-          '  Read the state in parts with toArray({ start, count }).',
+    checkArrayLength(count);
+    return this.#enqueue((engine) => engine.read(start, count));
+  }
+
+  /** One shard's part of `toArray()`. It first puts the state in index order. */
+  async readShard(shard: number): Promise<Float32Array | Float64Array> {
+    const { length } = this.shards;
+    if (!Number.isInteger(shard) || shard < 0 || shard >= length) {
+      throw new ArgumentError(
+        `shard must be a whole number from 0 to ${length - 1}, not ${inspect(shard)}.`,
       );
     }
-    return this.#enqueue((engine) => engine.read(start, count));
+    const count = 2 ** this.qubits / length;
+    checkArrayLength(count);
+    return this.#enqueue(async (engine) => {
+      await engine.putInIndexOrder();
+      return engine.read(shard * count, count);
+    });
+  }
+
+  /**
+   * Trades the amplitude at each index with the one whose index has each pair of bits exchanged,
+   * in place and across shards. With a mask, only where every `[bit, value]` of it holds.
+   */
+  async swapIndexBits(pairs: readonly BitPair[], options: SwapOptions = {}): Promise<void> {
+    const swap = checkIndexBitSwap(pairs, options, this.qubits);
+    return this.#enqueue((engine) => engine.swapIndexBits(swap));
   }
 
   /** Counts over all the qubits. The state is left as it is. */
@@ -167,6 +188,15 @@ export class StateVector {
     const result = this.#lastCall.then(() => call(this.#engine));
     this.#lastCall = result.catch(() => undefined);
     return result;
+  }
+}
+
+function checkArrayLength(count: number): void {
+  if (count > MAX_ARRAY_AMPLITUDES) {
+    throw new LimitError(
+      `an array holds at most 2^31 amplitudes, not ${count}.\n` +
+        '  Read the state in parts with toArray({ start, count }).',
+    );
   }
 }
 

@@ -55,6 +55,15 @@ void clearRegion(Complex<Real>* first, Address free) {
   });
 }
 
+/// Copies a region to neighbouring amplitudes, or from them if `unpack`.
+template <class Real>
+void packRegion(Complex<Real>* first, Address free, Complex<Real>* packed, bool unpack) {
+  forEachRun(free, [&](Address start, Address length) {
+    std::copy_n(unpack ? packed : first + start, length, unpack ? first + start : packed);
+    packed += length;
+  });
+}
+
 template <class Real>
 double weighRegion(const Complex<Real>* first, Address free) {
   double sum = 0;
