@@ -204,7 +204,11 @@ export const FAMILIES: Readonly<Record<string, Family>> = {
   // Rotations are not normalised, and those near a half turn make amplitudes grow fastest.
   'steep rotations': (qubits) => {
     const angle = fc.integer({ min: 1, max: 14 }).map((digits) => PI - 2 ** -digits);
-    return sequence(150, [2, gate(qubits, ['rx', 'ry'], { angle })], [1, gate(qubits, ['cz'])]);
+    return sequence(
+      150,
+      [2, gate(qubits, ['rx', 'ry'], { angle })],
+      [1, gate(qubits, ['cz', 'z'])],
+    );
   },
   'unitaries on 1 to 5 targets': (qubits) =>
     sequence(24, [2, unitary(qubits, 0)], [2, unitary(qubits, 3)], [3, gate(qubits, GATE_NAMES)]),
