@@ -1,6 +1,8 @@
-import { readFile } from 'node:fs/promises';
-import { addAbortSignal } from 'node:stream';
-import { ArgumentError } from '../errors.js';
+import { createReadStream } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
+import { addAbortSignal, type Readable } from 'node:stream';
+import { ArgumentError, QsimError } from '../errors.js';
+import { checkProgramSize, decodeProgram } from '../qasm/decode.js';
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: 'there is no such file',
@@ -15,15 +17,31 @@ export async function readProgram(
 ): Promise<{ file: string; text: string }> {
   const file = path === '-' ? '<stdin>' : path;
   try {
-    const bytes = path === '-' ? await readStandardInput(signal) : await readFile(path, { signal });
-    return { file, text: bytes.toString('utf8') };
+    return { file, text: decodeProgram(await readBytes(path, file, signal), file) };
   } catch (error) {
     signal.throwIfAborted();
+    if (error instanceof QsimError) throw error;
     const { code = '', message } = error as NodeJS.ErrnoException;
     throw new ArgumentError(`cannot read ${file}: ${CAUSES[code] ?? message}.`, { cause: error });
   }
 }
 
-async function readStandardInput(signal: AbortSignal): Promise<Buffer> {
-  return Buffer.concat((await addAbortSignal(signal, process.stdin).toArray()) as Buffer[]);
+async function readBytes(path: string, file: string, signal: AbortSignal): Promise<Buffer> {
+  if (path === '-') return readStream(process.stdin, file, signal);
+  const status = await stat(path);
+  if (!status.isFile()) return readStream(createReadStream(path), file, signal);
+  checkProgramSize(status.size, file);
+  return readFile(path, { signal });
+}
+
+/** A pipe has no size to ask for, and may never end. */
+async function readStream(stream: Readable, file: string, signal: AbortSignal): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of addAbortSignal(signal, stream) as AsyncIterable<Buffer>) {
+    bytes += chunk.length;
+    checkProgramSize(bytes, file);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
