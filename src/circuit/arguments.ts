@@ -21,6 +21,18 @@ export function checkWholeNumber(method: string, what: string, value: number, le
   }
 }
 
+/** Checks a value that a register of `size` bits can have. */
+export function readRegisterValue(method: string, value: number | bigint, size: number): bigint {
+  if (typeof value === 'bigint' || Number.isSafeInteger(value)) {
+    const integer = BigInt(value);
+    if (BigInt.asUintN(size, integer) === integer) return integer;
+  }
+  throw new ArgumentError(
+    `${method}: ${plural(size, 'bit')} cannot equal ${describeValue(value)}; ` +
+      `give a whole number from 0 to below 2^${size}, as a bigint if it is past 2^53`,
+  );
+}
+
 /** Checks that every angle is a finite number. */
 export function checkAngles(method: string, angles: readonly number[]): void {
   for (const angle of angles) {

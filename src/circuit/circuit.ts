@@ -5,18 +5,36 @@ import {
   checkWholeNumber,
   copyQubitList,
   readControls,
+  readRegisterValue,
   type GateOptions,
 } from './arguments.js';
+import { inverseOf } from './computed-gate.js';
+import { constant, operation } from './expression.js';
 import { MAX_GATE_TARGETS, type Control } from './gate.js';
-import { inverseGate, type BaseGateName } from './gates.js';
-import { mapQubits, MAX_CIRCUIT_QUBITS, type Instruction, type Register } from './instruction.js';
+import type { BaseGateName } from './gates.js';
+import {
+  mapQubits,
+  MAX_CIRCUIT_QUBITS,
+  type Instruction,
+  type Parameter,
+  type Register,
+} from './instruction.js';
 import { Registers } from './registers.js';
 import { readUnitary, type MatrixLike } from './user-matrix.js';
 import { describeValue, plural } from './wording.js';
 
 export type { GateOptions, MatrixLike };
 
-let setContents: (circuit: Circuit, registers: Registers, instructions: Instruction[]) => void;
+/** What a condition runs: a circuit, or a function that adds to the circuit that it is given. */
+export type Branch = Circuit | ((circuit: Circuit) => unknown);
+
+let setContents: (
+  circuit: Circuit,
+  registers: Registers,
+  instructions: Instruction[],
+  parameters: readonly Parameter[],
+) => void;
+let getParameters: (circuit: Circuit) => readonly Parameter[];
 
 /**
  * Gates and measurements on numbered qubits. Methods that add to the circuit change it in place and
@@ -28,9 +46,12 @@ export class Circuit {
   readonly qubits: number;
   #registers = new Registers();
   #instructions: Instruction[] = [];
+  #parameters: readonly Parameter[] = [];
 
   static {
-    setContents = (circuit, registers, instructions) => {
+    getParameters = (circuit) => circuit.#parameters;
+    setContents = (circuit, registers, instructions, parameters) => {
+      circuit.#parameters = parameters;
       circuit.#registers = registers;
       circuit.#instructions = instructions;
     };
@@ -47,7 +68,7 @@ export class Circuit {
     this.qubits = qubits;
   }
 
-  /** The gates and measurements, in the order that they run. */
+  /** The gates, measurements and classical steps, in the order that they run. */
   get instructions(): readonly Instruction[] {
     return this.#instructions;
   }
@@ -55,6 +76,11 @@ export class Circuit {
   /** The classical registers in the order declared. Bits are numbered across them in that order. */
   get registers(): readonly Register[] {
     return this.#registers.list;
+  }
+
+  /** The names of the values that the circuit needs before it can run, in the order declared. */
+  get parameters(): readonly string[] {
+    return this.#parameters.map(({ name }) => name);
   }
 
   /** The identity. */
@@ -366,6 +392,43 @@ export class Circuit {
     return this;
   }
 
+  /** Puts a qubit back to 0, whatever its state. */
+  reset(qubit: number): this {
+    checkQubits('reset', [qubit], this.qubits);
+    this.#instructions.push({ kind: 'reset', qubit });
+    return this;
+  }
+
+  /**
+   * Runs `body` in the shots where a register (by name) or one bit (by number) has `value` at this
+   * point, and `otherwise` in the others: `ifEquals(0, 1, (then) => then.x(2))`.
+   */
+  ifEquals(
+    registerOrBit: string | number,
+    value: number | bigint,
+    body: Branch,
+    otherwise?: Branch,
+  ): this {
+    const registers = this.#registers.copy();
+    const parameters = this.#parameters;
+    try {
+      const bits = this.#registers.find('ifEquals', registerOrBit);
+      const wanted = constant(readRegisterValue('ifEquals', value, bits.size));
+      const conditional: Instruction = {
+        kind: 'if',
+        condition: operation('==', [bits, wanted]),
+        body: this.#record(body),
+        otherwise: otherwise === undefined ? [] : this.#record(otherwise),
+      };
+      this.#instructions.push(conditional);
+      return this;
+    } catch (error) {
+      this.#registers = registers;
+      this.#parameters = parameters;
+      throw error;
+    }
+  }
+
   /**
    * Adds the instructions of `other`, with its qubit k on `qubits[k]`, by default on k. Bits keep
    * their numbers, and a circuit without registers takes those of `other`.
@@ -379,18 +442,43 @@ export class Circuit {
     return new Circuit(this.qubits).append(this).#append('compose', other, qubits);
   }
 
-  /** A new circuit that undoes this one, global phase included. It must not measure. */
+  /** A new circuit that undoes this one, global phase included. It must have only gates. */
   inverse(): Circuit {
     const inverse = new Circuit(this.qubits);
     inverse.#registers.accommodate('inverse', this.#registers);
     inverse.#instructions = this.#instructions.toReversed().map((instruction) => {
-      if (instruction.kind === 'gate') return inverseGate(instruction);
+      if ('targets' in instruction) return inverseOf(instruction);
+      const step =
+        'qubit' in instruction
+          ? `the ${instruction.kind === 'reset' ? 'reset' : 'measurement'} of qubit ${instruction.qubit}`
+          : 'classical control';
       throw new ArgumentError(
-        `inverse: the measurement of qubit ${instruction.qubit} cannot be undone; ` +
-          'take the inverse before adding measurements',
+        `inverse: ${step} cannot be undone; take the inverse while the circuit has only gates`,
       );
     });
+    inverse.#parameters = this.#parameters;
     return inverse;
+  }
+
+  /** The instructions of a branch. A function is given this circuit, so closures work too. */
+  #record(branch: Branch): Instruction[] {
+    const start = this.#instructions.length;
+    try {
+      if (typeof branch !== 'function') {
+        this.#append('ifEquals', branch, undefined);
+      } else {
+        const result = branch(this);
+        if (result instanceof Promise || (result instanceof Circuit && result !== this)) {
+          throw new ArgumentError(
+            'ifEquals: a function must add its gates at once to the circuit that it is given, ' +
+              'as in (then) => then.x(0)',
+          );
+        }
+      }
+      return this.#instructions.slice(start);
+    } finally {
+      this.#instructions.length = start;
+    }
   }
 
   #addGate(
@@ -438,6 +526,10 @@ export class Circuit {
       }
     }
     this.#registers.accommodate(method, other.#registers);
+    const known = new Set(this.parameters);
+    this.#parameters = this.#parameters.concat(
+      other.#parameters.filter(({ name }) => !known.has(name)),
+    );
     // The copy lets a circuit be appended to itself.
     for (const instruction of other.#instructions.slice()) {
       this.#instructions.push(qubits ? mapQubits(instruction, qubits) : instruction);
@@ -451,8 +543,14 @@ export function assembleCircuit(
   qubits: number,
   registers: readonly Register[],
   instructions: Instruction[],
+  parameters: readonly Parameter[] = [],
 ): Circuit {
   const circuit = new Circuit(qubits);
-  setContents(circuit, new Registers(registers), instructions);
+  setContents(circuit, new Registers(registers), instructions, parameters);
   return circuit;
+}
+
+/** A circuit's parameters, with their types and places. Internal. */
+export function declaredParameters(circuit: Circuit): readonly Parameter[] {
+  return getParameters(circuit);
 }

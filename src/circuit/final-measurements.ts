@@ -31,6 +31,11 @@ export function splitFinalMeasurements(circuit: Circuit): {
       measured.add(instruction.qubit);
       continue;
     }
+    if (instruction.kind !== 'gate') {
+      throw new ArgumentError(
+        `the circuit has more than gates and final measurements: ${instruction.kind}`,
+      );
+    }
     const qubit = findMeasuredQubit(instruction, measured);
     if (qubit !== undefined) {
       throw new ArgumentError(

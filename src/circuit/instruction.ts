@@ -1,4 +1,6 @@
+import type { Bits, Expression, Variable } from './expression.js';
 import type { Gate } from './gate.js';
+import type { Site } from './site.js';
 
 /** Measures a qubit in the computational basis and writes the outcome to a classical bit. */
 export interface Measurement {
@@ -7,8 +9,79 @@ export interface Measurement {
   readonly bit: number;
 }
 
-/** One step of a circuit. */
-export type Instruction = Gate | Measurement;
+/** A measurement whose outcome goes to a variable, and so into no key. */
+export interface VariableMeasurement {
+  readonly kind: 'measure-variable';
+  readonly qubit: number;
+  readonly variable: number;
+}
+
+/** Measures a qubit, forgets the outcome, and leaves the qubit as 0. */
+export interface Reset {
+  readonly kind: 'reset';
+  readonly qubit: number;
+}
+
+/** A base gate with an angle that depends on parameters or on measured values. */
+export interface ComputedGate extends Omit<Gate, 'kind' | 'params' | 'matrix'> {
+  readonly kind: 'computed-gate';
+  readonly params: readonly Expression[];
+  readonly site?: Site;
+}
+
+/** Bits take the low bits of an integer. A variable takes any value as it is. */
+export interface Assignment {
+  readonly kind: 'assign';
+  readonly target: Bits | Variable;
+  readonly value: Expression;
+}
+
+/** Runs `body` if the condition is not zero, and `otherwise` if it is. */
+export interface Conditional {
+  readonly kind: 'if';
+  readonly condition: Expression;
+  readonly body: readonly Instruction[];
+  readonly otherwise: readonly Instruction[];
+}
+
+/** Runs `body` for as long as the condition is not zero. */
+export interface Loop {
+  readonly kind: 'while';
+  readonly condition: Expression;
+  readonly body: readonly Instruction[];
+  readonly site: Site;
+}
+
+/** Leaves the innermost loop, or starts its next turn. */
+export type Jump = { readonly kind: 'break' } | { readonly kind: 'continue' };
+
+/** A mistake that counts only if a shot reaches it, such as `cx q[i], q[j]` with i equal to j. */
+export interface Failure {
+  readonly kind: 'fail';
+  readonly problem: string;
+  readonly site: Site;
+}
+
+/** One step of a circuit. Its qubits are fixed: a choice among qubits is a run of conditionals. */
+export type Instruction =
+  | Gate
+  | ComputedGate
+  | Measurement
+  | VariableMeasurement
+  | Reset
+  | Assignment
+  | Conditional
+  | Loop
+  | Jump
+  | Failure;
+
+/** A value that a circuit needs before it can run: an `input` of OpenQASM. */
+export interface Parameter {
+  readonly name: string;
+  /** Absent for a real. An integer's bounds are included in its range. */
+  readonly integer?: { readonly least?: bigint; readonly most?: bigint };
+  readonly site?: Site;
+}
 
 /** A named run of classical bits. Bits are numbered across registers in the order declared. */
 export interface Register {
@@ -27,12 +100,54 @@ export function countBits(registers: readonly Register[]): number {
   return registers.reduce((sum, register) => sum + register.size, 0);
 }
 
+/** Calls `visit` on every instruction, those inside conditionals and loops too. */
+export function forEachInstruction(
+  instructions: readonly Instruction[],
+  visit: (instruction: Instruction) => void,
+): void {
+  for (const instruction of instructions) {
+    visit(instruction);
+    if (instruction.kind === 'if' || instruction.kind === 'while') {
+      forEachInstruction(instruction.body, visit);
+      if (instruction.kind === 'if') forEachInstruction(instruction.otherwise, visit);
+    }
+  }
+}
+
+/** Every qubit that a gate, measurement or reset may touch, in rising order. */
+export function usedQubits(circuit: {
+  readonly qubits: number;
+  readonly instructions: readonly Instruction[];
+}): number[] {
+  const used = new Uint8Array(circuit.qubits);
+  forEachInstruction(circuit.instructions, (instruction) => {
+    if ('targets' in instruction) {
+      for (const target of instruction.targets) used[target] = 1;
+      for (const { qubit } of instruction.controls) used[qubit] = 1;
+    } else if ('qubit' in instruction) {
+      used[instruction.qubit] = 1;
+    }
+  });
+  return [...used.keys()].filter((qubit) => used[qubit]);
+}
+
 /** The same instruction with each qubit `q` replaced by `qubits[q]`. */
+export function mapQubits<Kind extends Instruction>(
+  instruction: Kind,
+  qubits: readonly number[],
+): Kind;
 export function mapQubits(instruction: Instruction, qubits: readonly number[]): Instruction {
-  if (instruction.kind === 'measure') return { ...instruction, qubit: qubits[instruction.qubit] };
-  return {
-    ...instruction,
-    targets: instruction.targets.map((target) => qubits[target]),
-    controls: instruction.controls.map(({ qubit, value }) => ({ qubit: qubits[qubit], value })),
-  };
+  if ('targets' in instruction) {
+    return {
+      ...instruction,
+      targets: instruction.targets.map((target) => qubits[target]),
+      controls: instruction.controls.map(({ qubit, value }) => ({ qubit: qubits[qubit], value })),
+    };
+  }
+  if ('qubit' in instruction) return { ...instruction, qubit: qubits[instruction.qubit] };
+  if (!('body' in instruction)) return instruction;
+  const body = instruction.body.map((inner) => mapQubits(inner, qubits));
+  if (instruction.kind === 'while') return { ...instruction, body };
+  const otherwise = instruction.otherwise.map((inner) => mapQubits(inner, qubits));
+  return { ...instruction, body, otherwise };
 }

@@ -1,5 +1,6 @@
 import { ArgumentError, LimitError } from '../errors.js';
 import { checkWholeNumber } from './arguments.js';
+import type { Bits } from './expression.js';
 import { countBits, MAX_CIRCUIT_BITS, type Register } from './instruction.js';
 import { describeValue, plural } from './wording.js';
 
@@ -18,6 +19,30 @@ export class Registers {
 
   get list(): readonly Register[] {
     return this.#list;
+  }
+
+  copy(): Registers {
+    const copy = new Registers(this.#list);
+    copy.#declared = this.#declared;
+    return copy;
+  }
+
+  /** The bits of the register with a name, or the one bit with a number. */
+  find(method: string, registerOrBit: string | number): Bits {
+    if (typeof registerOrBit !== 'string') {
+      this.require(method, registerOrBit);
+      return { kind: 'bits', first: registerOrBit, size: 1 };
+    }
+    const position = this.#list.findIndex(({ name }) => name === registerOrBit);
+    if (position < 0) {
+      const names = this.#list.map(({ name }) => name).join(', ');
+      throw new ArgumentError(
+        `${method}: there is no register ${describeValue(registerOrBit)}; ` +
+          (names ? `the circuit has ${names}` : 'declare it with addRegister'),
+      );
+    }
+    const first = countBits(this.#list.slice(0, position));
+    return { kind: 'bits', first, size: this.#list[position].size };
   }
 
   /** Adds a register after the others, and returns the number of its first bit. */

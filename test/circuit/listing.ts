@@ -4,6 +4,8 @@ import type { Circuit } from '../../src/circuit/circuit.js';
 export function listing(circuit: Circuit): string[] {
   return circuit.instructions.map((instruction) => {
     if (instruction.kind === 'measure') return `${instruction.qubit} -> ${instruction.bit}`;
+    if (instruction.kind === 'reset') return `reset ${instruction.qubit}`;
+    if (instruction.kind !== 'gate') return instruction.kind;
     const { name, params, targets, controls } = instruction;
     const conditions = controls.map(({ qubit, value }) => `${value ? '' : '!'}${qubit}`);
     return [

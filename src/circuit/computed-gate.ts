@@ -1,0 +1,36 @@
+// Gates whose angles are expressions.
+
+import { ArgumentError } from '../errors.js';
+import { operation } from './expression.js';
+import type { Gate } from './gate.js';
+import { inverseGate } from './gates.js';
+import type { ComputedGate } from './instruction.js';
+import type { Scalar } from './operators.js';
+import { errorAt } from './site.js';
+
+/** The cause and remedy for an angle that is not finite. */
+export function badAngle(gate: string, angle: number): string {
+  return (
+    `an angle of ${gate} is ${angle}; ` +
+    'look for a division by zero, an overflow or a function outside its domain'
+  );
+}
+
+/** The plain gate that `gate` is when its angles have these values. */
+export function withAngles(gate: ComputedGate, values: readonly Scalar[]): Gate {
+  const { name, targets, controls, site } = gate;
+  const params = values.map(Number);
+  for (const angle of params) {
+    if (Number.isFinite(angle)) continue;
+    throw site ? errorAt(site, badAngle(name, angle)) : new ArgumentError(badAngle(name, angle));
+  }
+  return { kind: 'gate', name, params, targets, controls };
+}
+
+/** The gate that undoes a plain or computed one, phase included. */
+export function inverseOf(gate: Gate | ComputedGate): Gate | ComputedGate {
+  if (gate.kind === 'gate') return inverseGate(gate);
+  const negated = (position: number) => operation('negate', [gate.params[position]]);
+  const params = gate.name === 'u' ? [0, 2, 1].map(negated) : gate.params.with(0, negated(0));
+  return { ...gate, params };
+}
