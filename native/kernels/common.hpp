@@ -73,8 +73,20 @@ struct alignas(2 * sizeof(Value) <= 16 ? 2 * sizeof(Value) : sizeof(Value)) Comp
 };
 
 template <class Value, class Factor>
+QSIM_INLINE Value multiplyAdd(Value a, Factor b, Value c) {
+#ifdef __CUDA_ARCH__
+  return fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+template <class Value, class Factor>
 QSIM_INLINE Complex<Value> times(const Complex<Value>& a, const Complex<Factor>& b) {
-  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  // Each part of `a` is last read where its own new value is made, so it can keep its register.
+  const Value fromIm = a.im * b.im;
+  const Value fromRe = a.re * b.im;
+  return {multiplyAdd(a.re, b.re, -fromIm), multiplyAdd(a.im, b.re, fromRe)};
 }
 
 template <class Value, class Factor>

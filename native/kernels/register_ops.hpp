@@ -60,6 +60,9 @@ QSIM_INLINE constexpr uint32_t registersWith(int bit, int registerBits) {
   return registers;
 }
 
+template <int kBit>
+constexpr uint32_t kRegistersWith = registersWith(kBit, 5);
+
 template <int kBits, class Value, class Real, class Merge>
 QSIM_INLINE void scale(Complex<Value>* a, Complex<Real> factor, uint32_t registers, Merge merge) {
   QSIM_UNROLL
@@ -107,6 +110,59 @@ QSIM_INLINE void applyPairMatrix(Complex<Value>* a, const Complex<Real>* matrix,
   for (int r = 0; r < 1 << kBits; r++) {
     if ((r & kBoth) || !(registers >> r & 1)) continue;
     multiply<4>(a, {r, r | 1 << kLow, r | 1 << kHigh, r | kBoth}, matrix, merge);
+  }
+}
+
+/// With w = (1 + i slope) v, takes two amplitudes u and v to u + first w and u + second w.
+template <class Real>
+struct alignas(16) PairStep {
+  Real slope, first, second, unused;
+};
+
+/// A 4x4 unitary as six steps and a diagonal: 48 multiply-adds where the matrix takes 64, all in
+/// place. src/plan/pair-steps.ts works them out.
+template <class Real>
+struct PairSteps {
+  PairStep<Real> steps[6];
+  Complex<Real> diagonal[4];
+};
+
+template <int kBits, int kPair, int kU, int kV, class Value, class Real>
+QSIM_INLINE void applyPairStep(Complex<Value>* a, const PairStep<Real> step, bool taken) {
+  if (!taken) return;
+  QSIM_UNROLL
+  for (int r = 0; r < 1 << kBits; r++) {
+    if (r & kPair) continue;
+    Complex<Value>& u = a[r | kU];
+    Complex<Value>& v = a[r | kV];
+    const Complex<Value> w{v.re - step.slope * v.im, v.im + step.slope * v.re};
+    v.re = u.re + step.second * w.re;
+    v.im = u.im + step.second * w.im;
+    u.re += step.first * w.re;
+    u.im += step.first * w.im;
+  }
+}
+
+/// Bit i of `taken` is set if step i is needed: all of them, or only those that keep the parity.
+template <int kBits, int kLow, int kHigh, class Value, class Real>
+QSIM_INLINE void applyPairSteps(Complex<Value>* a, const PairSteps<Real>& pair, uint32_t taken) {
+  constexpr int k1 = 1 << kLow;
+  constexpr int k2 = 1 << kHigh;
+  constexpr int k3 = k1 | k2;
+  if (taken == 0b111111) {
+    applyPairStep<kBits, k3, k2, k3>(a, pair.steps[0], true);
+    applyPairStep<kBits, k3, k1, k3>(a, pair.steps[1], true);
+    applyPairStep<kBits, k3, k1, k2>(a, pair.steps[2], true);
+    applyPairStep<kBits, k3, 0, k3>(a, pair.steps[3], true);
+    applyPairStep<kBits, k3, 0, k2>(a, pair.steps[4], true);
+    applyPairStep<kBits, k3, 0, k1>(a, pair.steps[5], true);
+  } else {
+    applyPairStep<kBits, k3, k1, k2>(a, pair.steps[2], taken >> 2 & 1);
+    applyPairStep<kBits, k3, 0, k3>(a, pair.steps[3], taken >> 3 & 1);
+  }
+  QSIM_UNROLL
+  for (int r = 0; r < 1 << kBits; r++) {
+    if (r & k3) a[r] = times(a[r], pair.diagonal[(r >> kLow & 1) | (r >> kHigh & 1) << 1]);
   }
 }
 

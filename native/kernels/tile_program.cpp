@@ -104,9 +104,13 @@ class Decoder {
         break;
       case OpKind::kPairMatrix:
         require(op.first < op.second, "targets in increasing order");
-        require(++pairMatrices_ <= kMaxPairMatrices, "fewer 4x4 matrices in a pass");
         op.numbers = numbers(32);
         break;
+      case OpKind::kPairSteps:
+        require(op.first < op.second, "targets in increasing order");
+        op.numbers = numbers(32);
+        op.steps = word();
+        return op;
       case OpKind::kScale:
         op.numbers = numbers(2);
         break;
@@ -129,7 +133,6 @@ class Decoder {
   std::span<const uint32_t> words_;
   const TileShape& shape_;
   TileProgram& program_;
-  int pairMatrices_ = 0;
 };
 
 /// A subspace of the slots, over GF(2).

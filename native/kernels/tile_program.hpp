@@ -15,8 +15,6 @@ namespace qsim {
 constexpr int kMaxTileBits = 16;
 constexpr int kMaxTests = 32;
 constexpr int kMaxLookupBits = 4;
-/// The GPU keeps the 4x4 matrices of a pass among the kernel's parameters.
-constexpr int kMaxPairMatrices = 48;
 
 /// What a back end asks of the tile programs that it runs.
 struct TileShape {
@@ -42,6 +40,8 @@ enum class OpKind : uint32_t {
   kMatrix,
   /// A 4x4 matrix on `first` and `second`, the greater, under a condition.
   kPairMatrix,
+  /// A 4x4 unitary on `first` and `second`, the greater, as `PairSteps`.
+  kPairSteps,
   /// Multiplies by a constant, under a condition.
   kScale,
 };
@@ -71,6 +71,8 @@ struct Op {
   /// The factor of a rotation or phase is the product of these entries of `TileProgram::lookups`.
   uint32_t firstLookup;
   uint32_t lookupCount;
+  /// The steps of a pair that are needed.
+  uint32_t steps;
   Condition condition;
 };
 

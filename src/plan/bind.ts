@@ -7,6 +7,7 @@
 import { and, bit, count, lowest, maskOf, without, type Mask } from './bits.js';
 import type { Layout } from './layout.js';
 import { Kind, isControlledNot, type Operation } from './operation.js';
+import { toPairSteps } from './pair-steps.js';
 import { WaitingPhases, type PhaseTerm } from './phases.js';
 import { eulerAngles, relabel, swapTwoBits, turnEntries } from './small-matrix.js';
 import type { PassStep } from './steps.js';
@@ -22,7 +23,7 @@ import { wrap } from './turns.js';
 
 /** Rotations are not normalised, so amplitudes grow. These keep them well within a float's range. */
 const SMALLEST_COSINE = 2 ** -10;
-const SMALLEST_SCALE = 2 ** -96;
+const SMALLEST_SCALE = 2 ** -56;
 /** Every gate looks through the waiting terms, so they are applied once there are this many. */
 const MAX_WAITING_TERMS = 512;
 
@@ -107,7 +108,7 @@ class Binder {
     const { layout, writer, registers } = this;
     const angles = eulerAngles(op.matrix);
     if (angles.cos < SMALLEST_COSINE) return this.multiply(op);
-    if (layout.scale < SMALLEST_SCALE * layout.norm) this.applyScale();
+    this.leaveRoomToGrow();
 
     // The rotation takes the terms that involve at most one other register, its partner.
     let partner = 0;
@@ -151,7 +152,27 @@ class Binder {
       }
     }
     this.applyHalves(others);
-    this.conditional(size === 2 ? OpKind.Matrix : OpKind.PairMatrix, op, matrix);
+    if (size === 2) return this.conditional(OpKind.Matrix, op, matrix);
+    if (op.reads !== 0 || !this.stepPair(op, matrix))
+      this.conditional(OpKind.PairMatrix, op, matrix);
+  }
+
+  /** False if the matrix is not one that steps can do. */
+  private stepPair(op: Operation, matrix: Float64Array): boolean {
+    const { layout, writer } = this;
+    const first = writer.registerOf(op.targets[0]);
+    const second = writer.registerOf(op.targets[1]);
+    const steps = toPairSteps(first < second ? matrix : relabel(matrix, swapTwoBits));
+    if (steps === undefined) return false;
+    this.leaveRoomToGrow();
+    writer.pairSteps(Math.min(first, second), Math.max(first, second), steps);
+    layout.scale *= steps.scale;
+    layout.phases.addGlobal(steps.global);
+    return true;
+  }
+
+  private leaveRoomToGrow(): void {
+    if (this.layout.scale < SMALLEST_SCALE * this.layout.norm) this.applyScale();
   }
 
   /** Applies the part of each term that depends on the registers, of which it has at least one. */

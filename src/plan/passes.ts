@@ -8,7 +8,7 @@ import { Kind, type Operation } from './operation.js';
 import { outlineRounds } from './rounds.js';
 import type { Stage } from './stages.js';
 import type { PassStep, Step } from './steps.js';
-import { MAX_PAIR_MATRICES, effortFor, type Target } from './target.js';
+import { effortFor, type Target } from './target.js';
 import { TileChooser, fillTile } from './tiles.js';
 
 /** Keeps a pass's program in the cache, and the search for its rounds short. */
@@ -53,10 +53,8 @@ export function* planPasses(
 
 function takeForPass(operations: readonly Operation[], wires: Mask): ReturnType<typeof take> {
   let moving = 0;
-  let pairMatrices = 0;
   return take(operations, wires, (op) => {
     if (op.kind === Kind.Diagonal) return moving < MAX_MOVING_OPERATIONS;
-    if (op.targets.length === 2 && ++pairMatrices > MAX_PAIR_MATRICES) return false;
     return ++moving <= MAX_MOVING_OPERATIONS;
   });
 }

@@ -21,7 +21,6 @@ export interface Target extends TileShape {
 
 /** A warp's 32 threads are the five lowest coordinates. */
 export const WARP_LANE_BITS = 5;
-export const MAX_PAIR_MATRICES = 48;
 
 export function gpuTarget(shape: TileShape): Target {
   // Both a line of memory and a row of banks are 128 bytes.

@@ -2,6 +2,7 @@
 
 import type { Round } from './arrange.js';
 import { bit, highWord, lowWord, lowest, withoutLowest, type Mask } from './bits.js';
+import type { PairSteps } from './pair-steps.js';
 import type { PassStep } from './steps.js';
 import { cosine, sine, wrap, type Turns } from './turns.js';
 
@@ -17,6 +18,7 @@ export enum OpKind {
   Flip,
   Matrix,
   PairMatrix,
+  PairSteps,
   Scale,
 }
 
@@ -91,6 +93,12 @@ export class TileProgramWriter {
     this.makeRoomFor(factor);
     this.startOp(OpKind.Phase, registers, 0);
     this.pushLookups(factor);
+  }
+
+  pairSteps(low: number, high: number, { numbers, taken }: PairSteps): void {
+    this.startOp(OpKind.PairSteps, low, high);
+    this.words.push(this.numbers.length, taken);
+    for (let at = 0; at < numbers.length; at++) this.numbers.push(numbers[at]);
   }
 
   /** An op that acts where those of the wires `controls` that are in `ones` are 1, and the rest 0. */

@@ -24,8 +24,7 @@ struct HostRegisters {
 template <class Real>
 class Block {
  public:
-  Block(const PassLaunch& launch, const PairMatrices<Real>& matrices)
-      : launch_(launch), header_(launch.pass->header), matrices_(matrices) {}
+  explicit Block(const PassLaunch& launch) : launch_(launch), header_(launch.pass->header) {}
 
   void run(uint64_t number) {
     const Address tile = header_.tiles(number);
@@ -33,21 +32,20 @@ class Block {
     for (uint32_t i = 0; i < kThreads; i++) {
       threads_[i].number = i;
       threads_[i].outer = launch_.globalBits | tile;
-      threads_[i].program = static_cast<const char*>(launch_.program);
-      threads_[i].start(header_.ops);
+      threads_[i].start(launch_.program, header_.ops);
     }
     forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
-      const Address address = addressOf(header_.load, thread, r);
-      value = address & header_.absent ? Complex<Real>{0, 0} : amplitudes[address];
+      const bool absent = (thread & header_.absentThreadBits) || (header_.absentRegisters >> r & 1);
+      value = absent ? Complex<Real>{0, 0} : amplitudes[addressOf(header_.load, thread, r)];
     });
-    for (const DeviceRound* round = enter(0);;) {
-      DeviceOp op;
-      for (HostThread& thread : threads_) op = thread.runRound(matrices_);
-      if (op.code() == kEndCode) break;
+    for (const DeviceRound* round = enter(threads_[0].template at<DeviceRound>(0));;) {
+      const DeviceRound* next = nullptr;
+      for (HostThread& thread : threads_) next = thread.runRound();
+      if (next == nullptr) break;
       forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
         shared_.at(slotOf(*round, thread, r)) = {value, thread >> kWarpLaneBits};
       });
-      round = enter(op.data);
+      round = enter(*next);
       forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
         const Slot& slot = shared_.at(slotOf(*round, thread, r));
         require(round->crossesWarps || slot.warp == thread >> kWarpLaneBits, "a barrier");
@@ -77,7 +75,8 @@ class Block {
   }
 
   static Address addressOf(const DeviceAddresses& addresses, uint32_t thread, int r) {
-    return combine(thread, addresses.threads, kThreadBits) | addresses.registers[r];
+    return (combine(thread, addresses.threads, kThreadBits) | addresses.registers[r]) /
+           sizeof(Complex<Real>);
   }
 
   size_t slotOf(const DeviceRound& round, uint32_t thread, int r) const {
@@ -85,8 +84,7 @@ class Block {
            sizeof(Complex<Real>);
   }
 
-  const DeviceRound* enter(uint32_t offset) {
-    const DeviceRound& round = threads_[0].template at<DeviceRound>(offset);
+  const DeviceRound* enter(const DeviceRound& round) {
     for (uint32_t warp = 0; warp < kThreads / 32; warp++) {
       const uint64_t place = threads_[0].outer | uint64_t{warp} << kMaxAddressBits;
       LaneShare ballots{0, 0};
@@ -104,7 +102,6 @@ class Block {
 
   const PassLaunch& launch_;
   const PassHeader& header_;
-  const PairMatrices<Real>& matrices_;
   std::vector<HostThread> threads_{kThreads};
   std::vector<Slot> shared_{kTileBytes / sizeof(Complex<Real>)};
   uint32_t firstSlots_[kThreads];
@@ -119,12 +116,10 @@ void inPrecision(Precision precision, Body body) {
 }  // namespace
 
 void run(const PassLaunch& launch) {
-  std::visit(
-      [&](const auto& matrices) {
-        Block block(launch, matrices);
-        for (uint64_t tile = 0; tile < Region{launch.pass->outer}.size(); tile++) block.run(tile);
-      },
-      launch.pass->matrices);
+  inPrecision(launch.pass->precision, [&]<class Real>(Complex<Real>) {
+    Block<Real> block(launch);
+    for (uint64_t tile = 0; tile < Region{launch.pass->outer}.size(); tile++) block.run(tile);
+  });
 }
 
 void run(const MoveLaunch& launch) {

@@ -134,6 +134,12 @@ class CompiledPass::Compiler {
       case OpKind::kPairMatrix:
         return addConditional(
             op, (onLanes ? kLanePairMatrixCode : kPairMatrixCode) + op.first + op.second - 1, 32);
+      case OpKind::kPairSteps: {
+        VectorOp& compiled = push(kPairStepsCode + op.first + op.second - 1);
+        compiled.numbers = constants(op, 32);
+        compiled.registers = op.steps;
+        return;
+      }
       case OpKind::kScale:
         return addConditional(op, kScaleCode, 2);
     }

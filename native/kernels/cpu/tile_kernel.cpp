@@ -144,6 +144,9 @@ struct Kernel {
 #define QSIM_PAIR(low, high)                                                                    \
   QSIM_ROTATE(low, high)                                                                        \
   QSIM_ROTATE(high, low)                                                                        \
+  QSIM_CASE(kPairStepsCode + low + high - 1, high < kRegisterBits,                              \
+            applyPairSteps<kRegisterBits, low, high>(                                           \
+                a, *reinterpret_cast<const PairSteps<Real>*>(numbers()), op->registers))        \
   QSIM_CASE(kPairMatrixCode + low + high - 1, high < kRegisterBits,                             \
             if (holds()) applyPairMatrix<kRegisterBits, low, high>(a, numbers(), op->registers, \
                                                                    MergeAll()))                 \

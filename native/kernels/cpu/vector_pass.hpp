@@ -16,7 +16,8 @@ enum Code : uint32_t {
   kMatrixCode = kLaneFlipCode + 3,            // + target
   kPairMatrixCode = kMatrixCode + 3,          // + low + high - 1
   kLanePairMatrixCode = kPairMatrixCode + 3,  // + low + high - 1
-  kScaleCode = kLanePairMatrixCode + 3,
+  kPairStepsCode = kLanePairMatrixCode + 3,   // + low + high - 1
+  kScaleCode = kPairStepsCode + 3,
   kEndCode,
 };
 
@@ -29,6 +30,7 @@ struct VectorOp {
   /// Byte offsets into `VectorPass::data`: a lookup's table, or the mask of lanes that take part.
   uint32_t vectors;
   uint32_t numbers;
+  /// The registers that take part, or the steps of a pair that are needed.
   uint32_t registers;
   /// The condition on the tile's address, and on the group's number in the bits above it.
   uint64_t mask;

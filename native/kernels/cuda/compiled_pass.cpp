@@ -11,8 +11,7 @@ namespace {
 template <class Real>
 class Compiler {
  public:
-  Compiler(const TileProgram& program, CompiledPass& out)
-      : program_(program), out_(out), matrices_(out.matrices.emplace<PairMatrices<Real>>()) {}
+  Compiler(const TileProgram& program, CompiledPass& out) : program_(program), out_(out) {}
 
   void compile() {
     bool waited = false;
@@ -23,20 +22,25 @@ class Compiler {
           previous && !keepsSections(*previous, round, kTileBits, kBits, kWarpLaneBits);
       waited |= compiled.crossesWarps;
       const uint32_t offset = append(&compiled, sizeof compiled);
-      if (previous) ops_.push_back({kTransposeCode, offset, {}});
+      if (previous) push(kTransposeCode, 0, {offset});
       for (const Op& op : round.ops) addOp(op);
       previous = &round;
     }
     // A thread fetches one op ahead, so the end comes twice.
-    ops_.insert(ops_.end(), 2, {kEndCode, 0, {}});
+    for (int i = 0; i < 2; i++) push(kEndCode, 0, {});
 
     const bool permutes = previous != &program_.rounds.front() ||
                           !std::equal(program_.load, program_.load + kTileBits, program_.store);
-    out_.header = {Spreader(program_.outer),
-                   program_.absent,
-                   addresses(program_.load),
-                   addresses(program_.store),
-                   append(ops_.data(), ops_.size() * sizeof(DeviceOp)),
+    uint32_t absentBits = 0;
+    uint32_t absentRegisters = 0;
+    for (int i = 0; i < kTileBits; i++) {
+      if ((program_.load[i] & program_.absent) == 0) continue;
+      absentBits |= 1u << i;
+      if (i >= kThreadBits) absentRegisters |= registersWith(i - kThreadBits, kBits);
+    }
+    out_.header = {Spreader(program_.outer),  absentBits & (kThreads - 1),
+                   absentRegisters,           addresses(program_.load),
+                   addresses(program_.store), append(ops_.data(), ops_.size() * sizeof(DeviceOp)),
                    permutes && !waited};
     out_.outer = program_.outer;
     out_.tile = combine(~uint64_t{0}, program_.load, kTileBits);
@@ -48,8 +52,9 @@ class Compiler {
 
   static DeviceAddresses addresses(const Address* map) {
     DeviceAddresses result{};
-    std::copy_n(map, kThreadBits, result.threads);
-    for (int r = 0; r < 1 << kBits; r++) result.registers[r] = combine(r, map + kThreadBits, kBits);
+    for (int i = 0; i < kThreadBits; i++) result.threads[i] = map[i] * sizeof(Complex<Real>);
+    for (int r = 0; r < 1 << kBits; r++)
+      result.registers[r] = combine(r, map + kThreadBits, kBits) * sizeof(Complex<Real>);
     return result;
   }
 
@@ -91,14 +96,19 @@ class Compiler {
       case OpKind::kFlip:
         return addConditional(op, flipCode(op), 0);
       case OpKind::kMatrix:
-        return addConditional(op, kMatrixCode + op.first, appendNumbers(op.numbers, 8));
+        return addConditional(op, kMatrixCode + op.first, 8);
       case OpKind::kPairMatrix:
-        std::copy_n(&program_.numbers[op.numbers], 32,
-                    reinterpret_cast<Real*>(matrices_.entries[matrixCount_]));
-        return addConditional(op, kPairMatrixCode + 5 * op.first + op.second, matrixCount_++);
+        return addConditional(op, kPairMatrixCode + 5 * op.first + op.second, 32);
+      case OpKind::kPairSteps:
+        return push(kPairStepsCode + 5 * op.first + op.second, appendNumbers(op.numbers, 32),
+                    {op.steps});
       case OpKind::kScale:
-        return addConditional(op, kScaleCode, appendNumbers(op.numbers, 2));
+        return addConditional(op, kScaleCode, 2);
     }
+  }
+
+  void push(uint32_t code, uint32_t data, OpTail tail) {
+    ops_.push_back({{code << 8, data}, tail});
   }
 
   static uint32_t flipCode(const Op& op) {
@@ -111,28 +121,25 @@ class Compiler {
   }
 
   void addLookups(const Op& op, uint32_t code, double tangent) {
+    const Real rounded = static_cast<Real>(tangent);
+    OpTail tail{};
+    std::memcpy(&tail, &rounded, sizeof rounded);
     for (uint32_t i = 0; i < op.lookupCount; i++) {
       const Lookup& lookup = program_.lookups[op.firstLookup + i];
-      const uint32_t field = (1u << lookup.bits) - 1;
-      DeviceOp compiled{code | lookup.shift << 8 | field << 16 | (op.lookupCount - 1 - i) << 24,
-                        appendNumbers(lookup.numbers, 4 << lookup.bits),
-                        {}};
-      const Real rounded = static_cast<Real>(tangent);
-      std::memcpy(compiled.words, &rounded, sizeof rounded);
-      ops_.push_back(compiled);
+      const uint32_t entries = 1u << lookup.bits;
+      pad(entries);
+      push(i + 1 < op.lookupCount ? kFactorCode : code, appendNumbers(lookup.numbers, 4 * entries),
+           tail);
+      ops_.back().head.bits |= lookup.shift | (entries - 1) << 16;
     }
   }
 
-  void addConditional(const Op& op, uint32_t code, uint32_t data) {
+  void addConditional(const Op& op, uint32_t code, int constants) {
     const Condition& condition = op.condition;
-    const uint32_t more = condition.outerMask != 0;
-    ops_.push_back({code | more << 24,
-                    data,
-                    {condition.registers, condition.threadMask | condition.threadValue << 16}});
-    if (more) {
-      ops_.push_back(
-          std::bit_cast<DeviceOp>(OuterCondition{condition.outerMask, condition.outerValue}));
-    }
+    const OuterCondition outer{condition.outerMask, condition.outerValue};
+    push(code, append(&outer, sizeof outer),
+         {condition.registers, condition.threadMask | condition.threadValue << 16});
+    if (constants > 0) appendNumbers(op.numbers, constants);
   }
 
   uint32_t appendNumbers(uint32_t start, int count) {
@@ -141,19 +148,24 @@ class Compiler {
     return append(rounded, count * sizeof(Real));
   }
 
+  /// Returns where the bytes start, in factor pairs.
   uint32_t append(const void* bytes, size_t size) {
     std::vector<char>& program = out_.program;
     const size_t offset = program.size();
     require(offset < size_t{1} << 30, "a shorter pass");
-    program.resize(offset + (size + 15) / 16 * 16);
+    program.resize(offset + size);
     std::memcpy(&program[offset], bytes, size);
-    return static_cast<uint32_t>(offset);
+    pad(1);
+    return static_cast<uint32_t>(offset / sizeof(FactorPair<Real>));
+  }
+
+  void pad(size_t pairs) {
+    const size_t unit = pairs * sizeof(FactorPair<Real>);
+    out_.program.resize((out_.program.size() + unit - 1) / unit * unit);
   }
 
   const TileProgram& program_;
   CompiledPass& out_;
-  PairMatrices<Real>& matrices_;
-  uint32_t matrixCount_ = 0;
   std::vector<DeviceOp> ops_;
 };
 
@@ -161,6 +173,7 @@ class Compiler {
 
 CompiledPass compilePass(const TileProgram& program, Precision precision) {
   CompiledPass pass{};
+  pass.precision = precision;
   if (precision == Precision::kSingle) {
     Compiler<float>(program, pass).compile();
   } else {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <variant>
 #include <vector>
 
 #include "kernels/cuda/device_pass.hpp"
@@ -10,7 +9,7 @@ namespace qsim::cuda {
 /// A tile program in the form that the tile kernel runs.
 struct CompiledPass {
   PassHeader header;
-  std::variant<PairMatrices<float>, PairMatrices<double>> matrices;
+  Precision precision;
   /// The rounds, tables and ops, to be copied to each device.
   std::vector<char> program;
   /// The address bits that number the tiles, and those within a tile.

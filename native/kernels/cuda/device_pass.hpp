@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstring>
+#include <type_traits>
 
 #include "kernels/register_ops.hpp"
 #include "kernels/tile_program.hpp"
@@ -28,34 +29,45 @@ constexpr TileShape tileShape(Precision precision) {
 
 /// The cases of the kernel's one switch. Each family is followed by room for its variants.
 enum Code : uint32_t {
-  kRotateCode = 0,                      // + 5 * target + partner
-  kPhaseCode = kRotateCode + 25,        // + mask
-  kRegisterFlipCode = kPhaseCode + 32,  // + 5 * target + control
-  kFlipCode = kRegisterFlipCode + 25,   // + target
-  kMatrixCode = kFlipCode + 5,          // + target
-  kPairMatrixCode = kMatrixCode + 5,    // + 5 * low + high
-  kScaleCode = kPairMatrixCode + 25,
+  kRotateCode = 0,                        // + 5 * target + partner
+  kPhaseCode = kRotateCode + 25,          // + mask
+  kRegisterFlipCode = kPhaseCode + 32,    // + 5 * target + control
+  kFlipCode = kRegisterFlipCode + 25,     // + target
+  kMatrixCode = kFlipCode + 5,            // + target
+  kPairMatrixCode = kMatrixCode + 5,      // + 5 * low + high
+  kPairStepsCode = kPairMatrixCode + 25,  // + 5 * low + high
+  kScaleCode = kPairStepsCode + 25,
   kTransposeCode,
   kEndCode,
+  /// A lookup whose factors multiply those of the next op.
+  kFactorCode,
 };
 
-/// Sixteen bytes, so that one load fetches it.
-struct alignas(16) DeviceOp {
-  /// From the low byte up: the code; a lookup's shift and field; and how many entries follow that
-  /// belong to this op (further lookups, or a condition on the tile's address).
-  uint32_t head;
-  /// The byte offset of a table, of constants or of a round; or the number of a 4x4 matrix.
+/// What a thread needs to look up an op's factors and jump to its case. It is fetched an op ahead.
+struct alignas(8) OpHead {
+  /// From the low byte up: a lookup's shift, the code, and the lookup's field.
+  uint32_t bits;
+  /// Where the op's table or constants start, in factor pairs. A table is aligned to its size.
   uint32_t data;
-  /// A rotation's tangent; or the registers, then the mask and value of the thread's number.
-  uint32_t words[2];
 
-  QSIM_INLINE uint32_t code() const { return head & 0xff; }
+  QSIM_INLINE uint32_t code() const { return bits >> 8 & 0xff; }
   QSIM_INLINE uint32_t entry(uint32_t tests) const {
-    return tests >> (head >> 8 & 31) & head >> 16 & 0xff;
+    return (tests >> (bits & 31) & bits >> 16) | data;
   }
-  QSIM_INLINE uint32_t more() const { return head >> 24; }
 };
 
+/// A rotation's tangent; the steps of a pair; where a round starts; or the registers that take
+/// part, then the mask and the value of the thread's number.
+struct alignas(8) OpTail {
+  uint32_t words[2];
+};
+
+struct DeviceOp {
+  OpHead head;
+  OpTail tail;
+};
+
+/// The first factor pair of a conditional op's data. Its constants follow.
 struct alignas(16) OuterCondition {
   Address mask;
   Address value;
@@ -83,6 +95,7 @@ struct DeviceRound {
   uint32_t crossesWarps;
 };
 
+/// Byte offsets from the tile's first amplitude.
 struct DeviceAddresses {
   Address threads[kThreadBits];
   Address registers[32];
@@ -91,19 +104,15 @@ struct DeviceAddresses {
 /// The kernel's parameters that do not depend on the precision.
 struct PassHeader {
   Spreader tiles;
-  Address absent;
+  /// The bits of a thread's number, and the registers, whose amplitudes are 0 and are not loaded.
+  uint32_t absentThreadBits;
+  uint32_t absentRegisters;
   DeviceAddresses load;
   DeviceAddresses store;
-  /// The byte offset of the ops. The first round is at offset 0.
+  /// Where the ops start. The first round is at 0.
   uint32_t ops;
   /// Whether a thread could overwrite what another has yet to load.
   uint32_t waitsBeforeStore;
-};
-
-/// As kernel parameters, these are read through the constant cache and take no vector registers.
-template <class Real>
-struct PairMatrices {
-  Complex<Real> entries[kMaxPairMatrices][16];
 };
 
 template <class Real>
@@ -117,122 +126,142 @@ template <class Real, class Registers>
 struct Thread {
   static constexpr int kBits = kRegisterBits<Real>;
 
+  template <int kCount>
+  struct alignas(16) Entries {
+    Complex<Real> values[kCount];
+  };
+
+  /// Copied, a matrix is loaded once and not for each use. In f64 a 4x4 does not fit the registers.
+  using PairEntries = std::conditional_t<sizeof(Real) == 4, const Entries<16>, const Entries<16>&>;
+
   Registers amplitudes;
   uint32_t number;
   uint32_t tests;
   Address outer;
-  const char* program;
-  /// The op after the one that runs is fetched early, to hide the load's latency.
-  DeviceOp upcoming;
-  uint32_t upcomingOffset;
+  const FactorPair<Real>* program;
+  const DeviceOp* upcoming;
+  OpHead upcomingHead;
+
+  QSIM_INLINE void start(const void* memory, uint32_t ops) {
+    program = static_cast<const FactorPair<Real>*>(memory);
+    upcoming = &at<DeviceOp>(ops);
+    upcomingHead = upcoming->head;
+  }
 
   template <class T>
-  QSIM_INLINE const T& at(uint32_t offset) const {
-    return *reinterpret_cast<const T*>(program + offset);
+  QSIM_INLINE const T& at(uint32_t data) const {
+    return *reinterpret_cast<const T*>(program + data);
   }
 
-  QSIM_INLINE void start(uint32_t ops) {
-    upcomingOffset = ops;
-    upcoming = at<DeviceOp>(ops);
+  /// The data of the op that runs, from its `skipped`th factor pair on.
+  template <class T>
+  QSIM_INLINE const T* data(uint32_t skipped = 0) const {
+    return &at<T>(upcoming[-1].head.data + skipped);
   }
 
-  QSIM_INLINE DeviceOp fetch() {
-    const DeviceOp op = upcoming;
-    start(upcomingOffset + sizeof(DeviceOp));
-    return op;
+  /// Moves on to the next op, and returns its code.
+  QSIM_INLINE uint32_t advance(FactorPair<Real>& pair, OpTail& tail) {
+    const uint32_t code = upcomingHead.code();
+    pair = program[upcomingHead.entry(tests)];
+    tail = upcoming->tail;
+    upcomingHead = (++upcoming)->head;
+    return code;
   }
 
-  QSIM_INLINE FactorPair<Real> lookUp(const DeviceOp& op) const {
-    return at<FactorPair<Real>>(op.data + op.entry(tests) * sizeof(FactorPair<Real>));
+  QSIM_INLINE bool holds(const FactorPair<Real>& pair, const OpTail& tail) const {
+    const auto condition = bitsAs<OuterCondition>(pair);
+    return (outer & condition.mask) == condition.value &&
+           (number & tail.words[1] & 0xffff) == tail.words[1] >> 16;
   }
 
-  QSIM_INLINE FactorPair<Real> factors(DeviceOp op) {
-    FactorPair<Real> product = lookUp(op);
-    while (op.more()) {
-      op = fetch();
-      const FactorPair<Real> next = lookUp(op);
-      product = {times(product.off, next.off), times(product.on, next.on)};
-    }
-    return product;
-  }
-
-  QSIM_INLINE bool holds(const DeviceOp& op) {
-    if (op.more()) {
-      const OuterCondition condition = at<OuterCondition>(upcomingOffset);
-      fetch();
-      if ((outer & condition.mask) != condition.value) return false;
-    }
-    return (number & op.words[1] & 0xffff) == op.words[1] >> 16;
+  template <class To, class From>
+  static QSIM_INLINE To bitsAs(const From& from) {
+    static_assert(sizeof(To) <= sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
   }
 
 // Each case exists only if the precision has that many register bits.
-#define QSIM_CASE(code, exists, ...) \
-  case code:                         \
-    if constexpr (exists) {          \
-      Complex<Real> a[1 << kBits];   \
-      amplitudes.get(a);             \
-      __VA_ARGS__;                   \
-      amplitudes.set(a);             \
-    }                                \
+#define QSIM_CASE(code, exists, runs, ...) \
+  case code:                               \
+    if constexpr (exists) {                \
+      if (runs) {                          \
+        Complex<Real> a[1 << kBits];       \
+        amplitudes.get(a);                 \
+        __VA_ARGS__;                       \
+        amplitudes.set(a);                 \
+      }                                    \
+    }                                      \
     break;
-#define QSIM_EACH_OTHER(family, target, b, c, d, e) \
-  family(target, b) family(target, c) family(target, d) family(target, e)
-#define QSIM_EACH_PAIR(family)           \
-  QSIM_EACH_OTHER(family, 0, 1, 2, 3, 4) \
-  QSIM_EACH_OTHER(family, 1, 0, 2, 3, 4) \
-  QSIM_EACH_OTHER(family, 2, 0, 1, 3, 4) \
-  QSIM_EACH_OTHER(family, 3, 0, 1, 2, 4) \
-  QSIM_EACH_OTHER(family, 4, 0, 1, 2, 3)
-#define QSIM_EACH_BIT(family) family(0) family(1) family(2) family(3) family(4)
-#define QSIM_ROTATE(target, partner)                                               \
-  QSIM_CASE(kRotateCode + 5 * target + partner, target < kBits && partner < kBits, \
-            rotate<kBits, target, partner>(a, pair.off, pair.on, tangent))
-#define QSIM_PHASE(mask) \
-  QSIM_CASE(kPhaseCode + mask, (mask) < 1 << kBits, phase<kBits, (mask)>(a, pair.off))
-#define QSIM_FOUR_PHASES(first) \
-  QSIM_PHASE(first) QSIM_PHASE(first + 1) QSIM_PHASE(first + 2) QSIM_PHASE(first + 3)
-#define QSIM_SIXTEEN_PHASES(first) \
-  QSIM_FOUR_PHASES(first)          \
-  QSIM_FOUR_PHASES(first + 4) QSIM_FOUR_PHASES(first + 8) QSIM_FOUR_PHASES(first + 12)
+#define QSIM_ROTATE(target, partner)                                                     \
+  QSIM_CASE(kRotateCode + 5 * target + partner, target < kBits && partner < kBits, true, \
+            rotate<kBits, target, partner>(a, pair.off, pair.on, bitsAs<Real>(tail)))
 #define QSIM_REGISTER_FLIP(target, control)                                              \
   QSIM_CASE(kRegisterFlipCode + 5 * target + control, target < kBits && control < kBits, \
-            constexpr uint32_t kOn = registersWith(control, kBits);                      \
-            flip<kBits, target>(a, kOn, MergeAll()))
-#define QSIM_FLIP(target) \
-  QSIM_CASE(kFlipCode + target, target < kBits, flip<kBits, target>(a, registers, MergeAll()))
-#define QSIM_MATRIX(target)                       \
-  QSIM_CASE(kMatrixCode + target, target < kBits, \
-            applyMatrix<kBits, target>(a, &at<Complex<Real>>(op.data), registers, MergeAll()))
-#define QSIM_PAIR_MATRIX(low, high)                                 \
-  QSIM_CASE(                                                        \
-      kPairMatrixCode + 5 * low + high, low < high && high < kBits, \
-      applyPairMatrix<kBits, low, high>(a, matrices.entries[op.data], registers, MergeAll()))
+            holds(pair, tail), flip<kBits, target>(a, kRegistersWith<control>, MergeAll()))
+#define QSIM_PAIR(low, high)                                                              \
+  QSIM_ROTATE(low, high)                                                                  \
+  QSIM_ROTATE(high, low)                                                                  \
+  QSIM_REGISTER_FLIP(low, high)                                                           \
+  QSIM_REGISTER_FLIP(high, low)                                                           \
+  QSIM_CASE(kPairStepsCode + 5 * low + high, high < kBits, true,                          \
+            applyPairSteps<kBits, low, high>(a, *data<PairSteps<Real>>(), tail.words[0])) \
+  QSIM_CASE(kPairMatrixCode + 5 * low + high, high < kBits, holds(pair, tail),            \
+            PairEntries matrix = *data<Entries<16>>(1);                                   \
+            applyPairMatrix<kBits, low, high>(a, matrix.values, tail.words[0], MergeAll()))
+#define QSIM_TARGET(target)                                          \
+  QSIM_CASE(kFlipCode + target, target < kBits, holds(pair, tail),   \
+            flip<kBits, target>(a, tail.words[0], MergeAll()))       \
+  QSIM_CASE(kMatrixCode + target, target < kBits, holds(pair, tail), \
+            const Entries<4> matrix = *data<Entries<4>>(1);          \
+            applyMatrix<kBits, target>(a, matrix.values, tail.words[0], MergeAll()))
+#define QSIM_PHASE(mask) \
+  QSIM_CASE(kPhaseCode + mask, (mask) < 1 << kBits, true, phase<kBits, (mask)>(a, pair.off))
+#define QSIM_EIGHT_PHASES(first)                                                          \
+  QSIM_PHASE(first)                                                                       \
+  QSIM_PHASE(first + 1) QSIM_PHASE(first + 2) QSIM_PHASE(first + 3) QSIM_PHASE(first + 4) \
+      QSIM_PHASE(first + 5) QSIM_PHASE(first + 6) QSIM_PHASE(first + 7)
 
-  /// Runs a round's ops, and returns the transpose or the end that follows them.
-  QSIM_INLINE DeviceOp runRound(const PairMatrices<Real>& matrices) {
+  /// Runs a round's ops. Returns the next round, or null at the end.
+  QSIM_INLINE const DeviceRound* runRound() {
     for (;;) {
-      const DeviceOp op = fetch();
-      if (op.code() < kRegisterFlipCode) {
-        const FactorPair<Real> pair = factors(op);
-        Real tangent;
-        memcpy(&tangent, op.words, sizeof tangent);
-        switch (op.code()) {
-          QSIM_EACH_PAIR(QSIM_ROTATE)
-          QSIM_SIXTEEN_PHASES(0)
-          QSIM_SIXTEEN_PHASES(16)
-        }
-      } else if (op.code() >= kTransposeCode) {
-        return op;
-      } else if (holds(op)) {
-        const uint32_t registers = op.words[0];
-        switch (op.code()) {
-          QSIM_EACH_PAIR(QSIM_REGISTER_FLIP)
-          QSIM_EACH_BIT(QSIM_FLIP)
-          QSIM_EACH_BIT(QSIM_MATRIX)
-          QSIM_EACH_PAIR(QSIM_PAIR_MATRIX)
-          QSIM_CASE(kScaleCode, true,
-                    scale<kBits>(a, at<Complex<Real>>(op.data), registers, MergeAll()))
-        }
+      FactorPair<Real> pair;
+      OpTail tail;
+      uint32_t code = advance(pair, tail);
+      while (code == kFactorCode) {
+        FactorPair<Real> next;
+        code = advance(next, tail);
+        pair = {times(pair.off, next.off), times(pair.on, next.on)};
+      }
+      switch (code) {
+        QSIM_TARGET(0)
+        QSIM_TARGET(1)
+        QSIM_TARGET(2)
+        QSIM_TARGET(3)
+        QSIM_TARGET(4)
+        QSIM_PAIR(0, 1)
+        QSIM_PAIR(0, 2)
+        QSIM_PAIR(0, 3)
+        QSIM_PAIR(0, 4)
+        QSIM_PAIR(1, 2)
+        QSIM_PAIR(1, 3)
+        QSIM_PAIR(1, 4)
+        QSIM_PAIR(2, 3)
+        QSIM_PAIR(2, 4)
+        QSIM_PAIR(3, 4)
+        QSIM_EIGHT_PHASES(0)
+        QSIM_EIGHT_PHASES(8)
+        QSIM_EIGHT_PHASES(16)
+        QSIM_EIGHT_PHASES(24)
+        QSIM_CASE(kScaleCode, true, holds(pair, tail),
+                  scale<kBits>(a, *data<Complex<Real>>(1), tail.words[0], MergeAll()))
+        case kTransposeCode:
+          return &at<DeviceRound>(tail.words[0]);
+        case kEndCode:
+          return nullptr;
+        default:
+          __builtin_unreachable();
       }
     }
   }

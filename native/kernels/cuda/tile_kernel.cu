@@ -69,6 +69,34 @@ struct NamedRegisters {
 template <class Real>
 using DeviceThread = Thread<Real, NamedRegisters<Real>>;
 
+/// The block's shared memory. On Hopper the compiler would add its address to every slot. A block
+/// outside a cluster has it at a fixed address, which as a constant becomes part of the
+/// instruction.
+struct SharedTile {
+#if __CUDA_ARCH__ == 900
+  static constexpr uint32_t kAddress = 1024;
+
+  __device__ __forceinline__ SharedTile() {
+    if (__cvta_generic_to_shared(start()) != kAddress) __trap();
+  }
+
+  template <class Real>
+  __device__ __forceinline__ Complex<Real>& at(uint32_t slot) const {
+    return *static_cast<Complex<Real>*>(__cvta_shared_to_generic(size_t{slot} + kAddress));
+  }
+#else
+  template <class Real>
+  __device__ __forceinline__ Complex<Real>& at(uint32_t slot) const {
+    return *reinterpret_cast<Complex<Real>*>(start() + slot);
+  }
+#endif
+
+  static __device__ __forceinline__ char* start() {
+    extern __shared__ __align__(16) char memory[];
+    return memory;
+  }
+};
+
 /// Where a thread's amplitudes lie in shared memory during a round.
 template <int kBits>
 struct Slots {
@@ -106,89 +134,79 @@ __device__ __forceinline__ Slots<kRegisterBits<Real>> enter(const DeviceRound& r
 
 template <class Real>
 __global__ void __launch_bounds__(kThreads, 2)
-    runPass(Pair<Real>* shard, Address globalBits, const char* __restrict__ program,
-            const __grid_constant__ PassHeader header,
-            const __grid_constant__ PairMatrices<Real> matrices) {
+    runPass(Pair<Real>* shard, Address globalBits, const void* __restrict__ program,
+            const __grid_constant__ PassHeader header) {
   constexpr int kRegisters = 1 << kRegisterBits<Real>;
-  extern __shared__ __align__(16) char buffer[];
+  const SharedTile buffer{};
 
   const Address tile = header.tiles(blockIdx.x);
   NamedRegisters<Real>::declare();
   DeviceThread<Real> thread;
   thread.number = threadIdx.x;
   thread.outer = globalBits | tile;
-  thread.program = program;
   Complex<Real> a[kRegisters];
 
-  const Address source = combine(threadIdx.x, header.load.threads, kThreadBits);
-  const Pair<Real>* from = shard + (tile | source);
-  if (header.absent == 0) {
+  char* first = reinterpret_cast<char*>(shard + tile);
+  const char* from = first + combine(threadIdx.x, header.load.threads, kThreadBits);
+  const auto load = [&](int r) {
+    const Pair<Real> value =
+        __ldcg(reinterpret_cast<const Pair<Real>*>(from + header.load.registers[r]));
+    return Complex<Real>{value.x, value.y};
+  };
+  if ((header.absentThreadBits | header.absentRegisters) == 0) {
 #pragma unroll
-    for (int r = 0; r < kRegisters; r++) {
-      const Pair<Real> value = __ldcg(from + header.load.registers[r]);
-      a[r] = {value.x, value.y};
-    }
+    for (int r = 0; r < kRegisters; r++) a[r] = load(r);
   } else {
+    const uint32_t absent = threadIdx.x & header.absentThreadBits ? ~0u : header.absentRegisters;
 #pragma unroll
-    for (int r = 0; r < kRegisters; r++) {
-      Pair<Real> value = {0, 0};
-      if (((source | header.load.registers[r]) & header.absent) == 0) {
-        value = __ldcg(from + header.load.registers[r]);
-      }
-      a[r] = {value.x, value.y};
-    }
+    for (int r = 0; r < kRegisters; r++) a[r] = absent >> r & 1 ? Complex<Real>{0, 0} : load(r);
   }
   thread.amplitudes.set(a);
 
-  thread.start(header.ops);
+  thread.start(program, header.ops);
   auto slots = enter(thread.template at<DeviceRound>(0), thread);
-  for (;;) {
-    const DeviceOp op = thread.runRound(matrices);
-    if (op.code() == kEndCode) break;
-    const DeviceRound& round = thread.template at<DeviceRound>(op.data);
+  while (const DeviceRound* next = thread.runRound()) {
+    const DeviceRound& round = *next;
     const bool crossesWarps = round.crossesWarps;
     thread.amplitudes.get(a);
-    slots.forEach(
-        [&](int r, uint32_t slot) { *reinterpret_cast<Complex<Real>*>(buffer + slot) = a[r]; });
+    slots.forEach([&](int r, uint32_t slot) { buffer.at<Real>(slot) = a[r]; });
     slots = enter(round, thread);
     if (crossesWarps) {
       __syncthreads();
     } else {
       __syncwarp();
     }
-    slots.forEach([&](int r, uint32_t slot) {
-      a[r] = *reinterpret_cast<const Complex<Real>*>(buffer + slot);
-    });
+    slots.forEach([&](int r, uint32_t slot) { a[r] = buffer.at<Real>(slot); });
     thread.amplitudes.set(a);
   }
 
   if (header.waitsBeforeStore) __syncthreads();
   thread.amplitudes.get(a);
-  Pair<Real>* to = shard + (tile | combine(threadIdx.x, header.store.threads, kThreadBits));
+  char* to = first + combine(threadIdx.x, header.store.threads, kThreadBits);
 #pragma unroll
   for (int r = 0; r < kRegisters; r++) {
-    __stcg(to + header.store.registers[r], Pair<Real>{a[r].re, a[r].im});
+    __stcg(reinterpret_cast<Pair<Real>*>(to + header.store.registers[r]),
+           Pair<Real>{a[r].re, a[r].im});
   }
 }
 
 template <class Real>
-cudaError_t launchAs(const PassLaunch& launch, const PairMatrices<Real>& matrices,
-                     cudaStream_t stream) {
+cudaError_t launchAs(const PassLaunch& launch, cudaStream_t stream) {
   const cudaError_t error =
       cudaFuncSetAttribute(runPass<Real>, cudaFuncAttributeMaxDynamicSharedMemorySize, kTileBytes);
   if (error != cudaSuccess) return error;
   const unsigned tiles = 1u << countBits(launch.pass->outer);
-  runPass<Real><<<tiles, kThreads, kTileBytes, stream>>>(
-      static_cast<Pair<Real>*>(launch.shard), launch.globalBits,
-      static_cast<const char*>(launch.program), launch.pass->header, matrices);
+  runPass<Real><<<tiles, kThreads, kTileBytes, stream>>>(static_cast<Pair<Real>*>(launch.shard),
+                                                         launch.globalBits, launch.program,
+                                                         launch.pass->header);
   return cudaGetLastError();
 }
 
 }  // namespace
 
 cudaError_t launchPass(const PassLaunch& launch, cudaStream_t stream) {
-  return std::visit([&](const auto& matrices) { return launchAs(launch, matrices, stream); },
-                    launch.pass->matrices);
+  return launch.pass->precision == Precision::kSingle ? launchAs<float>(launch, stream)
+                                                      : launchAs<double>(launch, stream);
 }
 
 }  // namespace qsim::cuda
