@@ -1,4 +1,4 @@
-// The seven families of benchmark circuits, as flat OpenQASM 2 that every peer's runner can read.
+// The seven families of benchmark circuits, as OpenQASM 2.
 
 const { PI } = Math;
 

@@ -1,9 +1,9 @@
-import type { Circuit } from '#internal/circuit/circuit.js';
 import { splitFinalMeasurements } from '#internal/circuit/final-measurements.js';
 import type { Placement } from '#internal/devices/placement-types.js';
 import { Engine } from '#internal/statevec/engine.js';
 import { denseCircuit } from './dense-state.js';
 import { median } from './statistics.js';
+import type { Workload } from './workloads.js';
 
 export interface Measurement {
   readonly ms: number;
@@ -20,12 +20,10 @@ export interface Measurement {
  * includes the reset. An untimed run from |0...0> comes first and gives the amplitudes.
  */
 export async function measure(
-  circuit: Circuit,
+  { qubits, gates }: Workload,
   placement: Placement,
   { runs, dense }: { runs: number; dense: boolean },
 ): Promise<Measurement> {
-  const { qubits } = circuit;
-  const { gates } = splitFinalMeasurements(circuit);
   const engine = await Engine.create(qubits, placement);
   try {
     await engine.apply(gates);

@@ -1,5 +1,7 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import type { Gate } from '#internal/circuit/gate.js';
+import { gateMatrix } from '#internal/circuit/gates.js';
 import type { Placement } from '#internal/devices/placement-types.js';
 
 /** Another simulator, driven by a Python script that speaks the protocol of peers/protocol.py. */
@@ -10,7 +12,8 @@ export interface Peer {
 }
 
 export interface PeerRequest extends Pick<Placement, 'precision' | 'threads'> {
-  readonly program: string;
+  readonly qubits: number;
+  readonly gates: readonly Gate[];
   readonly runs: number;
   readonly indices: readonly number[];
 }
@@ -21,6 +24,8 @@ export interface PeerResult {
   readonly msByFusion: Readonly<Record<string, number>>;
   readonly amplitudes: readonly number[];
 }
+
+const X: Gate = { kind: 'gate', name: 'x', params: [], targets: [], controls: [] };
 
 const PEERS = [
   { name: 'cuStateVec', script: 'custatevec_peer.py', backend: 'cuda', precisions: ['f32', 'f64'] },
@@ -48,7 +53,25 @@ export async function findPeers(
 }
 
 export async function runPeer(peer: Peer, request: PeerRequest): Promise<PeerResult> {
-  return JSON.parse(await runScript(peer, `${JSON.stringify(request)}\n`)) as PeerResult;
+  const line = JSON.stringify({ ...request, gates: request.gates.flatMap(toPeerGates) });
+  return JSON.parse(await runScript(peer, `${line}\n`)) as PeerResult;
+}
+
+/** A peer's gate has at least one target, and only closed controls. */
+function toPeerGates(gate: Gate): object[] {
+  const { name, params, targets } = gate;
+  const controls = gate.controls.map(({ qubit }) => qubit);
+  const matrix = [...gateMatrix(gate)];
+  const flips = gate.controls
+    .filter(({ value }) => value === 0)
+    .flatMap(({ qubit }) => toPeerGates({ ...X, targets: [qubit] }));
+  if (targets.length > 0) return [...flips, { name, params, matrix, targets, controls }, ...flips];
+
+  // A phase acts on the half where its last control is 1, or else on both halves of any qubit.
+  const last = controls.pop();
+  const diagonal = [...(last === undefined ? matrix : [1, 0]), 0, 0, 0, 0, ...matrix];
+  const phase = { name: 'unitary', params: [], matrix: diagonal, targets: [last ?? 0], controls };
+  return [...flips, phase, ...flips];
 }
 
 function runScript({ python, script }: Peer, input: string): Promise<string> {

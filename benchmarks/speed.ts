@@ -16,13 +16,19 @@ import { formatCount } from '#internal/devices/format.js';
 import type { Placement } from '#internal/devices/placement-types.js';
 import { place } from '#internal/devices/placement.js';
 import { ArgumentError } from '#internal/errors.js';
-import { parseQasm } from '#internal/qasm/parse.js';
-import { FAMILY_NAMES, benchmarkProgram, type FamilyName } from './circuits.js';
+import { FAMILY_NAMES } from './circuits.js';
 import { runBenchmark } from './command.js';
 import { findMismatch } from './cross-check.js';
 import { measure } from './measure.js';
 import { findPeers, runPeer, type Peer } from './peers.js';
 import { formatReport, meanSpeedUps, type Row } from './report.js';
+import {
+  BASIS_CHOICES,
+  familyWorkload,
+  fileWorkload,
+  inBasis,
+  type Workload,
+} from './workloads.js';
 
 const LARGEST_SEED = 1e6;
 
@@ -30,6 +36,8 @@ const FLAGS = {
   qubits: numberFlag('N', 'An even number, at least 8; 24 by default'),
   seed: numberFlag('S', 'Chooses the random circuits; 1 by default'),
   only: listFlag({ ...choiceFlag(FAMILY_NAMES, FAMILY_NAMES.join()), placeholder: 'A,B,...' }),
+  files: listFlag(textFlag('A,B,...', 'Time these programs in place of the families')),
+  basis: choiceFlag(BASIS_CHOICES, 'Transpile to rz, sx, x and this gate first'),
   runs: numberFlag('N', 'Timed runs, of which the median counts; 3 by default'),
   dense: switchFlag('Start from a dense state, in which no qubit sleeps'),
   noPeers: switchFlag('Time qsim alone'),
@@ -50,6 +58,8 @@ async function benchmark({
   qubits = 24,
   seed = 1,
   only = FAMILY_NAMES,
+  files,
+  basis = 'original',
   runs = 3,
   dense,
   noPeers,
@@ -63,11 +73,16 @@ async function benchmark({
   if (seed > LARGEST_SEED) throw new ArgumentError(`--seed must be at most ${LARGEST_SEED}.`);
   if (runs < 1) throw new ArgumentError('--runs must be at least 1.');
 
+  const originals = files
+    ? await Promise.all(files.map(fileWorkload))
+    : only.map((family) => familyWorkload(family, qubits, seed));
+  const workloads = originals.map((workload) => inBasis(workload, basis));
+  qubits = Math.max(...workloads.map((workload) => workload.qubits));
   const { placement, notices } = await place(qubits, placementOptions);
   const found = noPeers ? { peers: [], notices: [] } : await findPeers(placement, python);
   for (const notice of [...notices, ...found.notices]) console.error(`note: ${notice}`);
 
-  const settings = { qubits, seed, runs, dense: dense ?? false, placement };
+  const settings = { qubits, seed, basis, runs, dense: dense ?? false, placement };
   const hardware = await describeHardware(placement);
   console.log(
     `${qubits} qubits in ${placement.precision} from ${dense ? 'a dense state' : '|0...0>'}, ` +
@@ -75,7 +90,7 @@ async function benchmark({
   );
 
   const rows: Row[] = [];
-  for (const family of only) rows.push(await compare(family, settings, found.peers));
+  for (const workload of workloads) rows.push(await compare(workload, settings, found.peers));
   console.log(formatReport(rows));
   if (json !== undefined) {
     const report = { ...settings, hardware, rows, meanSpeedUps: meanSpeedUps(rows) };
@@ -84,26 +99,26 @@ async function benchmark({
 }
 
 /** Our state is freed before a peer makes its own. A mismatch makes the exit status 1. */
-async function compare(family: FamilyName, settings: Settings, peers: Peer[]): Promise<Row> {
-  const { qubits, seed, runs, placement } = settings;
+async function compare(workload: Workload, settings: Settings, peers: Peer[]): Promise<Row> {
+  const { name, qubits, gates } = workload;
+  const { runs } = settings;
+  const shardDevices = settings.placement.shardDevices.slice(0, 2 ** qubits);
+  const placement = { ...settings.placement, shardDevices };
   const { precision, threads } = placement;
-  const program = benchmarkProgram(family, qubits, seed);
-  const circuit = parseQasm(program, { file: family });
-  const { indices, amplitudes, ...ours } = await measure(circuit, placement, settings);
+  const { indices, amplitudes, ...ours } = await measure(workload, placement, settings);
 
   const results: [string, Row['peers'][string]][] = [];
   for (const peer of peers) {
-    const theirs = await runPeer(peer, { program, precision, threads, runs, indices });
+    const theirs = await runPeer(peer, { qubits, gates, precision, threads, runs, indices });
     const mismatch = findMismatch(indices, amplitudes, theirs.amplitudes, precision);
     if (mismatch) {
-      console.error(`error: ${family} disagrees with ${peer.name}: ${mismatch}`);
+      console.error(`error: ${name} disagrees with ${peer.name}: ${mismatch}`);
       process.exitCode = 1;
     }
     const { ms, msByFusion } = theirs;
     results.push([peer.name, { ms, speedUp: ms / ours.ms, msByFusion }]);
   }
-  const gates = circuit.instructions.length;
-  return { circuit: family, gates, ...ours, peers: Object.fromEntries(results) };
+  return { circuit: name, gates: gates.length, ...ours, peers: Object.fromEntries(results) };
 }
 
 async function describeHardware({ backend, shardDevices, threads }: Placement): Promise<string> {

@@ -11,7 +11,6 @@ import time
 
 import numpy as np
 
-import flat_qasm
 import protocol
 
 library = C.CDLL("libcustatevec.so.1")
@@ -40,14 +39,14 @@ def new_state(qubits: int, data_type: int) -> C.c_void_p:
     return state
 
 
-def new_updater(gates: list[flat_qasm.Gate], data_type: int, fusion: int | None) -> C.c_void_p:
+def new_updater(gates: list[protocol.Gate], data_type: int, fusion: int | None) -> C.c_void_p:
     config, updater = C.c_void_p(), C.c_void_p()
     # A configuration item has 48 bytes, with its value at byte 16.
     item = ints([DENSE_FUSION_SIZE, 0, 0, 0, fusion] + [0] * 7) if fusion else None
     call("ConfigureSVUpdater", C.byref(config), data_type, item, 1 if fusion else 0)
     call("SVUpdaterCreate", C.byref(updater), config, None)
     call("DictionaryDestroy", config)
-    for matrix, targets, controls in gates:
+    for _, _, matrix, targets, controls in gates:
         kind, elements = DENSE, matrix
         if np.count_nonzero(matrix) == np.count_nonzero(matrix.diagonal()):
             kind, elements = DIAGONAL, matrix.diagonal().copy()

@@ -12,9 +12,6 @@ import re
 import sys
 import tempfile
 
-import numpy as np
-
-import flat_qasm
 import protocol
 
 FUSION_SIZES = (2, 3, 4, 5)
@@ -33,7 +30,7 @@ def load_simulator() -> object:
 simulator = load_simulator()
 
 
-def new_circuit(qubits: int, gates: list[flat_qasm.Gate]) -> object:
+def new_circuit(qubits: int, gates: list[protocol.Gate]) -> object:
     circuit = simulator.Circuit()
     circuit.num_qubits = qubits
     moments, free_at = [], [0] * qubits
@@ -44,9 +41,7 @@ def new_circuit(qubits: int, gates: list[flat_qasm.Gate]) -> object:
             free_at[qubit] = moments[-1] + 1
     for moment, gate in sorted(zip(moments, gates), key=lambda pair: pair[0]):
         # Gates that are marked as controlled are not fused, so hand over the whole matrix.
-        size = len(gate.matrix)
-        whole = np.eye(size << len(gate.controls), dtype=complex)
-        whole[-size:, -size:] = gate.matrix
+        whole = gate.whole_matrix()
         operands = (gate.targets + gate.controls)[::-1]
         simulator.add_matrix_gate(moment, operands, whole.view(float).ravel().tolist(), circuit)
     return circuit

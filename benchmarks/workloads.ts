@@ -1,0 +1,40 @@
+import { basename } from 'node:path';
+import { splitFinalMeasurements } from '#internal/circuit/final-measurements.js';
+import type { Gate } from '#internal/circuit/gate.js';
+import { readProgram } from '#internal/cli/read-program.js';
+import { parseQasm } from '#internal/qasm/parse.js';
+import { benchmarkProgram, type FamilyName } from './circuits.js';
+import { BASES, transpile } from './transpile.js';
+
+/** `original` leaves a circuit's gates as they were written. */
+export const BASIS_CHOICES = ['original', ...BASES] as const;
+export type BasisChoice = (typeof BASIS_CHOICES)[number];
+
+/** A parsed circuit to be timed, without its final measurements. */
+export interface Workload {
+  readonly name: string;
+  readonly basis: BasisChoice;
+  readonly qubits: number;
+  readonly gates: readonly Gate[];
+}
+
+function parseWorkload(name: string, program: string, file = name): Workload {
+  const circuit = parseQasm(program, { file });
+  const { gates } = splitFinalMeasurements(circuit);
+  return { name, basis: 'original', qubits: circuit.qubits, gates };
+}
+
+export function familyWorkload(family: FamilyName, qubits: number, seed: number): Workload {
+  return parseWorkload(family, benchmarkProgram(family, qubits, seed));
+}
+
+export async function fileWorkload(path: string): Promise<Workload> {
+  const { file, text } = await readProgram(path, new AbortController().signal);
+  return parseWorkload(basename(file, '.qasm'), text, file);
+}
+
+export function inBasis(workload: Workload, basis: BasisChoice): Workload {
+  if (basis === 'original') return workload;
+  const { name, qubits, gates } = workload;
+  return { ...parseWorkload(name, transpile(qubits, gates, basis)), basis };
+}
