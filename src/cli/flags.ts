@@ -7,7 +7,8 @@ export interface Flag<Value> {
   /** What the help shows after the name. A flag without one takes no value. */
   readonly placeholder?: string;
   readonly short?: string;
-  readonly parse: (text: string, name: string) => Value;
+  /** `earlier` is the value so far of a flag that is given again. */
+  parse(this: void, text: string, name: string, earlier?: Value): Value;
 }
 
 export type Flags = Readonly<Record<string, Flag<unknown>>>;
@@ -47,6 +48,26 @@ export function listFlag<Value>(item: Flag<Value>): Flag<Value[]> {
   };
 }
 
+/** A whole number of any size, which as an index may have more bits than a number holds. */
+export function bigintFlag(placeholder: string, help: string): Flag<bigint> {
+  const parse = (text: string, name: string) =>
+    BigInt(/^\d+$/.test(text) ? text : parseWholeNumber(text, name));
+  return { help, placeholder, parse };
+}
+
+/** A flag that is given once for each NAME=VALUE. */
+export function assignmentsFlag(help: string): Flag<Record<string, string>> {
+  const parse = (text: string, name: string, earlier?: Record<string, string>) => {
+    const equals = text.indexOf('=');
+    const [key, value] = [text.slice(0, Math.max(equals, 0)).trim(), text.slice(equals + 1).trim()];
+    if (key === '' || value === '') {
+      throw new ArgumentError(`${name} takes NAME=VALUE, such as theta=pi/2, not '${text}'.`);
+    }
+    return { ...earlier, [key]: value };
+  };
+  return { help, placeholder: 'NAME=VALUE', parse };
+}
+
 export const HELP_FLAG: Flag<true> = { ...switchFlag('Show this help'), short: 'h' };
 
 /** Reads `words` by the table. Of a flag that is given twice, the last value counts. */
@@ -82,7 +103,7 @@ export function parseFlags<Table extends Flags>(
       throw new ArgumentError(`${rawName} needs a value: ${rawName} ${placeholder}`);
     }
     if (!placeholder && value !== undefined) throw new ArgumentError(`${rawName} takes no value.`);
-    values[key] = parse(value ?? '', rawName);
+    values[key] = parse(value ?? '', rawName, values[key]);
   }
   return { values: values as FlagValues<Table>, operands: positionals };
 }

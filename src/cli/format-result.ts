@@ -1,3 +1,4 @@
+import { AMPLITUDE_BYTES } from '../devices/candidates.js';
 import { formatBytes, formatCount } from '../devices/format.js';
 import type { RunResult } from '../simulate/run.js';
 import { formatTable } from './table.js';
@@ -58,7 +59,7 @@ function formatAmplitudes(
     ['index', 'bits', 're', 'im', 'probability'],
     ...amplitudes.map(([index, re, im]) => [
       String(index),
-      index.toString(2).padStart(qubits, '0'),
+      BigInt(index).toString(2).padStart(qubits, '0'),
       ...[re, im, re * re + im * im].map(figure),
     ]),
   ];
@@ -69,8 +70,10 @@ function formatSummary({ qubits, precision, shards, shots, seed, timings }: RunR
   const bytes = shards.reduce((sum, shard) => sum + shard.bytes, 0);
   const devices = [...new Set(shards.map((shard) => shard.device))].join(', ');
   const { totalMs } = timings;
+  const stored = Math.log2(bytes / AMPLITUDE_BYTES[precision]);
+  const held = stored < qubits ? `, ${stored} of them stored,` : '';
   return [
-    `${formatCount(qubits, 'qubit')} in ${precision} (${formatBytes(bytes)}), ` +
+    `${formatCount(qubits, 'qubit')}${held} in ${precision} (${formatBytes(bytes)}), ` +
       `${formatCount(shards.length, 'shard')} on ${devices}`,
     ...(shots === undefined ? [] : [`${formatCount(shots, 'shot')}, seed ${seed}`]),
     totalMs < 1000 ? `${totalMs.toFixed(1)} ms` : `${(totalMs / 1000).toFixed(2)} s`,

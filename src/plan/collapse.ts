@@ -3,9 +3,22 @@
 
 import { bit, has, without, xor } from './bits.js';
 import type { Layout } from './layout.js';
+import { settle } from './operation.js';
+import { planPasses } from './passes.js';
 import type { Region, Step } from './steps.js';
+import type { Target } from './target.js';
 
-/** Where the amplitudes are in which a qubit has a value. There are no shards if it never has. */
+/** Each collapse leaves smaller amplitudes. They are scaled back long before a float underflows. */
+const LARGEST_SCALE = 2 ** 24;
+
+/** The value of a qubit that sleeps. */
+export function knownValue(layout: Layout, qubit: number): 0 | 1 | undefined {
+  const wire = layout.wireOf[qubit];
+  if (!layout.isAsleep(wire)) return undefined;
+  return has(layout.flipped, wire) ? 1 : 0;
+}
+
+/** Where the amplitudes are in which a qubit that is awake has a value. */
 export function halfOf(
   layout: Layout,
   qubit: number,
@@ -17,8 +30,7 @@ export function halfOf(
     free: without(layout.awakeLocalBits, layout.addressOf(bit(wire))),
     fixed: layout.localPartOf(layout.addressOf(ones)),
   };
-  const impossible = ones !== 0 && layout.isAsleep(wire);
-  return { region, shards: impossible ? [] : layout.awakeShards(bit(wire), ones) };
+  return { region, shards: layout.awakeShards(bit(wire), ones) };
 }
 
 /** Keeps the part of the state in which `qubit` has `value`, whose share was `probability`. */
@@ -27,6 +39,7 @@ export function* planCollapse(
   qubit: number,
   value: 0 | 1,
   probability: number,
+  target: Target,
 ): Generator<Step> {
   const wire = layout.wireOf[qubit];
   if (layout.isAsleep(wire)) return;
@@ -42,6 +55,9 @@ export function* planCollapse(
   }
   layout.asleep += bit(wire);
   layout.scale /= Math.sqrt(probability);
+  if (layout.scale > LARGEST_SCALE) {
+    yield* planPasses([settle(layout.qubitWires)], undefined, layout, target);
+  }
 }
 
 function storesOne(layout: Layout, wire: number, value: 0 | 1): boolean {

@@ -1,14 +1,23 @@
 import { inspect } from 'node:util';
 import type { Circuit } from '../circuit/circuit.js';
-import { splitFinalMeasurements } from '../circuit/final-measurements.js';
-import { outcomeKeys } from '../circuit/keys.js';
+import { Execution } from '../circuit/execution.js';
+import type { ParameterValues } from '../circuit/parameters.js';
 import { PLACEMENT_OPTION_NAMES, checkOptionNames } from '../devices/options.js';
 import type { Precision, ShardInfo } from '../devices/placement-types.js';
 import { place, warn, type PlacementOptions } from '../devices/placement.js';
 import { ArgumentError } from '../errors.js';
-import { checkCircuit, checkIndex, checkSeed, checkShots } from '../statevec/arguments.js';
+import { checkCircuit, checkSeed, checkShots, snapshotOf } from '../statevec/arguments.js';
+import { histories, type Ending } from '../statevec/branching.js';
+import { Counts } from '../statevec/counts.js';
 import { Engine } from '../statevec/engine.js';
-import { countsByKey } from '../statevec/counts.js';
+import type { StoredQubits } from '../statevec/stored-qubits.js';
+import {
+  checkIndices,
+  readAmplitudes,
+  refuseAmplitudes,
+  type IndexedAmplitude,
+} from './amplitudes.js';
+import { qubitsToStore } from './qubits-to-store.js';
 
 export const DEFAULT_SHOTS = 1024;
 
@@ -17,7 +26,9 @@ export interface RunOptions extends PlacementOptions {
   readonly shots?: number;
   /** Fixes the counts. Without it one is drawn, and reported in the result. */
   readonly seed?: number;
-  /** Indices to read from the state before the final measurements. */
+  /** A value for each of the circuit's parameters. */
+  readonly params?: ParameterValues;
+  /** Indices to read from the state before the final measurements. Shots must not branch. */
   readonly amplitudes?: readonly (number | bigint)[];
   /** Stops the run, which frees the state and rejects with the signal's reason. */
   readonly signal?: AbortSignal;
@@ -32,8 +43,8 @@ export interface RunResult {
   shots?: number;
   /** Shots by outcome. Bit 0 is on the right, and the last register comes first. */
   counts?: Record<string, number>;
-  /** In the order asked. */
-  amplitudes?: [index: number, re: number, im: number][];
+  /** In the order asked. An index above 2^53 is a string. */
+  amplitudes?: IndexedAmplitude[];
   shards: ShardInfo[];
   stats: { passes: number; exchanges: number; exchangedBytes: number };
   /** `simulateMs` includes planning. `parseMs` is 0 unless the command line read a file. */
@@ -50,9 +61,11 @@ export interface RunResult {
 export interface RunContext {
   readonly notify: (notices: readonly string[]) => void;
   readonly parseMs: number;
+  /** The room for copies of the state where shots branch. By default, half of what is free. */
+  readonly copyBytes?: number;
 }
 
-const OPTION_NAMES = ['shots', 'seed', 'amplitudes', 'signal', ...PLACEMENT_OPTION_NAMES];
+const OPTION_NAMES = ['shots', 'seed', 'params', 'amplitudes', 'signal', ...PLACEMENT_OPTION_NAMES];
 
 /** Runs a circuit from |0...0> on a state of its own, which is freed whatever happens. */
 export function run(circuit: Circuit, options: RunOptions = {}): Promise<RunResult> {
@@ -63,33 +76,48 @@ export function run(circuit: Circuit, options: RunOptions = {}): Promise<RunResu
 export async function simulate(
   circuit: Circuit,
   options: RunOptions,
-  { notify, parseMs }: RunContext,
+  { notify, parseMs, copyBytes }: RunContext,
 ): Promise<RunResult> {
   const startedAt = performance.now();
   checkCircuit(circuit, 'run');
   checkOptionNames(options, OPTION_NAMES);
-  const { shots: shotsAsked, seed: seedAsked, amplitudes, signal, ...placementOptions } = options;
+  const {
+    shots: shotsAsked,
+    seed: seedAsked,
+    params,
+    amplitudes,
+    signal,
+    ...placementOptions
+  } = options;
   const { qubits } = circuit;
   const indices = amplitudes === undefined ? undefined : checkIndices(amplitudes, qubits);
   const defaultShots = indices ? undefined : DEFAULT_SHOTS;
   const shots = shotsAsked === undefined ? defaultShots : checkShots(shotsAsked);
   const seed = checkSeed(seedAsked);
   checkSignal(signal);
-  const { gates, measurements } = splitFinalMeasurements(circuit);
-  const keyOf = outcomeKeys(circuit, measurements);
+  const bound = snapshotOf(circuit, params);
+  const stored = qubitsToStore(bound, placementOptions);
 
-  const { placement, notices } = await place(qubits, placementOptions);
+  const { placement, notices } = await place(stored.count, placementOptions);
   notify(notices);
-  const engine = await Engine.create(qubits, placement);
+  const engine = await Engine.create(stored.count, placement);
   try {
     const allocatedAt = performance.now();
-    await engine.apply(gates, { signal });
-    const simulatedAt = performance.now();
-    signal?.throwIfAborted();
-    const counts = shots && countsByKey(await engine.countIndices(shots, seed), keyOf);
+    const counts = new Counts();
+    let values: IndexedAmplitude[] | undefined;
+    let sampleMs = 0;
+    const onChance = indices && refuseAmplitudes;
+    const walk = { stored, shots: shots ?? 1, seed, signal, copyBytes, onChance };
+    for await (const ending of histories(engine, new Execution(bound), walk)) {
+      const endedAt = performance.now();
+      if (shots) await countShots(ending, counts, engine, stored, signal);
+      if (indices) values = await readAmplitudes(engine, stored, indices);
+      sampleMs += performance.now() - endedAt;
+    }
+    const simulateMs = performance.now() - allocatedAt - sampleMs;
     const outputs = {
-      ...(counts && { seed, shots, counts }),
-      ...(indices && { amplitudes: await readAmplitudes(engine, indices) }),
+      ...(shots !== undefined && { seed, shots, counts: counts.toObject() }),
+      ...(values && { amplitudes: values }),
     };
     signal?.throwIfAborted();
     const sampledAt = performance.now();
@@ -103,8 +131,8 @@ export async function simulate(
       timings: {
         parseMs: toMicrosecond(parseMs),
         allocateMs: toMicrosecond(allocatedAt - startedAt),
-        simulateMs: toMicrosecond(simulatedAt - allocatedAt),
-        sampleMs: toMicrosecond(sampledAt - simulatedAt),
+        simulateMs: toMicrosecond(simulateMs),
+        sampleMs: toMicrosecond(sampledAt - allocatedAt - simulateMs),
         totalMs: toMicrosecond(parseMs + sampledAt - startedAt),
       },
     };
@@ -113,13 +141,22 @@ export async function simulate(
   }
 }
 
-function checkIndices(indices: readonly (number | bigint)[], qubits: number): number[] {
-  if (!Array.isArray(indices)) {
-    throw new ArgumentError(
-      `amplitudes must be an array of indices, such as [0, 5], not ${inspect(indices)}.`,
-    );
+/** Draws the final measurements of the shots that share a history. */
+async function countShots(
+  { execution, shots, sampleKey }: Ending,
+  counts: Counts,
+  engine: Engine,
+  stored: StoredQubits,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const keyOf = (index: number) => execution.keyOf(stored.bitsOf(index));
+  if (!execution.samplesAllQubits && execution.finalQubits.length === 0) {
+    return counts.add(keyOf(0), shots);
   }
-  return Array.from(indices, (index: number | bigint) => checkIndex(index, qubits));
+  for await (const indices of engine.sample(shots, sampleKey)) {
+    counts.addIndices(indices, keyOf);
+    signal?.throwIfAborted();
+  }
 }
 
 function checkSignal(signal: unknown): void {
@@ -128,14 +165,6 @@ function checkSignal(signal: unknown): void {
     throw new ArgumentError(`signal must be an AbortSignal, not ${inspect(signal, { depth: 0 })}.`);
   }
   signal.throwIfAborted();
-}
-
-async function readAmplitudes(
-  engine: Engine,
-  indices: readonly number[],
-): Promise<RunResult['amplitudes']> {
-  const values = await engine.amplitudes(indices);
-  return indices.map((index, position) => [index, values[2 * position], values[2 * position + 1]]);
 }
 
 function toMicrosecond(milliseconds: number): number {

@@ -1,7 +1,8 @@
 // Checks of the arguments that `StateVector` and `run` share. They may come from untyped code.
 
 import { inspect } from 'node:util';
-import { Circuit } from '../circuit/circuit.js';
+import { Circuit, assembleCircuit } from '../circuit/circuit.js';
+import { bindParameters, type ParameterValues } from '../circuit/parameters.js';
 import { ArgumentError, LimitError } from '../errors.js';
 
 export const MAX_SHOTS = 2 ** 31 - 1;
@@ -11,6 +12,12 @@ export function checkCircuit(circuit: unknown, caller: string): void {
   const remedy = typeof circuit === 'string' ? ' Read OpenQASM with parseQasm(text) first.' : '';
   const given = inspect(circuit, { depth: 0, maxStringLength: 40, breakLength: Infinity });
   throw new ArgumentError(`${caller} needs a Circuit, not ${given}.${remedy}`);
+}
+
+/** The circuit with its parameters bound, and safe from what its owner adds while it runs. */
+export function snapshotOf(circuit: Circuit, params: ParameterValues | undefined): Circuit {
+  const bound = bindParameters(circuit, params);
+  return assembleCircuit(bound.qubits, bound.registers, bound.instructions.slice());
 }
 
 export function checkShots(shots: unknown): number {
@@ -34,14 +41,19 @@ export function checkSeed(seed: unknown): number {
   return seed;
 }
 
-export function checkIndex(index: unknown, qubits: number): number {
+export function checkIndex(index: unknown, qubits: number): bigint {
   if (typeof index !== 'bigint' && !(typeof index === 'number' && Number.isInteger(index))) {
     throw new ArgumentError(`an index must be a whole number or a bigint, not ${inspect(index)}.`);
   }
-  if (index < 0 || index >= 2 ** qubits) {
+  if (index < 0 || BigInt(index) >> BigInt(qubits) > 0n) {
     throw new ArgumentError(
       `index ${index} is out of range: ${qubits} qubits have the indices 0 to 2^${qubits} - 1.`,
     );
   }
-  return Number(index);
+  if (typeof index === 'number' && !Number.isSafeInteger(index)) {
+    throw new ArgumentError(
+      `index ${index} is too large for a number to hold exactly. Give a bigint, such as 2n ** 60n.`,
+    );
+  }
+  return BigInt(index);
 }

@@ -1,20 +1,30 @@
-import type { KeyOfOutcome } from '../circuit/keys.js';
+import { LimitError } from '../errors.js';
 
-/** Turns shots by index into shots by key, adding up the indices that share one. */
-export function countsByKey(
-  shotsByIndex: ReadonlyMap<number, number>,
-  keyOf: KeyOfOutcome,
-): Record<string, number> {
-  const counts = new Map<string, number>();
-  for (const [index, shots] of shotsByIndex) {
-    const key = keyOf(bitsOf(index));
-    counts.set(key, (counts.get(key) ?? 0) + shots);
+/** JavaScript objects become too slow to use at 2^23 properties. */
+export const MAX_OUTCOMES = 8_000_000;
+
+/** Shots by key, added up over batches and histories. */
+export class Counts {
+  readonly #shotsByKey = new Map<string, number>();
+
+  add(key: string, shots: number): void {
+    this.#shotsByKey.set(key, (this.#shotsByKey.get(key) ?? 0) + shots);
+    if (this.#shotsByKey.size > MAX_OUTCOMES) {
+      throw new LimitError(
+        `the shots have more different outcomes than the limit of ${MAX_OUTCOMES}.\n` +
+          "  Ask for fewer shots, measure fewer qubits, or use StateVector's sampleIndices.",
+      );
+    }
   }
-  return Object.fromEntries([...counts].sort(([a], [b]) => (a < b ? -1 : 1)));
-}
 
-/** The bits of an index, read in halves because JavaScript's bit operators stop at 32. */
-export function bitsOf(index: number): (qubit: number) => 0 | 1 {
-  const [low, high] = [index % 2 ** 32, Math.floor(index / 2 ** 32)];
-  return (qubit) => ((qubit < 32 ? low >>> qubit : high >>> (qubit - 32)) & 1 ? 1 : 0);
+  /** Adds one shot for each index. */
+  addIndices(indices: Float64Array, keyOf: (index: number) => string): void {
+    const shotsByIndex = new Map<number, number>();
+    for (const index of indices) shotsByIndex.set(index, (shotsByIndex.get(index) ?? 0) + 1);
+    for (const [index, shots] of shotsByIndex) this.add(keyOf(index), shots);
+  }
+
+  toObject(): Record<string, number> {
+    return Object.fromEntries([...this.#shotsByKey].sort(([a], [b]) => (a < b ? -1 : 1)));
+  }
 }

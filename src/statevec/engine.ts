@@ -1,13 +1,15 @@
 import type { Gate } from '../circuit/gate.js';
 import { rethrowNative } from '../devices/addon.js';
 import type { Amplitudes } from '../devices/native.js';
-import type { Placement, ShardInfo } from '../devices/placement-types.js';
-import { halfOf, planCollapse } from '../plan/collapse.js';
+import type { Placement, Precision, ShardInfo } from '../devices/placement-types.js';
+import { has } from '../plan/bits.js';
+import { halfOf, knownValue, planCollapse } from '../plan/collapse.js';
 import { planGates, planIndexOrder } from '../plan/plan.js';
 import { readInOrder, readScattered, writeAll } from './access.js';
+import { Copies } from './copies.js';
 import { execute, type Stats } from './execute.js';
 import { planIndexBitSwap, type IndexBitSwap } from './index-bit-swap.js';
-import { sampleBatches } from './sample.js';
+import { checkMeasurable, lostNorm, sampleBatches } from './sample.js';
 import { Store } from './store.js';
 
 /** Up to this many amplitudes are read from where they lie, which beats reordering a large state. */
@@ -29,6 +31,10 @@ export class Engine {
 
   get shards(): readonly ShardInfo[] {
     return this.store.shards;
+  }
+
+  get precision(): Precision {
+    return this.store.placement.precision;
   }
 
   /** Plans and runs the gates. Once it has been stopped, only `reset` and `dispose` make sense. */
@@ -74,36 +80,58 @@ export class Engine {
   async sampleIndices(shots: number, seed: number): Promise<Float64Array> {
     const indices = new Float64Array(shots);
     let filled = 0;
-    for await (const batch of sampleBatches(this.store, shots, [seed])) {
+    for await (const batch of this.sample(shots, [seed])) {
       indices.set(batch, filled);
       filled += batch.length;
     }
     return indices;
   }
 
-  /** The shots of `sampleIndices`, by index. */
-  async countIndices(shots: number, seed: number): Promise<Map<number, number>> {
-    const counts = new Map<number, number>();
-    for await (const batch of sampleBatches(this.store, shots, [seed])) {
-      for (const index of batch) counts.set(index, (counts.get(index) ?? 0) + 1);
-    }
-    return counts;
+  /** The index of each shot, in batches. `key` is the seed, or whatever sets this draw apart. */
+  sample(shots: number, key: readonly number[]): AsyncGenerator<Float64Array> {
+    return sampleBatches(this.store, shots, key);
   }
 
-  /** The probability that measuring `qubit` gives `value`. */
-  async probabilityOf(qubit: number, value: 0 | 1): Promise<number> {
+  /** The probabilities that measuring `qubit` gives 0 and 1. A sleeping one needs no device. */
+  async probabilities(qubit: number): Promise<number[]> {
     const { native, layout } = this.store;
-    const { region, shards } = halfOf(layout, qubit, value);
-    const weights = await native
-      .weigh(region.free, region.fixed, new Float64Array(shards))
-      .catch(rethrowNative);
-    return weights.reduce((sum, weight) => sum + weight, 0) * (layout.scale / layout.norm) ** 2;
+    checkMeasurable(layout);
+    const known = knownValue(layout, qubit);
+    if (known !== undefined) return [1 - known, known];
+    const [zero, one] = await Promise.all(
+      ([0, 1] as const).map(async (value) => {
+        const { region, shards } = halfOf(layout, qubit, value);
+        const parts = await native.weigh(region.free, region.fixed, new Float64Array(shards));
+        return parts.reduce((sum, part) => sum + part, 0) * (layout.scale / layout.norm) ** 2;
+      }),
+    ).catch(rethrowNative);
+    if (!(zero + one > 0 && zero + one < Infinity)) throw lostNorm();
+    return [zero, one];
   }
 
   /** Keeps the part of the state in which `qubit` has `value`, which has this `probability`. */
-  collapse(qubit: number, value: 0 | 1, probability: number): Promise<void> {
+  async collapse(qubit: number, value: 0 | 1, probability: number): Promise<void> {
     const { store } = this;
-    return execute(planCollapse(store.layout, qubit, value, probability), store, this.stats);
+    const steps = planCollapse(store.layout, qubit, value, probability, store.target);
+    // Often only the layout changes, and then there is no device to wait for.
+    const first = steps.next();
+    if (!first.done) await execute(prepend(first.value, steps), store, this.stats);
+  }
+
+  /** Draws one shot and collapses `qubits` onto it. Resolves to its index, or to 0 for no qubits. */
+  async measure(qubits: readonly number[], key: readonly number[]): Promise<number> {
+    let index = 0;
+    if (qubits.length > 0) for await (const batch of this.sample(1, key)) index = batch[0];
+    for (const qubit of qubits) {
+      const value = has(index, qubit) ? 1 : 0;
+      await this.collapse(qubit, value, (await this.probabilities(qubit))[value]);
+    }
+    return index;
+  }
+
+  /** Room for copies of this state: `bytes` in all, or a share of what is free. One set at a time. */
+  newCopies(bytes?: number): Copies {
+    return new Copies(this.store, bytes);
   }
 
   reset(): Promise<void> {
@@ -114,4 +142,9 @@ export class Engine {
   dispose(): Promise<void> {
     return this.store.native.dispose();
   }
+}
+
+function* prepend<Item>(first: Item, rest: Iterable<Item>): Generator<Item> {
+  yield first;
+  yield* rest;
 }

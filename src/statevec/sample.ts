@@ -3,6 +3,7 @@
 import { rethrowNative } from '../devices/addon.js';
 import { ArgumentError, DeviceError } from '../errors.js';
 import { bit, permute, xor } from '../plan/bits.js';
+import type { Layout } from '../plan/layout.js';
 import type { Store } from './store.js';
 
 /** Shots are drawn this many at a time, which bounds the memory of their clocks. */
@@ -23,9 +24,7 @@ export async function* sampleBatches(
 
 async function drawBatch(store: Store, shots: number, key: number[]): Promise<Float64Array> {
   const { layout } = store;
-  if (layout.norm === 0) {
-    throw new ArgumentError('every amplitude of this state is 0, so it cannot be sampled.');
-  }
+  checkMeasurable(layout);
   // Padding wires always sleep, so the qubit that they are given here is never used.
   const qubitOf = layout.positionOf.map((_, wire) => Math.max(0, layout.wireOf.indexOf(wire)));
   const qubitAt = layout.positionOf.map((_, at) => qubitOf[layout.positionOf.indexOf(at)]);
@@ -47,5 +46,15 @@ async function drawBatch(store: Store, shots: number, key: number[]): Promise<Fl
     const indices = await store.native.sample({ ...spec, horizon }).catch(rethrowNative);
     if (indices.length > 0) return indices;
   }
-  throw new DeviceError('the state has lost its norm, so it cannot be sampled.');
+  throw lostNorm();
+}
+
+export function checkMeasurable(layout: Layout): void {
+  if (layout.norm === 0) {
+    throw new ArgumentError('every amplitude of this state is 0, so it cannot be measured.');
+  }
+}
+
+export function lostNorm(): DeviceError {
+  return new DeviceError('the state has lost its norm, so it cannot be measured.');
 }

@@ -1,15 +1,17 @@
 import { inspect } from 'node:util';
-import { Circuit } from '../circuit/circuit.js';
-import { splitFinalMeasurements } from '../circuit/final-measurements.js';
-import { outcomeKeys } from '../circuit/keys.js';
+import type { Circuit } from '../circuit/circuit.js';
+import { Execution } from '../circuit/execution.js';
+import type { ParameterValues } from '../circuit/parameters.js';
 import { PLACEMENT_OPTION_NAMES, checkOptionNames } from '../devices/options.js';
 import type { Placement, Precision, ShardInfo } from '../devices/placement-types.js';
 import { place, warn, type PlacementOptions } from '../devices/placement.js';
 import { ArgumentError, DisposedError, LimitError } from '../errors.js';
-import { checkCircuit, checkIndex, checkSeed, checkShots } from './arguments.js';
-import { bitsOf, countsByKey } from './counts.js';
+import { checkCircuit, checkIndex, checkSeed, checkShots, snapshotOf } from './arguments.js';
+import { histories } from './branching.js';
+import { Counts } from './counts.js';
 import { Engine } from './engine.js';
 import { checkIndexBitSwap, type BitPair, type SwapOptions } from './index-bit-swap.js';
+import { StoredQubits } from './stored-qubits.js';
 
 /** Node 20's typed arrays end at 2^32 elements. */
 const MAX_ARRAY_AMPLITUDES = 2 ** 31;
@@ -21,6 +23,11 @@ export interface StateOptions extends PlacementOptions {
 export interface SeedOptions {
   /** Fixes the outcomes. Without it one is drawn. */
   readonly seed?: number;
+}
+
+export interface ApplyOptions extends SeedOptions {
+  /** A value for each of the circuit's parameters. */
+  readonly params?: ParameterValues;
 }
 
 /**
@@ -81,33 +88,33 @@ export class StateVector {
   }
 
   /**
-   * Runs a circuit on the first of the state's qubits. Its measurements collapse the state, and
-   * `bits` is the key of what they saw: empty if there are none.
+   * Runs one shot of a circuit on the first of the state's qubits. Its measurements collapse the
+   * state, and `bits` is the shot's key: empty if the circuit gives its bits no values.
    */
-  async apply(circuit: Circuit, options: SeedOptions = {}): Promise<{ bits: string }> {
+  async apply(circuit: Circuit, options: ApplyOptions = {}): Promise<{ bits: string }> {
     checkCircuit(circuit, 'apply');
     if (circuit.qubits > this.qubits) {
       throw new ArgumentError(
         `the circuit has ${circuit.qubits} qubits, but the state has only ${this.qubits}.`,
       );
     }
-    const seed = seedOf(options);
-    const { gates, measurements } = splitFinalMeasurements(circuit);
-    const keyOf = outcomeKeys(circuit, measurements);
+    checkOptionNames(options, ['seed', 'params']);
+    const seed = checkSeed(options.seed);
+    const start = new Execution(snapshotOf(circuit, options.params));
+    const stored = StoredQubits.all(this.qubits);
     return this.#enqueue(async (engine) => {
-      await engine.apply(gates);
-      if (measurements.length === 0) return { bits: '' };
-      const valueOf = bitsOf((await engine.sampleIndices(1, seed))[0]);
-      for (const { qubit } of measurements) {
-        const value = valueOf(qubit);
-        await engine.collapse(qubit, value, await engine.probabilityOf(qubit, value));
+      let bits = '';
+      for await (const ending of histories(engine, start, { stored, shots: 1, seed })) {
+        const { execution, sampleKey } = ending;
+        const index = await engine.measure(execution.finalQubits, sampleKey);
+        if (!execution.samplesAllQubits) bits = execution.keyOf(stored.bitsOf(index));
       }
-      return { bits: keyOf(valueOf) };
+      return { bits };
     });
   }
 
   async amplitude(index: number | bigint): Promise<{ re: number; im: number }> {
-    const checked = checkIndex(index, this.qubits);
+    const checked = Number(checkIndex(index, this.qubits));
     const [re, im] = await this.#enqueue((engine) => engine.amplitudes([checked]));
     return { re, im };
   }
@@ -117,7 +124,7 @@ export class StateVector {
     range: { start?: number | bigint; count?: number } = {},
   ): Promise<Float32Array | Float64Array> {
     checkOptionNames(range, ['start', 'count']);
-    const start = checkIndex(range.start ?? 0, this.qubits);
+    const start = Number(checkIndex(range.start ?? 0, this.qubits));
     const available = 2 ** this.qubits - start;
     const { count = available } = range;
     if (!Number.isInteger(count) || count < 0 || count > available) {
@@ -157,8 +164,12 @@ export class StateVector {
   /** Counts over all the qubits. The state is left as it is. */
   async sample(shots: number, options: SeedOptions = {}): Promise<Record<string, number>> {
     const [checked, seed] = [checkShots(shots), seedOf(options)];
-    const counts = await this.#enqueue((engine) => engine.countIndices(checked, seed));
-    return countsByKey(counts, outcomeKeys(new Circuit(this.qubits), []));
+    const keyOf = (index: number) => index.toString(2).padStart(this.qubits, '0');
+    return this.#enqueue(async (engine) => {
+      const counts = new Counts();
+      for await (const indices of engine.sample(checked, [seed])) counts.addIndices(indices, keyOf);
+      return counts.toObject();
+    });
   }
 
   /** The index of each shot. The state is left as it is. */

@@ -2,6 +2,7 @@ import { describe } from 'vitest';
 import { cpuInstructionSets } from '../../src/devices/addon.js';
 import { cpuTargets, type Target } from '../support/targets.js';
 import { amplitudesSuite } from './amplitudes-suite.js';
+import { dynamicSuite } from './dynamic-suite.js';
 import { samplingSuite } from './sampling-suite.js';
 
 /** Enough for several tiles on the CPU, and for a whole tile in each of eight shards. */
@@ -16,6 +17,7 @@ export function conformanceSuite(
   describe.skipIf(!present)(name, () => {
     amplitudesSuite(name, targets, mostQubits);
     samplingSuite(targets, mostQubits);
+    dynamicSuite(name, targets, mostQubits);
   });
 }
 

@@ -10,9 +10,12 @@ import {
   type RunOptions,
 } from '../../src/index.js';
 import { Engine } from '../../src/statevec/engine.js';
+import { range } from '../support/random.js';
 import { sigmas } from '../support/statistics.js';
 
 const bell = () => new Circuit(2).h(0).cx(0, 1).measureAll();
+const uniform = (qubits: number) =>
+  range(qubits).reduce((circuit, qubit) => circuit.h(qubit), new Circuit(qubits));
 
 describe('the result of run', () => {
   it('has 1,024 shots by default, and the seed that repeats them', async () => {
@@ -72,6 +75,52 @@ describe('the result of run', () => {
   });
 });
 
+describe('qubits that no gate touches', () => {
+  const wide = () => new Circuit(127).x(3).h(70).cx(70, 126);
+  const keyOf = (...ones: number[]) =>
+    range(127)
+      .map((qubit) => +ones.includes(126 - qubit))
+      .join('');
+
+  it.each([
+    ['unmeasured', wide()],
+    ['measured', wide().measureAll()],
+    ['reset', wide().reset(5).measure(6, 0).reset(6).measureAll()],
+  ])('take no memory and keep their place in keys when %s', async (_, circuit) => {
+    const { qubits, shards, counts = {} } = await run(circuit, { seed: 1 });
+    expect({ qubits, bytes: shards[0].bytes }).toEqual({ qubits: 127, bytes: 8 * 16 });
+    const keys = Object.keys(counts).map((key) => key.slice(0, 127));
+    expect(keys).toEqual([keyOf(3), keyOf(3, 70, 126)]);
+  });
+
+  it('keep their place in indices, which are strings above 2^53', async () => {
+    const high = 2n ** 126n + 2n ** 70n + 8n;
+    const { amplitudes } = await run(wide(), { amplitudes: [8, 9, high, high + 16n, 2n ** 53n] });
+    const half: unknown = expect.closeTo(Math.SQRT1_2, 12);
+    const zero: unknown = expect.closeTo(0, 12);
+    expect(amplitudes).toEqual([
+      [8, half, zero],
+      [9, 0, 0],
+      [`${high}`, half, zero],
+      [`${high + 16n}`, 0, 0],
+      [2 ** 53, 0, 0],
+    ]);
+  });
+
+  it('fill the shards that were asked for', async () => {
+    const { shards, counts } = await run(new Circuit(5).x(3), { shards: 8, shots: 2 });
+    expect(shards).toHaveLength(8);
+    expect(counts).toEqual({ '01000': 2 });
+  });
+});
+
+it('runs a circuit as it was when it was given', async () => {
+  const circuit = new Circuit(1);
+  const result = run(circuit, { shots: 2 });
+  circuit.x(0);
+  expect((await result).counts).toEqual({ '0': 2 });
+});
+
 describe('run refuses, before it allocates,', () => {
   it.each<[string, unknown, unknown, new (message: string) => Error, RegExp]>([
     ['text for a circuit', 'OPENQASM 2.0;', {}, ArgumentError, /parseQasm/],
@@ -82,9 +131,10 @@ describe('run refuses, before it allocates,', () => {
     ['an index for a list', bell(), { amplitudes: 3 }, ArgumentError, /array of indices/],
     ['an index out of range', bell(), { amplitudes: [4] }, ArgumentError, /4/],
     ['a signal that is none', bell(), { signal: {} }, ArgumentError, /AbortSignal/],
-    ['a gate after a measurement', bell().x(0), {}, ArgumentError, /after it is measured/],
-    ['a state too large', new Circuit(50), { backend: 'cpu' }, OutOfMemoryError, /16 PiB/],
-    ['a state past the limit', new Circuit(53), { backend: 'cpu' }, LimitError, /limit of 52/],
+    ['an inexact index', new Circuit(99), { amplitudes: [2 ** 60] }, ArgumentError, /bigint/],
+    ['a value for no parameter', bell(), { params: { theta: 1 } }, ArgumentError, /theta/],
+    ['a state too large', uniform(50), { backend: 'cpu' }, OutOfMemoryError, /16 PiB/],
+    ['a state past the limit', uniform(53), { backend: 'cpu' }, LimitError, /limit of 52/],
   ])('%s', async (_, circuit, options, type, message) => {
     const create = vi.spyOn(Engine, 'create');
     const result = run(circuit as Circuit, options as RunOptions);

@@ -1,0 +1,184 @@
+// Runs all the shots of a circuit on one state, by a depth-first walk over their histories.
+//
+// Shots stay together until a stop gives them different outcomes: a fork. The outcome with the
+// fewest shots goes first and the fork is forgotten when its last one starts, so each open fork has
+// at most half the shots of the one before, and at most log2(shots) are open at once. To return to
+// a fork, the walk restores a copy of the state, or replays the outcomes that led there.
+
+import { setImmediate } from 'node:timers/promises';
+import type { Execution } from '../circuit/execution.js';
+import type { Copies, Copy } from './copies.js';
+import type { Engine } from './engine.js';
+import { firstKey, keyAfter, splitShots, type HistoryKey } from './history.js';
+import { applyOutcome, weighOutcomes, type ChanceStop } from './stops.js';
+import type { StoredQubits } from './stored-qubits.js';
+
+/** Steps that need no device would keep the event loop, and so an interrupt, waiting. */
+const LONGEST_BUSY_MS = 20;
+/** Gates are renumbered this many at a time, so that a long circuit is never in memory twice. */
+const BATCH_GATES = 65_536;
+
+export interface BranchingOptions {
+  readonly stored: StoredQubits;
+  readonly shots: number;
+  readonly seed: number;
+  readonly signal?: AbortSignal;
+  /** The room for copies of the state. By default it follows from the free memory. */
+  readonly copyBytes?: number;
+  /** Called at each stop that has several possible outcomes, whether or not the shots part. */
+  readonly onChance?: (stop: ChanceStop) => void;
+}
+
+/** The end of one history. The engine holds its state until the walk goes on. */
+export interface Ending {
+  readonly execution: Execution;
+  readonly shots: number;
+  /** What to sample the final measurements with. */
+  readonly sampleKey: readonly number[];
+}
+
+/** One outcome of a stop, and the shots that had it. */
+interface Branch {
+  readonly outcome: number;
+  readonly weight: number;
+  readonly shots: number;
+}
+
+interface Fork {
+  /** How many stops came before it. */
+  readonly depth: number;
+  readonly stop: ChanceStop;
+  /** At the stop, before its outcome is known. */
+  readonly execution: Execution;
+  readonly key: HistoryKey;
+  readonly copy: Copy | undefined;
+  /** The one to take next is last. */
+  readonly waiting: Branch[];
+}
+
+/**
+ * Yields each history that some shot has, once. With more than one shot the engine must hold
+ * |0...0>, since a replay starts there. `start` is left as it is.
+ */
+export function histories(
+  engine: Engine,
+  start: Execution,
+  options: BranchingOptions,
+): AsyncGenerator<Ending> {
+  return new Walk(engine, start, options).endings();
+}
+
+class Walk {
+  /** The branch taken at each stop so far. */
+  readonly #path: Branch[] = [];
+  readonly #forks: Fork[] = [];
+  readonly #copies: Copies;
+  #execution: Execution;
+  #key: HistoryKey;
+  #restedAt = performance.now();
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly start: Execution,
+    private readonly options: BranchingOptions,
+  ) {
+    this.#copies = engine.newCopies(options.copyBytes);
+    this.#execution = start.clone();
+    this.#key = firstKey(options.seed);
+  }
+
+  async *endings(): AsyncGenerator<Ending> {
+    try {
+      do {
+        for (let stop = await this.#advance(); stop; stop = await this.#advance()) {
+          await this.#decide(stop);
+        }
+        const sampleKey = this.#path.length === 0 ? [this.options.seed] : this.#key;
+        yield { execution: this.#execution, shots: this.#shots, sampleKey };
+      } while (await this.#turnBack());
+    } finally {
+      this.#copies.drop();
+    }
+  }
+
+  get #shots(): number {
+    return (this.#path.at(-1) ?? this.options).shots;
+  }
+
+  /** Runs the gates up to the next stop, or to the end. */
+  async #advance(): Promise<ChanceStop | undefined> {
+    const { stored, signal } = this.options;
+    for (;;) {
+      const { gates, stop } = this.#execution.advance();
+      for (let first = 0; first < gates.length; first += BATCH_GATES) {
+        const batch = stored.renumber(gates.slice(first, first + BATCH_GATES));
+        await this.engine.apply(batch, { signal });
+      }
+      if (performance.now() - this.#restedAt > LONGEST_BUSY_MS) {
+        await setImmediate();
+        this.#restedAt = performance.now();
+      }
+      signal?.throwIfAborted();
+      if (stop.kind !== 'pause') return stop.kind === 'end' ? undefined : stop;
+    }
+  }
+
+  /** Shares the shots out among a stop's outcomes, and goes on with the fewest. */
+  async #decide(stop: ChanceStop): Promise<void> {
+    const weights = await weighOutcomes(this.engine, this.options.stored, stop);
+    if (weights.filter((weight) => weight > 0).length > 1) this.options.onChance?.(stop);
+    const waiting = splitShots(this.#shots, weights, this.#key)
+      .map((shots, outcome) => ({ outcome, weight: weights[outcome], shots }))
+      .filter(({ shots }) => shots > 0)
+      .sort((a, b) => b.shots - a.shots);
+    const first = waiting.pop()!;
+    if (waiting.length > 0) {
+      this.#forks.push({
+        depth: this.#path.length,
+        stop,
+        execution: this.#execution.clone(),
+        key: this.#key,
+        copy: await this.#copies.save(this.#forks.length),
+        waiting,
+      });
+    }
+    await this.#take(stop, first);
+  }
+
+  /** Starts on the next branch of the latest fork, if there is one. */
+  async #turnBack(): Promise<boolean> {
+    const fork = this.#forks.at(-1);
+    if (fork === undefined) return false;
+    await this.#returnTo(fork);
+    this.#path.length = fork.depth;
+    this.#key = fork.key;
+    const branch = fork.waiting.pop()!;
+    if (fork.waiting.length === 0) this.#forks.pop();
+    await this.#take(fork.stop, branch);
+    return true;
+  }
+
+  /** A replay makes the same calls on the same layout, so it gives what a copy would have held. */
+  async #returnTo({ depth }: Fork): Promise<void> {
+    const base = this.#forks.findLast(({ copy }) => copy !== undefined);
+    if (base?.copy) this.#copies.restore(base.copy);
+    else await this.engine.reset();
+    this.#execution = (base?.execution ?? this.start).clone();
+    let stop = base?.stop ?? (await this.#advance());
+    for (const branch of this.#path.slice(base?.depth ?? 0, depth)) {
+      await this.#follow(stop!, branch);
+      stop = await this.#advance();
+    }
+  }
+
+  #take(stop: ChanceStop, branch: Branch): Promise<void> {
+    this.#path.push(branch);
+    this.#key = keyAfter(this.#key, branch.outcome);
+    return this.#follow(stop, branch);
+  }
+
+  #follow(stop: ChanceStop, branch: Branch): Promise<void> {
+    this.#execution.resolve(branch.outcome === 0 ? 0 : 1);
+    return applyOutcome(this.engine, this.options.stored, stop, branch);
+  }
+}

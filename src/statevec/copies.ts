@@ -1,0 +1,90 @@
+// Copies of a state, kept beside it on its devices for as long as there is room.
+
+import { rethrowNative, surveyGpus } from '../devices/addon.js';
+import { AMPLITUDE_BYTES } from '../devices/candidates.js';
+import { surveyHost } from '../devices/host.js';
+import type { Placement } from '../devices/placement-types.js';
+import { OutOfMemoryError } from '../errors.js';
+import { count } from '../plan/bits.js';
+import type { Layout } from '../plan/layout.js';
+import type { Store } from './store.js';
+
+/** Copies take at most this share of what is free, which leaves room for sampling and results. */
+const SHARE_OF_FREE_MEMORY = 0.5;
+/** Until the copies pass this size, the devices are not asked how much they have free. */
+const UNSURVEYED_BYTES = 4 * 2 ** 20;
+
+/** A state as it was. It is good until its slot is saved to again. */
+export interface Copy {
+  readonly slot: number;
+  readonly layout: Layout;
+}
+
+/** Numbered slots for copies of one store. A slot keeps its memory for its next use. */
+export class Copies {
+  /** What each slot takes beside one shard. */
+  readonly #slotBytes = new Map<number, number>();
+  #roomPerShard: number | undefined;
+
+  /** `bytes` is the room for all the copies. By default it follows from the free memory. */
+  constructor(
+    private readonly store: Store,
+    bytes?: number,
+  ) {
+    if (bytes !== undefined) this.#roomPerShard = bytes / store.shards.length;
+  }
+
+  /** Copies the amplitudes that are awake. Resolves to nothing if they do not fit. */
+  async save(slot: number): Promise<Copy | undefined> {
+    const { native, layout, placement } = this.store;
+    const held = this.#slotBytes.get(slot) ?? 0;
+    const needed = 2 ** count(layout.awakeLocalBits) * AMPLITUDE_BYTES[placement.precision];
+    const others = [...this.#slotBytes.values()].reduce((sum, bytes) => sum + bytes, -held);
+    if (needed > held && !(await this.#hasRoomFor(others + needed))) return undefined;
+    try {
+      const shards = new Float64Array(layout.awakeShards());
+      await native.save(slot, layout.awakeLocalBits, shards).catch(rethrowNative);
+    } catch (error) {
+      if (!(error instanceof OutOfMemoryError)) throw error;
+      // Something else has taken the memory since the survey.
+      this.#roomPerShard = others;
+      this.#slotBytes.set(slot, 0);
+      return undefined;
+    }
+    this.#slotBytes.set(slot, Math.max(held, needed));
+    return { slot, layout: layout.clone() };
+  }
+
+  restore({ slot, layout }: Copy): void {
+    this.store.native.restore(slot, layout.awakeLocalBits, new Float64Array(layout.awakeShards()));
+    this.store.layout = layout.clone();
+  }
+
+  /** Frees every slot. */
+  drop(): void {
+    if (this.#slotBytes.size > 0) this.store.native.dropSpares();
+    this.#slotBytes.clear();
+  }
+
+  async #hasRoomFor(bytesPerShard: number): Promise<boolean> {
+    const { placement, shards } = this.store;
+    if (this.#roomPerShard === undefined) {
+      if (bytesPerShard * shards.length <= UNSURVEYED_BYTES) return true;
+      this.#roomPerShard = SHARE_OF_FREE_MEMORY * (await freeBytesPerShard(placement));
+    }
+    return bytesPerShard <= this.#roomPerShard;
+  }
+}
+
+/** The fullest device decides. */
+async function freeBytesPerShard({ backend, shardDevices }: Placement): Promise<number> {
+  if (backend === 'cpu') return surveyHost().freeBytes / shardDevices.length;
+  const { gpus } = await surveyGpus();
+  return Math.min(
+    ...[...new Set(shardDevices)].map(
+      (device) =>
+        (gpus.find((gpu) => gpu.id === device)?.freeBytes ?? 0) /
+        shardDevices.filter((other) => other === device).length,
+    ),
+  );
+}

@@ -1,0 +1,89 @@
+// The random numbers of a shot's history. They depend only on the seed and the outcomes so far, so
+// neither the layout nor the order in which histories are visited changes them.
+
+/** Two 32-bit words that stand for a seed and the outcomes that followed it. */
+export type HistoryKey = readonly [number, number];
+
+/** What a key is hashed with: each use has random numbers of its own. */
+const USE = { outcome: 0, coins: 1, half: 2 };
+const ROTATIONS = [13, 15, 26, 6, 17, 29, 16, 24];
+/** A point of [0, 1) has this many random bits. */
+const POINT_BITS = 64;
+
+export function firstKey(seed: number): HistoryKey {
+  return [seed % 2 ** 32, Math.floor(seed / 2 ** 32)];
+}
+
+export function keyAfter(key: HistoryKey, outcome: number): HistoryKey {
+  return threefry(key, USE.outcome, outcome);
+}
+
+/**
+ * Shares shots out among outcomes in proportion to their weights, of which one must be above 0.
+ *
+ * Each shot is a random point of [0, 1), and each outcome has an interval. The points do not depend
+ * on the weights, so an error e in those moves only about `shots` * e shots.
+ */
+export function splitShots(shots: number, weights: readonly number[], key: HistoryKey): number[] {
+  const total = weights.reduce((sum, weight) => sum + weight);
+  let weightSoFar = 0;
+  let shotsSoFar = 0;
+  return weights.map((weight) => {
+    weightSoFar += weight;
+    const share = pointsBelow(weightSoFar / total, shots, key) - shotsSoFar;
+    shotsSoFar += share;
+    return share;
+  });
+}
+
+/**
+ * The points are never listed. Fair coins say how many lie in each half of an interval, and only
+ * the half that holds the bound is looked into.
+ */
+function pointsBelow(bound: number, points: number, key: HistoryKey): number {
+  if (bound >= 1) return points;
+  let below = 0;
+  for (let depth = 0; depth < POINT_BITS && points > 0 && bound > 0; depth++) {
+    const lower = countHeads(points, key);
+    const half = bound < 0.5 ? 0 : 1;
+    below += half * lower;
+    points = half === 0 ? lower : points - lower;
+    bound = 2 * bound - half;
+    key = threefry(key, USE.half, half);
+  }
+  return below;
+}
+
+/** One more coin leaves the earlier ones as they were. */
+function countHeads(coins: number, key: HistoryKey): number {
+  let heads = 0;
+  for (let first = 0; first < coins; first += 32) {
+    const [word] = threefry(key, USE.coins, first / 32);
+    heads += countOnes(word >>> Math.max(0, first + 32 - coins));
+  }
+  return heads;
+}
+
+function countOnes(word: number): number {
+  const pairs = word - ((word >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+/** Threefry-2x32 with 20 rounds (Salmon and others, 2011), which needs only 32-bit arithmetic. */
+export function threefry(key: HistoryKey, first: number, second: number): HistoryKey {
+  const schedule = [key[0] | 0, key[1] | 0, key[0] ^ key[1] ^ 0x1bd11bda];
+  let left = (first + schedule[0]) | 0;
+  let right = (second + schedule[1]) | 0;
+  for (let round = 0; round < 20; round++) {
+    const rotation = ROTATIONS[round % 8];
+    left = (left + right) | 0;
+    right = ((right << rotation) | (right >>> (32 - rotation))) ^ left;
+    if (round % 4 === 3) {
+      const injection = (round + 1) / 4;
+      left = (left + schedule[injection % 3]) | 0;
+      right = (right + schedule[(injection + 1) % 3] + injection) | 0;
+    }
+  }
+  return [left >>> 0, right >>> 0];
+}
