@@ -1,54 +1,102 @@
 import { splitFinalMeasurements } from '#internal/circuit/final-measurements.js';
+import type { Gate } from '#internal/circuit/gate.js';
 import type { Placement } from '#internal/devices/placement-types.js';
 import { Engine } from '#internal/statevec/engine.js';
 import { denseCircuit } from './dense-state.js';
-import { median } from './statistics.js';
-import type { Workload } from './workloads.js';
+import { countTraffic, floorOf, type Floor } from './floor.js';
+import { repeat, timeOnce, timingOf, type Repeats, type Timing } from './repeat.js';
+import type { BasisChoice, Workload } from './workloads.js';
 
-export interface Measurement {
-  readonly ms: number;
+export const STARTS = ['zero', 'dense'] as const;
+export type Start = (typeof STARTS)[number];
+
+export const START_NAMES: Readonly<Record<Start, string>> = {
+  zero: '|0…0⟩',
+  dense: 'a dense state',
+};
+
+/** One circuit's time from one start. */
+export interface Measurement extends Timing, Floor {
+  readonly circuit: string;
+  readonly basis: BasisChoice;
+  readonly start: Start;
+  readonly qubits: number;
+  readonly gates: number;
   readonly passes: number;
   readonly exchanges: number;
-  /** Where the peers' states are compared with ours. */
-  readonly indices: readonly number[];
-  /** At those indices, from |0...0>, as re, im, re, im, ... */
-  readonly amplitudes: readonly number[];
 }
 
-/**
- * The median wall time of a circuit on an allocated state, planning included. From |0...0> it
- * includes the reset. An untimed run from |0...0> comes first and gives the amplitudes.
- */
-export async function measure(
-  { qubits, gates }: Workload,
+export function denseGates(qubits: number): Gate[] {
+  return splitFinalMeasurements(denseCircuit(qubits)).gates;
+}
+
+export async function withEngine<Result>(
+  qubits: number,
   placement: Placement,
-  { runs, dense }: { runs: number; dense: boolean },
-): Promise<Measurement> {
+  use: (engine: Engine) => Promise<Result>,
+): Promise<Result> {
   const engine = await Engine.create(qubits, placement);
   try {
-    await engine.apply(gates);
-    // Sampled indices have large amplitudes, so the comparison is never one of zeros.
-    const indices = [0, 1, 2 ** qubits - 1, ...(await engine.sampleIndices(13, 1))];
-    const amplitudes = [...(await engine.amplitudes(indices))];
-
-    const timed = [];
-    for (let run = 0; run < runs; run++) {
-      let startedAt = performance.now();
-      await engine.reset();
-      if (dense) {
-        await engine.apply(splitFinalMeasurements(denseCircuit(qubits)).gates);
-        startedAt = performance.now();
-      }
-      const before = { ...engine.stats };
-      await engine.apply(gates);
-      timed.push({
-        ms: performance.now() - startedAt,
-        passes: engine.stats.passes - before.passes,
-        exchanges: engine.stats.exchanges - before.exchanges,
-      });
-    }
-    return { ...timed[0], ms: median(timed.map(({ ms }) => ms)), indices, amplitudes };
+    return await use(engine);
   } finally {
     await engine.dispose();
   }
+}
+
+/** The same place for a state that may be too small for all its shards. */
+export function narrowed(placement: Placement, qubits: number): Placement {
+  return { ...placement, shardDevices: placement.shardDevices.slice(0, 2 ** qubits) };
+}
+
+/**
+ * The wall time of a circuit on an allocated state. Every run plans anew. From |0...0> the time
+ * includes the reset.
+ */
+export async function measure(
+  { name, basis, qubits, gates }: Workload,
+  start: Start,
+  placement: Placement,
+  repeats: Repeats,
+): Promise<Measurement> {
+  const dense = denseGates(qubits);
+  const runs = await withEngine(qubits, placement, async (engine) => {
+    // The host hands out memory when it is first touched, which belongs to allocation.
+    await engine.apply(dense);
+    return repeat(repeats, async () => {
+      const resetMs = await timeOnce(() => engine.reset());
+      if (start === 'dense') await engine.apply(dense);
+      const before = { ...engine.stats };
+      const applyMs = await timeOnce(() => engine.apply(gates));
+      return {
+        ms: applyMs + (start === 'zero' ? resetMs : 0),
+        passes: engine.stats.passes - before.passes,
+        exchanges: engine.stats.exchanges - before.exchanges,
+      };
+    });
+  });
+  const traffic = await countTraffic(qubits, start === 'dense' ? dense : [], gates, placement);
+  return {
+    circuit: name,
+    basis,
+    start,
+    qubits,
+    gates: gates.length,
+    ...runs[0],
+    ...timingOf(runs.map(({ ms }) => ms)),
+    ...(await floorOf(traffic, qubits, placement, repeats)),
+  };
+}
+
+/** Amplitudes from |0...0> to compare with a peer's, as re, im, re, im, ... */
+export function probeAmplitudes(
+  { qubits, gates }: Workload,
+  placement: Placement,
+): Promise<{ indices: number[]; amplitudes: number[] }> {
+  return withEngine(qubits, placement, async (engine) => {
+    await engine.apply(gates);
+    // Sampled indices have large amplitudes, so the comparison is never one of zeros.
+    const sampled = await engine.sampleIndices(13, 1);
+    const indices = [...new Set([0, 1, 2 ** qubits - 1, ...sampled])];
+    return { indices, amplitudes: [...(await engine.amplitudes(indices))] };
+  });
 }

@@ -1,60 +1,108 @@
-import { execFile } from 'node:child_process';
+// Other simulators, each driven by a Python script that speaks the protocol of peers/protocol.py.
+
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import type { Gate } from '#internal/circuit/gate.js';
 import { gateMatrix } from '#internal/circuit/gates.js';
 import type { Placement } from '#internal/devices/placement-types.js';
+import type { Repeats } from './repeat.js';
 
-/** Another simulator, driven by a Python script that speaks the protocol of peers/protocol.py. */
-export interface Peer {
-  readonly name: string;
-  readonly python: string;
-  readonly script: string;
-}
-
-export interface PeerRequest extends Pick<Placement, 'precision' | 'threads'> {
+export interface PeerRequest extends Repeats, Pick<Placement, 'precision' | 'threads'> {
   readonly qubits: number;
   readonly gates: readonly Gate[];
-  readonly runs: number;
   readonly indices: readonly number[];
 }
 
-export interface PeerResult {
+export interface PeerTiming {
   /** The median at the best fusion size. */
   readonly ms: number;
+  readonly runs: number;
+  readonly fusion: string;
+  /** The shortest time of each size during the search. */
   readonly msByFusion: Readonly<Record<string, number>>;
-  readonly amplitudes: readonly number[];
 }
+
+type PeerAnswer = PeerTiming & { readonly amplitudes: readonly number[] };
 
 const X: Gate = { kind: 'gate', name: 'x', params: [], targets: [], controls: [] };
 
-const PEERS = [
-  { name: 'cuStateVec', script: 'custatevec_peer.py', backend: 'cuda', precisions: ['f32', 'f64'] },
-  { name: "Google's qsim", script: 'qsimcirq_peer.py', backend: 'cpu', precisions: ['f32'] },
-];
+const PEERS = {
+  custatevec: { name: 'cuStateVec', backend: 'cuda', precisions: ['f32', 'f64'] },
+  qsimcirq: { name: "Google's qsim", backend: 'cpu', precisions: ['f32'] },
+  aer: { name: 'Qiskit Aer', backend: 'cpu', precisions: ['f32', 'f64'] },
+};
 
-/** The peers that run on our kind of device in our precision, and why any of them cannot. */
-export async function findPeers(
-  { backend, precision }: Placement,
-  python: string,
-): Promise<{ peers: Peer[]; notices: string[] }> {
-  const peers: Peer[] = [];
-  const notices: string[] = [];
-  for (const { name, script, precisions } of PEERS.filter((peer) => peer.backend === backend)) {
-    const peer = { name, python, script };
+export type PeerKey = keyof typeof PEERS;
+export const PEER_KEYS = Object.keys(PEERS) as PeerKey[];
+
+/** One process serves every circuit, so that a peer's libraries are loaded once. */
+export class Peer {
+  readonly name: string;
+  #script: Script | undefined;
+
+  constructor(
+    private readonly key: PeerKey,
+    private readonly python: string,
+  ) {
+    this.name = PEERS[key].name;
+  }
+
+  /** Rejects if this Python cannot load the simulator. */
+  async start(): Promise<Script> {
+    const script = startScript(this.python, `${this.key}_peer.py`);
+    await script.readLine();
+    return (this.#script = script);
+  }
+
+  /** After a failure, the next call starts a new process. */
+  async run(request: PeerRequest): Promise<PeerAnswer> {
+    const script = this.#script ?? (await this.start());
+    script.writeLine(JSON.stringify({ ...request, gates: request.gates.flatMap(toPeerGates) }));
     try {
-      if (!precisions.includes(precision)) throw new Error(`it has no ${precision}`);
-      await runScript(peer, '');
-      peers.push(peer);
+      return JSON.parse(await script.readLine()) as PeerAnswer;
     } catch (error) {
-      notices.push(`${name} is left out: ${(error as Error).message.split('\n').at(-1)}`);
+      await this.stop();
+      throw error;
     }
   }
-  return { peers, notices };
+
+  async stop(): Promise<void> {
+    await this.#script?.end();
+    this.#script = undefined;
+  }
 }
 
-export async function runPeer(peer: Peer, request: PeerRequest): Promise<PeerResult> {
-  const line = JSON.stringify({ ...request, gates: request.gates.flatMap(toPeerGates) });
-  return JSON.parse(await runScript(peer, `${line}\n`)) as PeerResult;
+/** The peers for our kind of device, each in the first Python that has it. Notes any left out. */
+export async function startPeers(
+  keys: readonly PeerKey[],
+  pythons: readonly string[],
+  { backend, precision }: Placement,
+): Promise<Peer[]> {
+  const peers: Peer[] = [];
+  for (const key of keys.filter((key) => PEERS[key].backend === backend)) {
+    try {
+      if (!PEERS[key].precisions.includes(precision)) throw new Error(`it has no ${precision}`);
+      peers.push(await startInAny(key, pythons));
+    } catch (error) {
+      console.error(`note: ${PEERS[key].name} is left out: ${(error as Error).message}`);
+    }
+  }
+  return peers;
+}
+
+async function startInAny(key: PeerKey, pythons: readonly string[]): Promise<Peer> {
+  const reasons = new Set<string>();
+  for (const python of pythons) {
+    const peer = new Peer(key, python);
+    try {
+      await peer.start();
+      return peer;
+    } catch (error) {
+      reasons.add((error as Error).message);
+    }
+  }
+  throw new Error([...reasons].join('; '));
 }
 
 /** A peer's gate has at least one target, and only closed controls. */
@@ -74,15 +122,38 @@ function toPeerGates(gate: Gate): object[] {
   return [...flips, phase, ...flips];
 }
 
-function runScript({ python, script }: Peer, input: string): Promise<string> {
+interface Script {
+  writeLine(line: string): void;
+  /** If the script has ended, rejects with the last line that it wrote to stderr. */
+  readLine(): Promise<string>;
+  end(): Promise<unknown>;
+}
+
+function startScript(python: string, file: string): Script {
   // This file runs from dist/benchmarks, and the scripts stay with the sources.
-  const path = fileURLToPath(new URL(`../../benchmarks/peers/${script}`, import.meta.url));
-  return new Promise((resolve, reject) => {
-    const child = execFile(python, [path], (error, stdout, stderr) => {
-      if (error) reject(new Error(stderr.trim() || error.message.trim(), { cause: error }));
-      else resolve(stdout);
+  const path = fileURLToPath(new URL(`../../benchmarks/peers/${file}`, import.meta.url));
+  const child = spawn(python, [path]);
+  let complaints = '';
+  child.stderr.on('data', (chunk) => (complaints += String(chunk)));
+  // A script that ends without reading is reported by `readLine`.
+  child.stdin.on('error', () => undefined);
+  const ended = new Promise<string>((resolve) => {
+    child.on('error', ({ message }) => resolve(message));
+    child.on('close', (status, signal) => {
+      resolve(complaints.trim().split('\n').at(-1) || `it ended with ${signal ?? status}`);
     });
-    // A script that ends without reading has already been reported above.
-    child.stdin?.on('error', () => undefined).end(input);
   });
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  return {
+    writeLine: (line) => child.stdin.write(`${line}\n`),
+    async readLine() {
+      const line = await lines.next();
+      if (line.done) throw new Error(await ended);
+      return line.value;
+    },
+    end() {
+      child.stdin.end();
+      return ended;
+    },
+  };
 }

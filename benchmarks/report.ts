@@ -1,46 +1,75 @@
-import { formatTable } from '#internal/cli/table.js';
-import { geometricMean } from './statistics.js';
+// The results of one run, as they are saved, read back and printed.
 
-/** The times of one circuit. */
-export interface Row {
-  readonly circuit: string;
-  readonly gates: number;
-  readonly passes: number;
-  readonly exchanges: number;
-  readonly ms: number;
-  /** By the peer's name. Every row has the same peers. */
-  readonly peers: Readonly<
-    Record<string, { ms: number; speedUp: number; msByFusion: Readonly<Record<string, number>> }>
-  >;
+import { readFile, writeFile } from 'node:fs/promises';
+import { cpus } from 'node:os';
+import { cpuInstructionSets, surveyGpus } from '#internal/devices/addon.js';
+import { formatCount } from '#internal/devices/format.js';
+import type { Placement } from '#internal/devices/placement-types.js';
+import { ArgumentError } from '#internal/errors.js';
+import { accuracy } from './sections/accuracy.js';
+import { circuits, type CircuitRow } from './sections/circuits.js';
+import { growthWithQubits, growthWithShards, growthWithThreads } from './sections/growth.js';
+import { sampling } from './sections/sampling.js';
+import type { Section, SectionName } from './sections/section.js';
+import { startUp } from './sections/start-up.js';
+import type { Settings } from './settings.js';
+
+const FORMAT = 'qsim-benchmark-1';
+
+export const SECTIONS: Readonly<Record<SectionName, Section<unknown>>> = {
+  circuits,
+  sampling,
+  'start-up': startUp,
+  qubits: growthWithQubits,
+  shards: growthWithShards,
+  threads: growthWithThreads,
+  accuracy,
+};
+
+export interface Report extends Pick<Settings, 'qubits' | 'seed' | 'placement'> {
+  readonly format: typeof FORMAT;
+  /** The words that followed `npm run bench --`. */
+  readonly flags: readonly string[];
+  readonly hardware: string;
+  readonly sections: { [Name in SectionName]?: Name extends 'circuits' ? CircuitRow[] : unknown[] };
 }
 
-/** The geometric mean of our speed-ups over each peer. */
-export function meanSpeedUps(rows: readonly Row[]): Record<string, number> {
-  return Object.fromEntries(
-    Object.keys(rows[0].peers).map((name) => [
-      name,
-      geometricMean(rows.map((row) => row.peers[name].speedUp)),
-    ]),
-  );
+export async function emptyReport({ qubits, seed, placement }: Settings): Promise<Report> {
+  const [flags, hardware] = [process.argv.slice(2), await describeHardware(placement)];
+  return { format: FORMAT, flags, hardware, qubits, seed, placement, sections: {} };
 }
 
-export function formatReport(rows: readonly Row[]): string {
-  const names = Object.keys(rows[0].peers);
-  const meanMs = (msOf: (row: Row) => number) => geometricMean(rows.map(msOf)).toFixed(1);
-  const speedUps = meanSpeedUps(rows);
-  const peerHeadings = names.flatMap((name) => [`${name} ms`, 'speed-up']);
-  const peerMeans = names.flatMap((name) => [
-    meanMs((row) => row.peers[name].ms),
-    speedUps[name].toFixed(2),
-  ]);
-  return formatTable([
-    ['circuit', 'gates', 'passes', 'exchanges', 'ms', ...peerHeadings],
-    ...rows.map(({ circuit, gates, passes, exchanges, ms, peers }) => [
-      circuit,
-      ...[gates, passes, exchanges].map(String),
-      ms.toFixed(1),
-      ...names.flatMap((name) => [peers[name].ms.toFixed(1), peers[name].speedUp.toFixed(2)]),
-    ]),
-    ['geometric mean', '', '', '', meanMs((row) => row.ms), ...peerMeans],
-  ]);
+export function describeReport({ qubits, seed, placement, hardware }: Report): string {
+  const shards = formatCount(placement.shardDevices.length, 'shard');
+  return `${qubits} qubits in ${placement.precision}, seed ${seed}, ${shards} on ${hardware}`;
+}
+
+export function printSection({ sections }: Report, name: SectionName): void {
+  const rows = sections[name] ?? [];
+  if (rows.length > 0) console.log(`\n${SECTIONS[name].format(rows)}`);
+}
+
+export async function writeOutput(path: string, text: string): Promise<void> {
+  await writeFile(path, `${text}\n`).catch((error: Error) => {
+    throw new ArgumentError(`cannot write ${path}: ${error.message}.`, { cause: error });
+  });
+}
+
+export async function readReport(path: string): Promise<Report> {
+  try {
+    const report = JSON.parse(await readFile(path, 'utf8')) as Report | null;
+    if (report?.format !== FORMAT) throw new Error('it was not written by --json');
+    return report;
+  } catch (error) {
+    throw new ArgumentError(`cannot read ${path}: ${(error as Error).message}.`, { cause: error });
+  }
+}
+
+async function describeHardware({ backend, shardDevices, threads }: Placement): Promise<string> {
+  if (backend === 'cuda') {
+    const used = (await surveyGpus()).gpus.filter((gpu) => shardDevices.includes(gpu.id));
+    return used.map((gpu) => gpu.name).join(', ');
+  }
+  const instructionSet = process.env.QSIM_CPU_ISA ?? cpuInstructionSets()[0];
+  return `${cpus().at(0)?.model ?? 'the CPU'} (${instructionSet}, ${formatCount(threads, 'thread')})`;
 }

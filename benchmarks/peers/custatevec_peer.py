@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import ctypes as C
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -74,18 +76,26 @@ def amplitude(state: C.c_void_p, data_type: int, index: int) -> complex:
     return complex(value[0])
 
 
-def benchmark(request: protocol.Request) -> protocol.Answer:
+@contextmanager
+def prepare(request: protocol.Request) -> Iterator[protocol.Simulation]:
     data_type = {"f32": CUDA_C_32F, "f64": CUDA_C_64F}[request.precision]
     state = new_state(request.qubits, data_type)
-    times = {}
-    for fusion in FUSION_SIZES:
-        updater = new_updater(request.gates, data_type, fusion)
-        times[str(fusion or "default")] = [time_once(state, updater) for _ in range(request.runs)]
-        call("SVUpdaterDestroy", updater)
-    amplitudes = [amplitude(state, data_type, index) for index in request.indices]
+    updaters = {}  # at most one, since each may hold a workspace on the GPU
+
+    def drop_updaters() -> None:
+        while updaters:
+            call("SVUpdaterDestroy", updaters.popitem()[1])
+
+    def run(fusion: int | None) -> float:
+        if fusion not in updaters:
+            drop_updaters()
+            updaters[fusion] = new_updater(request.gates, data_type, fusion)
+        return time_once(state, updaters[fusion])
+
+    yield protocol.Simulation(run, lambda: [amplitude(state, data_type, i) for i in request.indices])
+    drop_updaters()
     call("StateVectorDestroy", state)
-    return protocol.Answer(times, amplitudes)
 
 
 if __name__ == "__main__":
-    protocol.serve(benchmark)
+    protocol.serve(prepare, FUSION_SIZES)

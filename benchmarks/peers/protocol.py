@@ -1,12 +1,16 @@
 """How peers.ts talks to a peer's runner: one JSON request a line on stdin, one answer on stdout.
 
-With no requests a runner only loads its simulator, which shows whether that is installed.
+A runner first prints a line to say that its simulator has loaded.
 """
+
+from __future__ import annotations
 
 import json
 import statistics
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
@@ -32,13 +36,14 @@ class Request(NamedTuple):
     gates: list[Gate]
     precision: str
     threads: int
-    runs: int
     indices: list[int]
 
 
-class Answer(NamedTuple):
-    times_by_fusion: dict[str, list[float]]  # milliseconds, one for each run
-    amplitudes: list[complex]  # at the request's indices
+class Simulation(NamedTuple):
+    """One circuit, ready to run."""
+
+    run: Callable[[int | None], float]  # from |0...0> with this fusion size; returns milliseconds
+    amplitudes: Callable[[], Sequence[complex]]  # at the request's indices, after the last run
 
 
 def read_gate(matrix: list[float], **fields: object) -> Gate:
@@ -46,12 +51,41 @@ def read_gate(matrix: list[float], **fields: object) -> Gate:
     return Gate(matrix=np.array(matrix, float).view(complex).reshape(size, size), **fields)
 
 
-def serve(benchmark: Callable[[Request], Answer]) -> None:
-    for line in sys.stdin:
+def repeat(run: Callable[[], float], runs: int, min_time: float) -> list[float]:
+    """At least `runs` times, and more until `min_time` milliseconds have passed."""
+    times, ends_at = [], time.perf_counter() + min_time / 1e3
+    while len(times) < runs or time.perf_counter() < ends_at:
+        times.append(run())
+    return times
+
+
+def time_best_fusion(
+    run: Callable[[int | None], float], sizes: Sequence[int | None], runs: int, min_time: float
+) -> dict:
+    """Tries each size briefly, then takes the median at the one with the shortest time."""
+    tried = {size: repeat(lambda: run(size), 1, min_time / 2) for size in sizes}
+    best = min(sizes, key=lambda size: min(tried[size]))
+    times = tried[best] + repeat(lambda: run(best), runs - len(tried[best]), min_time - sum(tried[best]))
+    return {
+        "ms": statistics.median(times),
+        "runs": len(times),
+        "fusion": str(best or "default"),
+        "msByFusion": {str(size or "default"): min(tried[size]) for size in sizes},
+    }
+
+
+def serve(
+    prepare: Callable[[Request], AbstractContextManager[Simulation]], sizes: Sequence[int | None]
+) -> None:
+    print("ready", flush=True)
+    for number, line in enumerate(sys.stdin):
         fields = json.loads(line)
+        runs, min_time = fields.pop("runs"), fields.pop("minTime")
         gates = [read_gate(**gate) for gate in fields.pop("gates")]
-        answer = benchmark(Request(gates=gates, **fields))
-        medians = {size: statistics.median(times) for size, times in answer.times_by_fusion.items()}
-        parts = [float(part) for value in answer.amplitudes for part in (value.real, value.imag)]
-        reply = {"ms": min(medians.values()), "msByFusion": medians, "amplitudes": parts}
-        print(json.dumps(reply), flush=True)
+        with prepare(Request(gates=gates, **fields)) as simulation:
+            if number == 0:  # a library's first call pays for loading its kernels
+                simulation.run(sizes[0])
+            answer = time_best_fusion(simulation.run, sizes, runs, min_time)
+            values = simulation.amplitudes()
+        answer["amplitudes"] = [float(part) for value in values for part in (value.real, value.imag)]
+        print(json.dumps(answer), flush=True)

@@ -11,6 +11,8 @@ import os
 import re
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import protocol
 
@@ -63,7 +65,8 @@ def simulate(options: dict) -> tuple[float, list[complex]]:
     return 1e3 * (float(fusion) + float(gates)), amplitudes
 
 
-def benchmark(request: protocol.Request) -> protocol.Answer:
+@contextmanager
+def prepare(request: protocol.Request) -> Iterator[protocol.Simulation]:
     bitstrings = [format(index, f"0{request.qubits}b")[::-1] for index in request.indices]
     options = {
         "c": new_circuit(request.qubits, request.gates),
@@ -74,12 +77,14 @@ def benchmark(request: protocol.Request) -> protocol.Answer:
         "z": True,  # denormals are zeros
         "g": False, "gmode": 0, "gsst": 512, "gdb": 16,  # GPU settings: unused, but required
     }
-    times = {}
-    for fusion in FUSION_SIZES:
-        results = [simulate({**options, "f": fusion}) for _ in range(request.runs)]
-        times[str(fusion)] = [milliseconds for milliseconds, _ in results]
-    return protocol.Answer(times, results[-1][1])
+    amplitudes = []
+
+    def run(fusion: int) -> float:
+        milliseconds, amplitudes[:] = simulate({**options, "f": fusion})
+        return milliseconds
+
+    yield protocol.Simulation(run, lambda: amplitudes)
 
 
 if __name__ == "__main__":
-    protocol.serve(benchmark)
+    protocol.serve(prepare, FUSION_SIZES)
