@@ -17,6 +17,7 @@ const BAR_HEIGHT = 14;
 const GROUP_GAP = 9;
 /** Of a label, roughly. */
 const LETTER_WIDTH = 7.5;
+const LONGEST_NAME = 20;
 const INK = '#1f2328';
 const FAINT_INK = '#59636e';
 const COLOURS: Readonly<Record<Start | 'peer', string>> = {
@@ -127,13 +128,18 @@ function barsHeight({ series }: Panel): number {
   return series[0].bars.length * (series.length * BAR_HEIGHT + GROUP_GAP);
 }
 
+function shortened(name: string): string {
+  return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
+}
+
 function drawPanel(panel: Panel, Plot: typeof PlotLibrary, document: unknown): string {
   const { title, subtitle, series } = panel;
   const circuits = series[0].bars.map(({ circuit }) => circuit);
   const bars = series.flatMap(({ bars, ...rest }) => bars.map((bar) => ({ ...bar, ...rest })));
   const labelOf = ({ ms, speedUp }: Series['bars'][number]) =>
     `${formatMs(ms)} ms${speedUp === undefined ? '' : ` · ${speedUp.toFixed(1)}×`}`;
-  const marginLeft = MARGIN + 8 + LETTER_WIDTH * Math.max(...circuits.map(({ length }) => length));
+  const marginLeft =
+    MARGIN + 8 + LETTER_WIDTH * Math.max(...circuits.map((name) => shortened(name).length));
   const marginTop = headHeight(panel);
   // The scale is the largest at which every bar leaves room for its label.
   const room = PANEL_WIDTH - marginLeft - MARGIN;
@@ -161,7 +167,13 @@ function drawPanel(panel: Panel, Plot: typeof PlotLibrary, document: unknown): s
     fy: { domain: circuits, label: null, paddingInner: 0.16, paddingOuter: 0 },
     color: { type: 'identity' },
     marks: [
-      Plot.axisFy({ anchor: 'left', fill: INK, fontSize: 13, tickPadding: 8 }),
+      Plot.axisFy({
+        anchor: 'left',
+        fill: INK,
+        fontSize: 13,
+        tickPadding: 8,
+        tickFormat: shortened,
+      }),
       Plot.barX(bars, { ...placed, fill: 'colour' }),
       Plot.text(bars, {
         ...placed,

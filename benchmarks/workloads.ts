@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
 import { splitFinalMeasurements } from '#internal/circuit/final-measurements.js';
 import type { Gate } from '#internal/circuit/gate.js';
+import { mapQubits, usedQubits } from '#internal/circuit/instruction.js';
 import { readProgram } from '#internal/cli/read-program.js';
+import { ArgumentError } from '#internal/errors.js';
 import { parseQasm } from '#internal/qasm/parse.js';
 import { benchmarkProgram, type FamilyName } from './circuits.js';
 import { BASES, transpile } from './transpile.js';
@@ -28,9 +30,14 @@ export function familyWorkload(family: FamilyName, qubits: number, seed: number)
   return parseWorkload(family, benchmarkProgram(family, qubits, seed));
 }
 
+/** Qubits that no gate touches are dropped, so that no simulator spends time on them. */
 export async function fileWorkload(path: string): Promise<Workload> {
   const { file, text } = await readProgram(path, new AbortController().signal);
-  return parseWorkload(basename(file, '.qasm'), text, file);
+  const { qubits, gates, ...names } = parseWorkload(basename(file, '.qasm'), text, file);
+  const used = usedQubits({ qubits, instructions: gates });
+  if (used.length === 0) throw new ArgumentError(`${file} has no gates to time.`);
+  const places = Array.from({ length: qubits }, (_, qubit) => used.indexOf(qubit));
+  return { ...names, qubits: used.length, gates: gates.map((gate) => mapQubits(gate, places)) };
 }
 
 export function inBasis(workload: Workload, basis: BasisChoice): Workload {

@@ -25,13 +25,13 @@ async function pretendPython(name: string, reply: string): Promise<string> {
 const answer = (amplitudes: number[]) =>
   `echo '${JSON.stringify({ ms: 40, runs: 1, fusion: '2', msByFusion: {}, amplitudes })}'`;
 
-// The amplitudes are compared at 0, 1 and 3, and then at sampled indices, which are all 3.
+// Two qubits are in use. Amplitudes are compared at 0, 1 and 3, and then at sampled indices, which are all 3.
 const BOTH_ONES = [0, 0, 0, 0, 1, 0];
 const program = at('ones.qasm');
 await writeFile(
   program,
-  'OPENQASM 2.0; include "qelib1.inc"; qreg q[2]; creg c[2];' +
-    'x q[0]; cx q[0], q[1]; measure q -> c;',
+  'OPENQASM 2.0; include "qelib1.inc"; qreg q[127]; creg c[2];' +
+    'x q[5]; cx q[5], q[90]; measure q[5] -> c[0];',
 );
 
 it('measures every section into one file, from which the same tables are made later', async () => {
