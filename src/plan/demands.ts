@@ -37,15 +37,17 @@ export const BARRED = -1;
 /** Looking no further ahead than this keeps planning linear in the number of gates. */
 export const LOOKAHEAD = 4096;
 
+// By wire: what its last mover needs, and what that and its readers since then need. Reused.
+const toRead = new Array<Mask>(MAX_BITS).fill(0);
+const toMove = new Array<Mask>(MAX_BITS).fill(0);
+
 /**
  * An operation needs its own targets, and all that the earlier ones with which it does not commute
  * need. Those whose needs do not fit the room are left out.
  */
 export function findDemands(operations: readonly Operation[], room: Room, worthOf: Worth): Demands {
-  // By wire: what its last mover needs, and what that and its readers since then need.
-  const toRead: Mask[] = [];
-  const toMove: Mask[] = [];
-  for (let wire = 0; wire < MAX_BITS; wire++) toRead[wire] = toMove[wire] = 0;
+  toRead.fill(0);
+  toMove.fill(0);
   let unreadable = 0;
   let unmovable = 0;
   const needs: Mask[] = [];

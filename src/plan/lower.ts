@@ -6,6 +6,7 @@ import { gateMatrix } from '../circuit/gates.js';
 import { and, bit, count, has, lowest, members, permute, without, xor, type Mask } from './bits.js';
 import type { Layout } from './layout.js';
 import { controlledNot, dense, diagonal, not, rotation, type Operation } from './operation.js';
+import { HADAMARD, OperationList } from './rebase.js';
 import {
   PAULI_X,
   diagonalTurns,
@@ -20,6 +21,14 @@ import { argument } from './turns.js';
 /** A diagonal gate on k wires is up to 2^k - 1 waiting terms, so a wider one runs at once. */
 const MAX_WAITING_WIRES = 3;
 
+const QUARTER_TURN_ZZ = gateMatrix({
+  kind: 'gate',
+  name: 'rzz',
+  params: [Math.PI / 2],
+  targets: [0, 1],
+  controls: [],
+});
+
 /** Updates the layout's wires, flips and global phase as if the operations had run. */
 export function lower(gates: readonly Gate[], layout: Layout): Operation[] {
   const lowering = new Lowering(layout);
@@ -27,8 +36,13 @@ export function lower(gates: readonly Gate[], layout: Layout): Operation[] {
   return lowering.finish();
 }
 
+/** Whether a one-qubit gate takes a basis state to a superposition. */
+function mixes(matrix: Matrix | undefined): boolean {
+  return matrix !== undefined && !onlyFlips(matrix, 0) && !onlyFlips(matrix, 1);
+}
+
 class Lowering {
-  private readonly operations: Operation[] = [];
+  private readonly operations: OperationList;
   /** For each wire, the product of the one-qubit gates that have not been emitted yet. */
   private readonly held: (Matrix | undefined)[];
   private asleep: Mask;
@@ -36,12 +50,16 @@ class Lowering {
   constructor(private readonly layout: Layout) {
     this.held = new Array<Matrix | undefined>(layout.qubits).fill(undefined);
     this.asleep = layout.asleep;
+    this.operations = new OperationList(layout.qubits, layout.phases);
   }
 
   add(gate: Gate): void {
     const { wireOf } = this.layout;
     let controls = 0;
     let ones = 0;
+    if (gate.name === 'z' && gate.controls.length === 1) {
+      this.releasePair(wireOf[gate.controls[0].qubit], wireOf[gate.targets[0]]);
+    }
     for (const { qubit, value } of gate.controls) {
       const wire = wireOf[qubit];
       this.release(wire);
@@ -59,6 +77,8 @@ class Lowering {
     } else if (controls === 0 && gate.name === 'swap') {
       const second = gate.targets[1];
       [wireOf[first], wireOf[second]] = [wireOf[second], wireOf[first]];
+    } else if (controls === 0 && gate.name === 'ecr') {
+      this.addEchoedCrossResonance(wireOf[first], wireOf[gate.targets[1]]);
     } else {
       const targets = gate.targets.map((qubit) => wireOf[qubit]);
       for (const wire of targets) this.release(wire);
@@ -70,7 +90,7 @@ class Lowering {
 
   finish(): Operation[] {
     for (let wire = 0; wire < this.held.length; wire++) this.release(wire);
-    return this.operations;
+    return this.operations.finish();
   }
 
   private emit(operation: Operation): void {
@@ -87,13 +107,24 @@ class Lowering {
     this.held[wire] = earlier === undefined ? matrix : product(matrix, earlier);
   }
 
-  private release(wire: number): void {
+  /** Before a CZ. A wire that stays where it is goes first, so that the other can tell that it does. */
+  private releasePair(a: number, b: number): void {
+    const [first, second] = mixes(this.held[b]) ? [a, b] : [b, a];
+    this.release(first);
+    this.release(second, first);
+  }
+
+  private release(wire: number, comingPartner = -1): void {
     let matrix = this.held[wire];
     if (matrix === undefined) return;
     this.held[wire] = undefined;
     if (has(this.layout.flipped, wire)) {
       matrix = product(matrix, PAULI_X);
       this.flip(wire);
+    }
+    if (mixes(matrix)) {
+      this.asleep = without(this.asleep, bit(wire));
+      matrix = this.operations.join(wire, matrix, comingPartner);
     }
     if (onlyFlips(matrix, 0)) {
       this.addPhases(diagonalTurns(matrix), [wire]);
@@ -109,6 +140,15 @@ class Lowering {
     if (count(controls) > 1) return this.emit(not(target, controls, ones));
     if (controls !== 0) this.emit(controlledNot(lowest(controls), target));
     if (ones === 0) this.flip(target);
+  }
+
+  /** RZX(pi/2) then X, with the RZX as a phase between Hadamards that join their neighbours. */
+  private addEchoedCrossResonance(first: number, second: number): void {
+    this.hold(second, HADAMARD);
+    this.releasePair(first, second);
+    this.addMatrix([first, second], QUARTER_TURN_ZZ, 0, 0);
+    this.hold(second, HADAMARD);
+    this.hold(first, PAULI_X);
   }
 
   /** Three NOTs, of which only the middle one needs the controls. */
@@ -159,6 +199,14 @@ class Lowering {
   private addPhases(turns: readonly number[], wires: readonly number[]): void {
     this.layout.phases.addGlobal(turns[0]);
     const operation = diagonal(parityTerms(turns, wires));
-    if (and(operation.reads, this.asleep) !== operation.reads) this.emit(operation);
+    if (and(operation.reads, this.asleep) === operation.reads) return;
+    this.emit(operation);
+    if (count(operation.reads) !== 2) return;
+    for (const wire of members(operation.reads)) {
+      const rest = this.operations.pairUp(wire);
+      // That acts on the stored bit, and what is held acts on the qubit.
+      if (rest !== undefined)
+        this.held[wire] = has(this.layout.flipped, wire) ? relabel(rest, (row) => row ^ 1) : rest;
+    }
   }
 }

@@ -52,7 +52,7 @@ export function* planOperations(
 
 /** Puts the state in index order, with nothing waiting, flipped or asleep but the padding. */
 export function* planIndexOrder(layout: Layout, target: Target): Generator<Step> {
-  if (layout.phases.size > 0 || layout.phases.global !== 0 || layout.scale !== 1) {
+  if (!layout.phases.isEmpty || layout.scale !== 1) {
     yield* planPasses([settle(layout.qubitWires)], undefined, layout, target);
   }
   yield* wake(layout.qubitWires, layout);

@@ -2,6 +2,7 @@
 
 import type { Round } from './arrange.js';
 import { bit, highWord, lowWord, lowest, withoutLowest, type Mask } from './bits.js';
+import { NumberList } from './number-list.js';
 import type { PairSteps } from './pair-steps.js';
 import type { PassStep } from './steps.js';
 import { cosine, sine, wrap, type Turns } from './turns.js';
@@ -41,11 +42,15 @@ export interface Factor {
   readonly terms: readonly FactorTerm[];
 }
 
+/** One program is written at a time, so all share these. */
+const WORDS = new NumberList();
+const NUMBERS = new NumberList();
+
 export class TileProgramWriter {
   /** The number of ops so far. */
   work = 0;
-  private readonly words: number[] = [];
-  private readonly numbers: number[] = [];
+  private readonly words = WORDS.cleared();
+  private readonly numbers = NUMBERS.cleared();
   private readonly threadBits: number;
   private readonly coordinateOf: number[];
   private round: Round;
@@ -84,7 +89,8 @@ export class TileProgramWriter {
   rotate(target: number, partner: number, tangent: number, factor: Factor): void {
     this.makeRoomFor(factor);
     this.startOp(OpKind.Rotate, target, partner);
-    this.words.push(this.numbers.push(tangent) - 1);
+    this.words.push(this.numbers.length);
+    this.numbers.push(tangent);
     this.pushLookups(factor);
   }
 
@@ -97,7 +103,7 @@ export class TileProgramWriter {
 
   pairSteps(low: number, high: number, { numbers, taken }: PairSteps): void {
     this.startOp(OpKind.PairSteps, low, high);
-    this.words.push(this.numbers.length, taken);
+    this.words.push(this.numbers.length).push(taken);
     for (let at = 0; at < numbers.length; at++) this.numbers.push(numbers[at]);
   }
 
@@ -123,18 +129,21 @@ export class TileProgramWriter {
       }
     }
     const threads = (1 << this.threadBits) - 1;
-    this.words.push(registers, mask & threads, value & threads);
+    this.words
+      .push(registers)
+      .push(mask & threads)
+      .push(value & threads);
     this.pushMask(this.outerAddressOf(controls));
     this.pushMask(this.outerAddressOf(ones));
   }
 
   finish(): TileProgram {
     this.closeRound();
-    return { words: new Uint32Array(this.words), numbers: new Float64Array(this.numbers) };
+    return { words: new Uint32Array(this.words.view()), numbers: this.numbers.view().slice() };
   }
 
   private pushMask(mask: Mask): void {
-    this.words.push(lowWord(mask), highWord(mask));
+    this.words.push(lowWord(mask)).push(highWord(mask));
   }
 
   private coordinatesOf(wires: Mask): number {
@@ -161,10 +170,12 @@ export class TileProgramWriter {
     this.round = round;
     for (const column of round.columns) words.push(column);
     words.push(round.outerColumns.length);
-    for (const [wire, column] of round.outerColumns) words.push(this.pass.positionOf[wire], column);
+    for (const [wire, column] of round.outerColumns)
+      words.push(this.pass.positionOf[wire]).push(column);
     words.push(trades.length);
-    for (const [register, lane] of trades) words.push(register, lane);
-    this.opCountAt = words.push(0) - 1;
+    for (const [register, lane] of trades) words.push(register).push(lane);
+    this.opCountAt = words.length;
+    words.push(0);
   }
 
   private closeRound(): void {
@@ -178,8 +189,8 @@ export class TileProgramWriter {
 
   private startOp(kind: OpKind, first: number, second: number): void {
     this.work++;
-    this.words[this.opCountAt]++;
-    this.words.push(kind, first, second);
+    this.words.values[this.opCountAt]++;
+    this.words.push(kind).push(first).push(second);
   }
 
   /** When the tests run out, the round goes on as a new one with the same registers. */
@@ -206,25 +217,33 @@ export class TileProgramWriter {
       onTurns[test] = wrap(onTurns[test] + (withPartner ? -turns : turns));
     }
 
-    const countAt = this.words.push(0) - 1;
-    let start = [factor.magnitude * cosine(off), factor.magnitude * sine(off)];
-    start.push(factor.magnitude * cosine(on), factor.magnitude * sine(on));
-    do {
+    const countAt = this.words.length;
+    this.words.push(0);
+    const { magnitude } = factor;
+    let first = this.numbers.length;
+    const [offRe, offIm] = [magnitude * cosine(off), magnitude * sine(off)];
+    this.numbers.push(offRe).push(offIm);
+    if (on === off) this.numbers.push(offRe).push(offIm);
+    else this.numbers.push(magnitude * cosine(on)).push(magnitude * sine(on));
+    for (;;) {
       const shift = used === 0 ? 0 : 31 - Math.clz32(used & -used);
       const field = (used >>> shift) & ((1 << MAX_LOOKUP_BITS) - 1);
       used ^= field << shift;
-      this.words[countAt]++;
-      this.words.push(shift, 32 - Math.clz32(field), this.numbers.length);
-      this.pushTable(start, shift, field);
-      start = [1, 0, 1, 0];
-    } while (used !== 0);
+      this.words.values[countAt]++;
+      this.words
+        .push(shift)
+        .push(32 - Math.clz32(field))
+        .push(first);
+      this.growTable(first, shift, field);
+      if (used === 0) return;
+      first = this.numbers.length;
+      this.numbers.push(1).push(0).push(1).push(0);
+    }
   }
 
   /** Each test doubles the table: the second half is the first times that test's phase. */
-  private pushTable(start: readonly number[], shift: number, field: number): void {
+  private growTable(first: number, shift: number, field: number): void {
     const { numbers } = this;
-    const first = numbers.length;
-    numbers.push(start[0], start[1], start[2], start[3]);
     for (let test = shift, rest = field; rest !== 0; test++, rest >>= 1) {
       const off = rest & 1 ? offTurns[test] : 0;
       const on = rest & 1 ? onTurns[test] : 0;
@@ -232,13 +251,13 @@ export class TileProgramWriter {
       const offIm = sine(off);
       const onRe = on === off ? offRe : cosine(on);
       const onIm = on === off ? offIm : sine(on);
+      numbers.reserve(numbers.length - first);
+      const { values } = numbers;
       for (let at = first, end = numbers.length; at < end; at += 4) {
-        numbers.push(
-          numbers[at] * offRe - numbers[at + 1] * offIm,
-          numbers[at] * offIm + numbers[at + 1] * offRe,
-          numbers[at + 2] * onRe - numbers[at + 3] * onIm,
-          numbers[at + 2] * onIm + numbers[at + 3] * onRe,
-        );
+        numbers.push(values[at] * offRe - values[at + 1] * offIm);
+        numbers.push(values[at] * offIm + values[at + 1] * offRe);
+        numbers.push(values[at + 2] * onRe - values[at + 3] * onIm);
+        numbers.push(values[at + 2] * onIm + values[at + 3] * onRe);
       }
     }
   }

@@ -17,12 +17,13 @@ export function argument(re: number, im: number): number {
 
 /** Exact at quarter turns. */
 export function cosine(turns: Turns): number {
+  if (turns === 0) return 1;
   return turns === 0.25 || turns === 0.75 ? 0 : Math.cos(radians(turns));
 }
 
 /** Exact at quarter turns. */
 export function sine(turns: Turns): number {
-  return turns === 0.5 ? 0 : Math.sin(radians(turns));
+  return turns === 0 || turns === 0.5 ? 0 : Math.sin(radians(turns));
 }
 
 function radians(turns: Turns): number {

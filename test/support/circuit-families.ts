@@ -192,12 +192,24 @@ export const FAMILIES: Readonly<Record<string, Family>> = {
       [3, gate(qubits, GATE_NAMES, { controls: 4 })],
       [2, gate(qubits, ['h', 'u'])],
     ),
+  // On few qubits at a time, so that a CZ often lies between rotations, or repeats.
+  'circuits compiled to CZ and ECR': (qubits) =>
+    pick(qubits, 4).chain((few) =>
+      sequence(
+        120,
+        [5, gate(few, ['h', 'sx', 'sxdg'])],
+        [4, gate(few, ['cz', 'ecr', 'z'])],
+        [2, gate(few, ['rx', 'rz', 'u'])],
+        [2, gate(few, ['x', 's', 'cx'])],
+        [1, gate(qubits, ['h', 'cz'])],
+      ),
+    ),
   // More terms than a round has tests for, and than may wait at once.
   'phases on hundreds of parities': (qubits) =>
     fc
       .tuple(
         rotationLayer(qubits),
-        sequence(500, [1, gate(qubits, ['rzz', 'cp', 'crz'], { controls: 1 })]),
+        sequence(500, [1, gate(qubits, ['rzz', 'cp', 'rz'], { controls: 1 })]),
         sequence(30, [2, gate(qubits, ['u', 'cx'])], [1, gate(qubits, GATE_NAMES)]),
       )
       .map((parts) => parts.flat()),
