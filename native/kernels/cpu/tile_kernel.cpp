@@ -96,6 +96,7 @@ struct Kernel {
     };
     QSIM_UNROLL
     for (int i = 0; i < kFactors; i++) factors[i] = {entry()[i].re, entry()[i].im};
+#pragma GCC unroll 1
     while (__builtin_expect(op->moreLookups, 0)) {
       op++;
       QSIM_UNROLL
