@@ -55,9 +55,14 @@ add_library(
   native/kernels/tile_program.cpp
   native/runtime/cpu_backend.cpp
   native/runtime/gpu_backend.cpp
+  native/runtime/gpu_bandwidth.cpp
   native/runtime/gpu_exchange.cpp
+  native/runtime/gpu_links.cpp
   native/runtime/gpu_shard.cpp
+  native/runtime/gpu_survey.cpp
   native/runtime/host_memory.cpp
+  native/runtime/line_groups.cpp
+  native/runtime/nvml.cpp
   native/runtime/thread_pool.cpp
   native/runtime/work_queue.cpp)
 set(qsim_parts qsim_core)
@@ -82,7 +87,8 @@ endif()
 function(add_addon name)
   add_library(${name} SHARED ${ARGN} ${CMAKE_JS_SRC})
   set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX ".node")
-  target_link_libraries(${name} PRIVATE ${qsim_parts} Threads::Threads ${CMAKE_JS_LIB})
+  target_link_libraries(${name} PRIVATE ${qsim_parts} Threads::Threads ${CMAKE_DL_LIBS}
+                                        ${CMAKE_JS_LIB})
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     # A state's thread may outlive the worker thread that loaded the addon.
     target_link_options(${name} PRIVATE "LINKER:-z,nodelete")
@@ -92,7 +98,9 @@ endfunction()
 if(qsim_has_cuda)
   add_addon(
     qsim
+    native/addon/module.cpp
     native/kernels/cuda/clock_kernel.cu
+    native/kernels/cuda/line_kernel.cu
     native/kernels/cuda/move_kernel.cu
     native/kernels/cuda/tile_kernel.cu
     native/kernels/cuda/weigh_kernel.cu
@@ -104,9 +112,17 @@ if(qsim_has_cuda)
     target_compile_options(qsim PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--jump-table-density=10>")
   endif()
 else()
-  add_addon(qsim native/runtime/no_gpu_runtime.cpp)
+  add_addon(qsim native/addon/module.cpp native/runtime/no_gpu_runtime.cpp)
 endif()
 
 if(QSIM_CHECKING)
-  add_addon(qsim_checking test/native/checking_runtime.cpp test/native/host_kernels.cpp)
+  add_addon(qsim_checking test/native/checking_addon.cpp test/native/checking_memory.cpp
+            test/native/checking_runtime.cpp test/native/host_kernels.cpp)
+  add_library(pretend_nvml MODULE test/native/pretend_nvml.cpp)
+  set_target_properties(
+    pretend_nvml
+    PROPERTIES OUTPUT_NAME nvidia-ml
+               SUFFIX ".so.1"
+               CXX_VISIBILITY_PRESET default
+               LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/pretend-nvml)
 endif()

@@ -1,6 +1,12 @@
 export { Circuit, type GateOptions, type MatrixLike } from './circuit/circuit.js';
 export type { Control, Gate } from './circuit/gate.js';
 export type { Instruction, Measurement, Register } from './circuit/instruction.js';
+export {
+  devices,
+  type DeviceInfo,
+  type DevicesOptions,
+  type DevicesReport,
+} from './devices/devices.js';
 export type { PlacementOptions } from './devices/options.js';
 export type { Precision, ShardInfo } from './devices/placement-types.js';
 export {

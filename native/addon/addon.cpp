@@ -1,12 +1,32 @@
-// The addon's exports. src/devices/native.ts describes them.
+#include "addon/addon.hpp"
+
+#include "addon/arguments.hpp"
 #include "addon/native_state.hpp"
-#include "kernels/cpu/compiled_pass.hpp"
-#include "runtime/gpu_runtime.hpp"
+#include "runtime/gpu_bandwidth.hpp"
+#include "runtime/gpu_links.hpp"
+#include "runtime/gpu_survey.hpp"
+#include "runtime/nvml.hpp"
 
 namespace qsim::addon {
 namespace {
 
-Napi::Value cpuInstructionSets(const Napi::CallbackInfo& info) {
+using Arguments = const Napi::CallbackInfo&;
+
+/// Runs `work` on a thread of its own.
+Napi::Value inBackground(Napi::Env env, std::function<Result()> work) {
+  WorkQueue queue;
+  const Reply reply(env);
+  queue.push([reply, work = std::move(work)] { reply.settle(work); });
+  return reply.promise();
+}
+
+Napi::Array toArray(Napi::Env env, const std::vector<bool>& values) {
+  Napi::Array array = Napi::Array::New(env);
+  for (bool value : values) array[array.Length()] = value;
+  return array;
+}
+
+Napi::Value cpuInstructionSets(Arguments info) {
   Napi::Array names = Napi::Array::New(info.Env());
   for (const cpu::InstructionSet* set : cpu::availableInstructionSets()) {
     names[names.Length()] = set->name;
@@ -14,62 +34,108 @@ Napi::Value cpuInstructionSets(const Napi::CallbackInfo& info) {
   return names;
 }
 
-struct SurveyedGpu {
-  GpuDescription description;
-  std::vector<bool> reaches;
-};
-
-Result survey() {
-  GpuRuntime& runtime = gpuRuntime();
-  const int count = runtime.deviceCount();
-  std::vector<SurveyedGpu> gpus;
-  for (int device = 0; device < count; device++) {
-    runtime.setDevice(device);
-    gpus.push_back({runtime.describeDevice(), {}});
-    for (int peer = 0; peer < count; peer++) {
-      gpus.back().reaches.push_back(peer == device || runtime.canAccessPeer(device, peer));
-    }
-  }
-  return [gpus](Napi::Env env) {
-    Napi::Array descriptions = Napi::Array::New(env);
-    Napi::Array peerAccess = Napi::Array::New(env);
-    for (uint32_t id = 0; id < gpus.size(); id++) {
-      Napi::Object gpu = Napi::Object::New(env);
-      gpu["id"] = id;
-      gpu["name"] = gpus[id].description.name;
-      gpu["uuid"] = gpus[id].description.uuid;
-      gpu["freeBytes"] = static_cast<double>(gpus[id].description.freeBytes);
-      gpu["totalBytes"] = static_cast<double>(gpus[id].description.totalBytes);
-      descriptions[id] = gpu;
-      Napi::Array row = Napi::Array::New(env);
-      for (bool reaches : gpus[id].reaches) row[row.Length()] = reaches;
-      peerAccess[id] = row;
-    }
-    Napi::Object result = Napi::Object::New(env);
-    result["gpus"] = descriptions;
-    result["peerAccess"] = peerAccess;
-    return result;
-  };
+Napi::Value tileShape(Arguments info) {
+  const TileShape found = readTileShape(readObject(info[0]));
+  Napi::Object shape = Napi::Object::New(info.Env());
+  shape["minTileBits"] = found.minTileBits;
+  shape["maxTileBits"] = found.maxTileBits;
+  shape["registerBits"] = found.registerBits;
+  shape["laneBits"] = found.laneBits;
+  shape["bankBits"] = found.bankBits;
+  return shape;
 }
 
-Napi::Value surveyGpus(const Napi::CallbackInfo& info) {
-  return guarded(info.Env(), [&] {
-    WorkQueue queue;
-    const Reply reply(info.Env());
-    queue.push([reply] { reply.settle(survey); });
-    return reply.promise();
+Napi::Value describeSurvey(Napi::Env env, const std::vector<SurveyedGpu>& gpus,
+                           const std::vector<NvLinkEnd>& ends) {
+  Napi::Array descriptions = Napi::Array::New(env);
+  Napi::Array peerAccess = Napi::Array::New(env);
+  Napi::Array nvLinks = Napi::Array::New(env);
+  for (uint32_t id = 0; id < gpus.size(); id++) {
+    Napi::Object gpu = Napi::Object::New(env);
+    gpu["id"] = id;
+    gpu["name"] = gpus[id].description.name;
+    gpu["uuid"] = gpus[id].description.uuid;
+    gpu["freeBytes"] = static_cast<double>(gpus[id].description.freeBytes);
+    gpu["totalBytes"] = static_cast<double>(gpus[id].description.totalBytes);
+    if (!gpus[id].problem.empty()) gpu["problem"] = gpus[id].problem;
+    if (ends[id] != NvLinkEnd::kUnknown) {
+      gpu["nvLinkEnd"] = ends[id] == NvLinkEnd::kSwitch ? "switch" : "gpus";
+    }
+    descriptions[id] = gpu;
+    peerAccess[id] = toArray(env, gpus[id].reaches);
+    nvLinks[id] = toArray(env, gpus[id].hasNvLinkTo);
+  }
+  Napi::Object result = Napi::Object::New(env);
+  result["gpus"] = descriptions;
+  result["peerAccess"] = peerAccess;
+  result["nvLinks"] = nvLinks;
+  return result;
+}
+
+Napi::Value survey(Arguments info) {
+  return inBackground(info.Env(), [isThorough = info[0].ToBoolean().Value()]() -> Result {
+    const std::vector<SurveyedGpu> gpus = surveyGpus();
+    std::vector<NvLinkEnd> ends;
+    for (const SurveyedGpu& gpu : gpus) {
+      const bool asks = isThorough || std::ranges::count(gpu.hasNvLinkTo, true) > 0;
+      ends.push_back(asks ? findNvLinkEnd(gpu.description.uuid) : NvLinkEnd::kUnknown);
+    }
+    return [gpus, ends](Napi::Env env) { return describeSurvey(env, gpus, ends); };
   });
 }
 
-Napi::Object initialize(Napi::Env env, Napi::Object exports) {
-  exports["cpuInstructionSets"] = Napi::Function::New(env, cpuInstructionSets);
-  exports["surveyGpus"] = Napi::Function::New(env, surveyGpus);
-  exports["NativeState"] = NativeState::define(env);
-  return exports;
+Napi::Value connectGpus(Arguments info) {
+  return inBackground(info.Env(), [devices = readDevices(info[0])]() -> Result {
+    return [links = linkTable().connect(devices)](Napi::Env env) {
+      constexpr const char* kRouteNames[] = {"direct", "peer-copies", "host"};
+      Napi::Array result = Napi::Array::New(env);
+      for (const auto& [pair, link] : links) {
+        Napi::Object entry = Napi::Object::New(env);
+        entry["a"] = pair.first;
+        entry["b"] = pair.second;
+        entry["route"] = kRouteNames[static_cast<int>(link.route)];
+        entry["hasPeerAccess"] = link.hasPeerAccess;
+        result[result.Length()] = entry;
+      }
+      return result;
+    };
+  });
+}
+
+Napi::Value timeCopy(Arguments info) {
+  const auto readEnd = [](const Napi::Value& value) {
+    return readNumber(value) == kHostDevice ? kHostDevice
+                                            : static_cast<int>(readInteger(value, kMaxDevices));
+  };
+  const int from = readEnd(info[0]);
+  const int to = readEnd(info[1]);
+  const size_t bytes = readInteger(info[2], addressBit(kMaxAddressBits));
+  require(bytes > 0 && bytes % sizeof(uint64_t) == 0, "whole words to copy");
+  return inBackground(info.Env(), [=]() -> Result {
+    return [speed = measureCopy(from, to, bytes)](Napi::Env env) {
+      Napi::Object result = Napi::Object::New(env);
+      result["bytesPerSecond"] = speed.bytesPerSecond;
+      result["verified"] = speed.verified;
+      return result;
+    };
+  });
 }
 
 }  // namespace
 
-NODE_API_MODULE(qsim, initialize)
+Napi::Object initialize(Napi::Env env, Napi::Object exports) {
+  const auto define = [&](const char* name, Napi::Value (*function)(Arguments)) {
+    exports[name] = Napi::Function::New(env, [function](Arguments info) {
+      return guarded(info.Env(), [&] { return function(info); });
+    });
+  };
+  define("cpuInstructionSets", cpuInstructionSets);
+  define("tileShape", tileShape);
+  define("surveyGpus", survey);
+  define("connectGpus", connectGpus);
+  define("measureCopy", timeCopy);
+  exports["NativeState"] = NativeState::define(env);
+  return exports;
+}
 
 }  // namespace qsim::addon

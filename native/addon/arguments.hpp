@@ -3,14 +3,20 @@
 
 #include <napi.h>
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "kernels/common.hpp"
+#include "kernels/cpu/compiled_pass.hpp"
+#include "kernels/cuda/device_pass.hpp"
 #include "runtime/failure.hpp"
 
 namespace qsim::addon {
+
+constexpr int kMaxDevices = 1 << 16;
 
 inline uint64_t integerBelow(double value, uint64_t limit) {
   require(value >= 0 && value < static_cast<double>(limit) && value == std::floor(value),
@@ -61,6 +67,29 @@ void readRows(const Napi::Value& value, Read read) {
   const std::span<const double> numbers = readArray<double>(value);
   require(numbers.size() % kColumns == 0, "whole rows");
   for (size_t at = 0; at < numbers.size(); at += kColumns) read(&numbers[at]);
+}
+
+inline std::vector<int> readDevices(const Napi::Value& value) {
+  std::vector<int> devices;
+  readRows<1>(value,
+              [&](const double* device) { devices.push_back(integerBelow(*device, kMaxDevices)); });
+  return devices;
+}
+
+inline const cpu::InstructionSet& readInstructionSet(const Napi::Value& value) {
+  const std::string name = readString(value);
+  const auto sets = cpu::availableInstructionSets();
+  const auto found =
+      std::find_if(sets.begin(), sets.end(), [&](auto set) { return set->name == name; });
+  require(found != sets.end(), "an instruction set that this processor has");
+  return **found;
+}
+
+/// The tiles of the kernel that a back end, a precision and an instruction set select.
+inline TileShape readTileShape(const Napi::Object& spec) {
+  const Precision precision = readPrecision(spec.Get("precision"));
+  if (readString(spec.Get("backend")) == "cuda") return cuda::tileShape(precision);
+  return cpu::tileShape(readInstructionSet(spec.Get("instructionSet")), precision);
 }
 
 }  // namespace qsim::addon

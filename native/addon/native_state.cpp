@@ -5,8 +5,6 @@
 #include <cstring>
 
 #include "addon/arguments.hpp"
-#include "kernels/cpu/compiled_pass.hpp"
-#include "kernels/cuda/device_pass.hpp"
 #include "runtime/cpu_backend.hpp"
 #include "runtime/gpu_backend.hpp"
 
@@ -16,7 +14,6 @@ namespace {
 constexpr uint32_t kMaxShards = 1 << 16;
 constexpr uint32_t kMaxSpares = 1 << 16;
 constexpr int kMaxThreads = 1 << 16;
-constexpr int kMaxDevices = 1 << 16;
 /// Reads and samples come in batches, which bounds the memory that they take on the way.
 constexpr uint64_t kMaxBatch = 1 << 24;
 
@@ -34,15 +31,6 @@ Napi::Value nothing(Napi::Env env) {
   return env.Undefined();
 }
 
-const cpu::InstructionSet& readInstructionSet(const Napi::Value& value) {
-  const std::string name = readString(value);
-  const auto sets = cpu::availableInstructionSets();
-  const auto found =
-      std::find_if(sets.begin(), sets.end(), [&](auto set) { return set->name == name; });
-  require(found != sets.end(), "an instruction set that this processor has");
-  return **found;
-}
-
 /// Copies an array of complex numbers in the given precision.
 std::vector<char> readAmplitudes(const Napi::Value& value, Precision precision) {
   const auto bytes = precision == Precision::kSingle ? std::as_bytes(readArray<float>(value))
@@ -58,10 +46,10 @@ Napi::Function NativeState::define(Napi::Env env) {
 #define QSIM_METHOD(name) InstanceMethod(#name, &NativeState::call<&NativeState::name>)
   return DefineClass(
       env, "NativeState",
-      {QSIM_METHOD(tileShape), QSIM_METHOD(locateShards), QSIM_METHOD(runPass),
-       QSIM_METHOD(applyWideGate), QSIM_METHOD(transfer), QSIM_METHOD(clear), QSIM_METHOD(save),
-       QSIM_METHOD(restore), QSIM_METHOD(dropSpares), QSIM_METHOD(write), QSIM_METHOD(read),
-       QSIM_METHOD(weigh), QSIM_METHOD(sample), QSIM_METHOD(synchronize), QSIM_METHOD(dispose)});
+      {QSIM_METHOD(locateShards), QSIM_METHOD(runPass), QSIM_METHOD(applyWideGate),
+       QSIM_METHOD(transfer), QSIM_METHOD(clear), QSIM_METHOD(save), QSIM_METHOD(restore),
+       QSIM_METHOD(dropSpares), QSIM_METHOD(write), QSIM_METHOD(read), QSIM_METHOD(weigh),
+       QSIM_METHOD(sample), QSIM_METHOD(synchronize), QSIM_METHOD(dispose)});
 }
 
 NativeState::NativeState(Arguments info) : ObjectWrap(info) {
@@ -77,9 +65,7 @@ NativeState::~NativeState() {
 
 void NativeState::construct(Arguments info) {
   const Napi::Object spec = readObject(info[0]);
-  std::vector<int> devices;
-  readRows<1>(spec.Get("devices"),
-              [&](const double* device) { devices.push_back(integerBelow(*device, kMaxDevices)); });
+  const std::vector<int> devices = readDevices(spec.Get("devices"));
   require(std::has_single_bit(devices.size()) && devices.size() <= kMaxShards,
           "a power of two of shards");
   const int globalBits = std::countr_zero(devices.size());
@@ -89,14 +75,13 @@ void NativeState::construct(Arguments info) {
 
   std::function<std::unique_ptr<Backend>()> create;
   if (readString(spec.Get("backend")) == "cuda") {
-    tileShape_ = cuda::tileShape(shape_.precision);
     create = [shape = shape_, devices] { return createGpuBackend(shape, devices); };
   } else {
     const cpu::InstructionSet& set = readInstructionSet(spec.Get("instructionSet"));
     const int threads = std::max<int>(1, readInteger(spec.Get("threads"), kMaxThreads + 1));
-    tileShape_ = cpu::tileShape(set, shape_.precision);
     create = [shape = shape_, &set, threads] { return createCpuBackend(shape, set, threads); };
   }
+  tileShape_ = readTileShape(spec);
   require(shape_.localBits >= tileShape_.minTileBits, "a shard that holds a tile");
 
   queue_.emplace().push([owned = owned_, create] {
@@ -108,16 +93,6 @@ void NativeState::construct(Arguments info) {
   });
   // Only a hint to the collector, which takes no figure beyond the host's address space.
   reportMemory(std::min<uint64_t>(shape_.shardBytes() * shape_.shardCount, uint64_t{1} << 32));
-}
-
-Napi::Value NativeState::tileShape(Arguments info) {
-  Napi::Object shape = Napi::Object::New(info.Env());
-  shape["minTileBits"] = tileShape_.minTileBits;
-  shape["maxTileBits"] = tileShape_.maxTileBits;
-  shape["registerBits"] = tileShape_.registerBits;
-  shape["laneBits"] = tileShape_.laneBits;
-  shape["bankBits"] = tileShape_.bankBits;
-  return shape;
 }
 
 Napi::Value NativeState::locateShards(Arguments) {
@@ -157,6 +132,7 @@ Napi::Value NativeState::transfer(Arguments info) {
                             readLocalBits(row[3]), readLocalBits(row[4])};
     require(((transfer.fixed | transfer.partnerFixed) & transfer.free) == 0,
             "no address bit both free and fixed");
+    require(step.empty() || transfer.free == step[0].free, "the same free bits throughout a step");
     step.push_back(transfer);
   });
   return command([step = std::move(step)](Backend& backend) { backend.transfer(step); });

@@ -38,7 +38,6 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   }
 
   void construct(Arguments info);
-  Napi::Value tileShape(Arguments info);
   Napi::Value locateShards(Arguments info);
   Napi::Value runPass(Arguments info);
   Napi::Value applyWideGate(Arguments info);

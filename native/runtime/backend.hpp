@@ -52,7 +52,8 @@ class Backend {
   /// `matrix` is in the state's precision, column by column.
   virtual void applyWideGate(const WideGate& gate, std::span<const char> matrix,
                              const Shards& shards) = 0;
-  /// One step of an exchange. Its transfers touch no amplitude twice, and may run at once.
+  /// One step of an exchange. Its transfers have the same free bits, touch no amplitude twice, and
+  /// may run at once.
   virtual void transfer(const std::vector<Transfer>& step) = 0;
   virtual void clear(const Region& region, const Shards& shards) = 0;
   /// Copies the amplitudes at the addresses `free` to a numbered spare buffer, or back from it.

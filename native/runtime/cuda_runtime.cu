@@ -52,6 +52,13 @@ class CudaRuntime final : public GpuRuntime {
     return can != 0;
   }
 
+  bool hasNativeAtomics(int device, int peer) override {
+    int has = 0;
+    check(cudaDeviceGetP2PAttribute(&has, cudaDevP2PAttrNativeAtomicSupported, device, peer),
+          "query a link");
+    return has != 0;
+  }
+
   int deviceOf(const void* memory) override {
     cudaPointerAttributes attributes;
     check(cudaPointerGetAttributes(&attributes, memory), "locate a shard");
@@ -72,12 +79,9 @@ class CudaRuntime final : public GpuRuntime {
 
   bool enablePeerAccess(int peer) override {
     const cudaError_t error = cudaDeviceEnablePeerAccess(peer, 0);
-    if (error == cudaErrorPeerAccessAlreadyEnabled || error == cudaErrorTooManyPeers) {
-      cudaGetLastError();
-      return error == cudaErrorPeerAccessAlreadyEnabled;
-    }
-    check(error, "enable peer access");
-    return true;
+    // A refusal, such as that of a ninth peer, does no harm once it has been cleared.
+    cudaGetLastError();
+    return error == cudaSuccess || error == cudaErrorPeerAccessAlreadyEnabled;
   }
 
   void* allocate(size_t bytes) override {
@@ -141,7 +145,15 @@ class CudaRuntime final : public GpuRuntime {
   }
 
   void launch(const MoveLaunch& launch, Stream stream) override {
-    check(cuda::launchMove(launch, native(stream)), "start a transfer");
+    check(cuda::launchMove(launch, native(stream)), "start a copy");
+  }
+
+  void launch(const SwapLaunch& launch, Stream stream) override {
+    check(cuda::launchSwap(launch, native(stream)), "start a transfer");
+  }
+
+  void launch(const LineLaunch& launch, Stream stream) override {
+    check(cuda::launchLines(launch, native(stream)), "start a transfer");
   }
 
   void launch(const WideGateLaunch& launch, Stream stream) override {

@@ -5,32 +5,17 @@
 #include <numeric>
 
 #include "runtime/gpu_exchange.hpp"
+#include "runtime/gpu_links.hpp"
 
 namespace qsim {
 namespace {
 
-std::vector<GpuShard> allocateShards(const StateShape& shape, const std::vector<int>& devices) {
-  std::vector<GpuShard> shards;
-  shards.reserve(devices.size());
-  for (int device : devices) shards.emplace_back(device, shape.shardBytes());
-  return shards;
-}
-
 class GpuBackend final : public Backend {
  public:
   GpuBackend(const StateShape& shape, const std::vector<int>& devices)
-      : shape_(shape), shards_(allocateShards(shape, devices)), exchange_(shards_, shape) {}
-
-  /// A peer may still be reading a shard, so none is freed until all are idle.
-  ~GpuBackend() override {
-    for (const GpuShard& shard : shards_) {
-      try {
-        shard.synchronize();
-      } catch (const Failure&) {
-        // A device that has failed runs nothing more.
-      }
-    }
-  }
+      : shape_(shape),
+        shards_(devices, shape.shardBytes()),
+        exchange_(shards_, shape.precision, linkTable().connect(devices)) {}
 
   std::vector<int> locateShards() override {
     std::vector<int> devices;
@@ -76,7 +61,7 @@ class GpuBackend final : public Backend {
       if (buffer.bytes < bytes) {
         shard.synchronize();
         buffer = {};
-        buffer = {{shard.device(), runtime_.allocate(bytes)}, bytes};
+        buffer = {shard.allocate(bytes), bytes};
       }
       copy({shard.memory(), {free}}, {buffer.memory.get(), {Region{free}.size() - 1}}, shard);
     }
@@ -119,7 +104,7 @@ class GpuBackend final : public Backend {
     }
     std::vector<double> sums;
     for (uint32_t index : shards) {
-      fetch(shards_[index], parts, shards_[index].scratch(sizeof parts), sizeof parts);
+      shards_[index].fetch(parts, shards_[index].scratch(sizeof parts), sizeof parts);
       sums.push_back(std::accumulate(parts, parts + kWeighParts, 0.0));
     }
     return sums;
@@ -137,12 +122,12 @@ class GpuBackend final : public Backend {
     for (size_t i = 0; i < searches.size(); i++) {
       const GpuShard& shard = shards_[searches[i].shard];
       uint64_t found = 0;
-      fetch(shard, &found, launches[i].found, sizeof found);
+      shard.fetch(&found, launches[i].found, sizeof found);
       if (found == 0) continue;
       require(found < 16 * searches[i].search.horizon + 1024, "a normalised state");
       if (found > launches[i].capacity) launches[i] = startSearch(searches[i], found);
       clocks.resize(clocks.size() + found);
-      fetch(shard, &clocks[clocks.size() - found], launches[i].clocks, found * sizeof(Clock));
+      shard.fetch(&clocks[clocks.size() - found], launches[i].clocks, found * sizeof(Clock));
     }
     return clocks;
   }
@@ -170,11 +155,6 @@ class GpuBackend final : public Backend {
     return range.count * amplitudeBytes(shape_.precision);
   }
 
-  void fetch(const GpuShard& shard, void* to, const void* from, size_t bytes) {
-    runtime_.download(to, from, bytes, shard.select());
-    shard.synchronize();
-  }
-
   ClockLaunch startSearch(const ShardSearch& part, uint64_t capacity) {
     GpuShard& shard = shards_[part.shard];
     // The counter takes the place of one clock, before the list.
@@ -189,10 +169,10 @@ class GpuBackend final : public Backend {
 
   GpuRuntime& runtime_ = gpuRuntime();
   const StateShape shape_;
-  std::vector<GpuShard> shards_;
-  GpuExchange exchange_;
-  /// By number, then by shard.
+  /// By number, then by shard. They are freed after the shards, when no stream is busy.
   std::map<std::pair<uint32_t, uint32_t>, Spare> spares_;
+  GpuShards shards_;
+  GpuExchange exchange_;
 };
 
 }  // namespace

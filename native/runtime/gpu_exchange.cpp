@@ -3,14 +3,35 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 
 #include "kernels/cpu/region_kernels.hpp"
+#include "runtime/line_groups.hpp"
 
 namespace qsim {
 namespace {
 
 /// What all the shards of one device may spend on buffers for transfers.
 constexpr size_t kBufferBytes = 128 << 20;
+
+/// Which shards' streams wait for which others'.
+class Waits {
+ public:
+  void add(uint32_t waiting, uint32_t awaited) {
+    if (waiting != awaited) waitingFor_[awaited].insert(waiting);
+  }
+
+  /// All marks come first, so that no stream is held up by another's wait.
+  void queue(const GpuShards& shards) const {
+    for (const auto& [awaited, waiting] : waitingFor_) shards[awaited].mark();
+    for (const auto& [awaited, waiting] : waitingFor_) {
+      for (uint32_t shard : waiting) shards[shard].waitFor(shards[awaited]);
+    }
+  }
+
+ private:
+  std::map<uint32_t, std::set<uint32_t>> waitingFor_;
+};
 
 void meet(const GpuShard& a, const GpuShard& b) {
   a.mark();
@@ -19,87 +40,115 @@ void meet(const GpuShard& a, const GpuShard& b) {
   b.waitFor(a);
 }
 
+/// Each side sends the first `bytes` of its buffer, and receives in the next `bytes`.
+struct Buffers {
+  GpuShard* sides[2];
+  char* memory[2];
+  size_t bytes;
+
+  void tradeByPeerCopies() const {
+    meet(*sides[0], *sides[1]);
+    for (int i : {0, 1}) {
+      gpuRuntime().copyPeer(memory[i] + bytes, sides[i]->device(), memory[1 - i],
+                            sides[1 - i]->device(), bytes, sides[i]->select());
+    }
+    meet(*sides[0], *sides[1]);
+  }
+
+  void tradeThrough(std::vector<char>& host) const {
+    host.resize(std::max(host.size(), 2 * bytes));
+    for (int i : {0, 1}) {
+      gpuRuntime().download(&host[i * bytes], memory[i], bytes, sides[i]->select());
+    }
+    for (int i : {0, 1}) sides[i]->synchronize();
+    for (int i : {0, 1}) {
+      gpuRuntime().upload(memory[i] + bytes, &host[(1 - i) * bytes], bytes, sides[i]->select());
+    }
+  }
+};
+
 }  // namespace
 
-GpuExchange::GpuExchange(std::vector<GpuShard>& shards, const StateShape& shape)
-    : shards_(shards), shape_(shape) {
-  GpuRuntime& runtime = gpuRuntime();
+GpuExchange::GpuExchange(GpuShards& shards, Precision precision, Links links)
+    : shards_(shards), precision_(precision), links_(std::move(links)) {
   std::map<int, size_t> shardsOn;
   size_t most = 0;
   for (const GpuShard& shard : shards) most = std::max(most, ++shardsOn[shard.device()]);
-  chunkBits_ = std::bit_width(kBufferBytes / most / 2 / amplitudeBytes(shape.precision)) - 1;
-  for (const auto& [device, count] : shardsOn) {
-    runtime.setDevice(device);
-    for (const auto& [peer, peerCount] : shardsOn) {
-      if (peer == device ||
-          (runtime.canAccessPeer(device, peer) && runtime.enablePeerAccess(peer))) {
-        links_.emplace(device, peer);
-      }
-    }
-  }
+  chunkBits_ = std::bit_width(kBufferBytes / most / 2 / amplitudeBytes(precision)) - 1;
 }
 
 void GpuExchange::run(const std::vector<Transfer>& step) {
-  std::set<uint32_t> involved;
-  for (const Transfer& transfer : step) involved.insert({transfer.shard, transfer.partner});
-
-  // All marks come before any launch, so that the transfers of a step do not wait for one another.
-  for (uint32_t shard : involved) shards_[shard].mark();
-  for (const Transfer& transfer : step) shards_[transfer.shard].waitFor(shards_[transfer.partner]);
-  for (const Transfer& transfer : step) {
-    if (isDirect(transfer)) {
-      swapDirectly(transfer);
-    } else {
-      swapThroughBuffers(transfer);
-    }
+  const GroupedStep grouped = groupByLines(step, shards_, precision_);
+  std::map<uint32_t, std::vector<Transfer>> direct;
+  std::vector<Transfer> buffered;
+  Waits before;
+  Waits after;
+  const auto visit = [&](uint32_t worker, uint32_t visited) {
+    before.add(worker, visited);
+    after.add(visited, worker);
+  };
+  for (const LineGroup& group : grouped.groups) {
+    for (uint32_t shard : group.shards) visit(group.shards[0], shard);
   }
-  for (uint32_t shard : involved) shards_[shard].mark();
-  for (const Transfer& transfer : step) shards_[transfer.partner].waitFor(shards_[transfer.shard]);
+  for (const Transfer& transfer : grouped.others) {
+    const bool isDirect = routeOf(transfer) == Route::kDirect;
+    (isDirect ? direct[transfer.shard] : buffered).push_back(transfer);
+    if (isDirect) visit(transfer.shard, transfer.partner);
+  }
+
+  before.queue(shards_);
+  for (const LineGroup& group : grouped.groups) {
+    gpuRuntime().launch(group.launch, shards_[group.shards[0]].select());
+  }
+  for (const auto& [shard, transfers] : direct) swapDirectly(transfers);
+  for (const Transfer& transfer : buffered) swapThroughBuffers(transfer);
+  after.queue(shards_);
 }
 
-bool GpuExchange::isDirect(const Transfer& transfer) const {
-  return links_.contains({shards_[transfer.shard].device(), shards_[transfer.partner].device()});
+Route GpuExchange::routeOf(const Transfer& transfer) const {
+  const int own = shards_[transfer.shard].device();
+  const int partner = shards_[transfer.partner].device();
+  return own == partner ? Route::kDirect : links_.at(std::minmax(own, partner)).route;
 }
 
-void GpuExchange::swapDirectly(const Transfer& transfer) {
-  const GpuShard& own = shards_[transfer.shard];
-  gpuRuntime().launch(
-      MoveLaunch{Move::kSwap,
-                 shape_.precision,
-                 {own.memory(), {transfer.free, transfer.fixed}},
-                 {shards_[transfer.partner].memory(), {transfer.free, transfer.partnerFixed}}},
-      own.select());
+/// The transfers are one shard's, and a launch serves many partners at once.
+void GpuExchange::swapDirectly(std::span<const Transfer> transfers) {
+  const GpuShard& own = shards_[transfers[0].shard];
+  SwapLaunch launch{precision_, transfers[0].free, {}};
+  for (const Transfer& transfer : transfers) {
+    launch.pairs.push_back({Place{own.memory(), transfer.fixed},
+                            Place{shards_[transfer.partner].memory(), transfer.partnerFixed}});
+    if (launch.pairs.size() < kMaxSwapPairs && &transfer != &transfers.back()) continue;
+    gpuRuntime().launch(launch, own.select());
+    launch.pairs.clear();
+  }
 }
 
-/// Each side packs a chunk, fetches the other's packed chunk, and unpacks that where its own was.
+/// Each side packs a chunk, receives the other's packed chunk, and unpacks that where its own was.
+/// Only a shard's own stream touches it.
 void GpuExchange::swapThroughBuffers(const Transfer& transfer) {
-  GpuRuntime& runtime = gpuRuntime();
   const cpu::Pieces chunks(transfer.free, chunkBits_);
   const Region packed{Region{chunks.inner}.size() - 1, 0};
-  const size_t bytes = packed.size() * amplitudeBytes(shape_.precision);
+  const size_t bytes = packed.size() * amplitudeBytes(precision_);
   GpuShard* sides[2] = {&shards_[transfer.shard], &shards_[transfer.partner]};
   const Address fixed[2] = {transfer.fixed, transfer.partnerFixed};
-  char* buffers[2];
-  for (int i : {0, 1}) buffers[i] = static_cast<char*>(sides[i]->scratch(2 * bytes));
+  Buffers buffers{{sides[0], sides[1]}, {}, bytes};
+  for (int i : {0, 1}) buffers.memory[i] = static_cast<char*>(sides[i]->scratch(2 * bytes));
+  const auto copy = [&](int side, const DeviceRegion& from, const DeviceRegion& to) {
+    gpuRuntime().launch(MoveLaunch{Move::kCopy, precision_, from, to}, sides[side]->select());
+  };
 
   cpu::forEachSubset(chunks.outer, [&](Address start) {
     const auto chunk = [&](int i) {
       return DeviceRegion{sides[i]->memory(), {chunks.inner, fixed[i] | start}};
     };
-    for (int i : {0, 1}) {
-      runtime.launch(MoveLaunch{Move::kCopy, shape_.precision, chunk(i), {buffers[i], packed}},
-                     sides[i]->select());
+    for (int i : {0, 1}) copy(i, chunk(i), {buffers.memory[i], packed});
+    if (routeOf(transfer) == Route::kHost) {
+      buffers.tradeThrough(hostBuffer_);
+    } else {
+      buffers.tradeByPeerCopies();
     }
-    meet(*sides[0], *sides[1]);
-    for (int i : {0, 1}) {
-      const Stream stream = sides[i]->select();
-      char* received = buffers[i] + bytes;
-      runtime.copyPeer(received, sides[i]->device(), buffers[1 - i], sides[1 - i]->device(), bytes,
-                       stream);
-      runtime.launch(MoveLaunch{Move::kCopy, shape_.precision, {received, packed}, chunk(i)},
-                     stream);
-    }
-    meet(*sides[0], *sides[1]);
+    for (int i : {0, 1}) copy(i, {buffers.memory[i] + bytes, packed}, chunk(i));
   });
 }
 

@@ -1,32 +1,34 @@
 #pragma once
 
-#include <set>
+#include <span>
 #include <vector>
 
 #include "runtime/backend.hpp"
 #include "runtime/gpu_shard.hpp"
+#include "runtime/link.hpp"
 
 namespace qsim {
 
-/// Runs the transfers of an exchange between shards on GPUs, ordered by events alone.
+/// Runs the transfers of an exchange between shards on GPUs, in place.
 class GpuExchange {
  public:
-  /// Enables peer access between the shards' devices where there is any.
-  GpuExchange(std::vector<GpuShard>& shards, const StateShape& shape);
+  /// `links` has every pair of the shards' devices.
+  GpuExchange(GpuShards& shards, Precision precision, Links links);
 
+  /// Events order the work, so this returns before it is done unless it goes through the host.
   void run(const std::vector<Transfer>& step);
 
  private:
-  bool isDirect(const Transfer& transfer) const;
-  void swapDirectly(const Transfer& transfer);
+  Route routeOf(const Transfer& transfer) const;
+  void swapDirectly(std::span<const Transfer> transfers);
   void swapThroughBuffers(const Transfer& transfer);
 
-  std::vector<GpuShard>& shards_;
-  const StateShape shape_;
-  /// The pairs (device, peer) for which kernels on the device reach the peer's memory.
-  std::set<std::pair<int, int>> links_;
+  GpuShards& shards_;
+  const Precision precision_;
+  const Links links_;
   /// A buffered transfer moves at most 2^this amplitudes each way at a time.
   int chunkBits_;
+  std::vector<char> hostBuffer_;
 };
 
 }  // namespace qsim

@@ -9,6 +9,15 @@
 
 namespace qsim {
 
+/// For cleaning up. A device that has failed runs nothing more, and takes its resources with it.
+template <class Call>
+void ignoreFailure(Call call) {
+  try {
+    call();
+  } catch (const Failure&) {
+  }
+}
+
 template <class Handle, void (GpuRuntime::*kRelease)(Handle)>
 class Owned {
  public:
@@ -24,12 +33,8 @@ class Owned {
 
   ~Owned() {
     if (!handle_) return;
-    try {
-      gpuRuntime().setDevice(device_);
-      (gpuRuntime().*kRelease)(handle_);
-    } catch (const Failure&) {
-      // A device that has failed takes its resources with it.
-    }
+    ignoreFailure([&] { gpuRuntime().setDevice(device_); });
+    ignoreFailure([&] { (gpuRuntime().*kRelease)(handle_); });
   }
 
   Handle get() const { return handle_; }

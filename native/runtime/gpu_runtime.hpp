@@ -3,7 +3,9 @@
 // fails.
 #pragma once
 
+#include <array>
 #include <string>
+#include <vector>
 
 #include "kernels/clocks.hpp"
 #include "kernels/cuda/compiled_pass.hpp"
@@ -30,7 +32,7 @@ struct PassLaunch {
   const void* program;
 };
 
-enum class Move { kSwap, kCopy, kClear };
+enum class Move { kCopy, kClear };
 
 struct DeviceRegion {
   void* memory;
@@ -43,6 +45,34 @@ struct MoveLaunch {
   Precision precision;
   DeviceRegion from;
   DeviceRegion to;
+};
+
+/// A region without its free bits, which a launch gives once for all.
+struct Place {
+  void* memory;
+  Address fixed;
+};
+
+constexpr size_t kMaxSwapPairs = 16;
+
+/// The two regions of each pair trade their amplitudes.
+struct SwapLaunch {
+  Precision precision;
+  Address free;
+  std::vector<std::array<Place, 2>> pairs;
+};
+
+/// A GPU's memory is fast only when it is read and written in whole lines.
+constexpr size_t kLineBytes = 128;
+constexpr size_t kMaxLineRegions = 32;
+
+/// Rearranges regions of whole lines. The lines at one offset in all the regions form a row, and in
+/// each row, amplitude i is replaced by amplitude `sources[i]`.
+struct LineLaunch {
+  Precision precision;
+  Address free;
+  std::vector<Place> regions;
+  std::vector<uint32_t> sources;
 };
 
 struct WideGateLaunch {
@@ -76,12 +106,14 @@ class GpuRuntime {
   /// Throws, with the reason, where there is no usable GPU.
   virtual int deviceCount() = 0;
   virtual bool canAccessPeer(int device, int peer) = 0;
+  /// True over NVLink, and false over PCIe.
+  virtual bool hasNativeAtomics(int device, int peer) = 0;
   virtual int deviceOf(const void* memory) = 0;
   /// Chooses the device for this host thread's later calls.
   virtual void setDevice(int device) = 0;
 
   virtual GpuDescription describeDevice() = 0;
-  /// Lets the current device's kernels reach `peer`. False if the driver has no room for the link.
+  /// Lets the current device's kernels reach `peer`. False if the driver refuses.
   virtual bool enablePeerAccess(int peer) = 0;
   virtual void* allocate(size_t bytes) = 0;
   virtual void free(void* memory) = 0;
@@ -103,6 +135,8 @@ class GpuRuntime {
 
   virtual void launch(const PassLaunch& launch, Stream stream) = 0;
   virtual void launch(const MoveLaunch& launch, Stream stream) = 0;
+  virtual void launch(const SwapLaunch& launch, Stream stream) = 0;
+  virtual void launch(const LineLaunch& launch, Stream stream) = 0;
   virtual void launch(const WideGateLaunch& launch, Stream stream) = 0;
   virtual void launch(const WeighLaunch& launch, Stream stream) = 0;
   virtual void launch(const ClockLaunch& launch, Stream stream) = 0;

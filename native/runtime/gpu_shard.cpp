@@ -10,7 +10,7 @@ GpuShard::GpuShard(int device, size_t bytes) : device_(device) {
   runtime.setDevice(device);
   stream_ = {device, runtime.createStream()};
   mark_ = {device, runtime.createEvent()};
-  memory_ = {device, runtime.allocate(bytes)};
+  memory_ = allocate(bytes);
 }
 
 Stream GpuShard::select() const {
@@ -27,7 +27,17 @@ void GpuShard::waitFor(const GpuShard& other) const {
 }
 
 void GpuShard::synchronize() const {
-  gpuRuntime().synchronize(select());
+  gpuRuntime().synchronize(stream_.get());
+}
+
+void GpuShard::fetch(void* to, const void* from, size_t bytes) const {
+  gpuRuntime().download(to, from, bytes, select());
+  synchronize();
+}
+
+DeviceMemory GpuShard::allocate(size_t bytes) const {
+  select();
+  return {device_, gpuRuntime().allocate(bytes)};
 }
 
 void* GpuShard::scratch(size_t bytes) {
@@ -37,7 +47,7 @@ void* GpuShard::scratch(size_t bytes) {
     scratchBytes_ = 0;
     scratch_ = {};
     const size_t rounded = std::bit_ceil(std::max(bytes, kSmallestBytes));
-    scratch_ = {device_, gpuRuntime().allocate(rounded)};
+    scratch_ = allocate(rounded);
     scratchBytes_ = rounded;
   }
   return scratch_.get();
@@ -47,6 +57,15 @@ const void* GpuShard::stage(std::span<const char> bytes) {
   void* memory = scratch(bytes.size());
   gpuRuntime().upload(memory, bytes.data(), bytes.size(), select());
   return memory;
+}
+
+GpuShards::GpuShards(const std::vector<int>& devices, size_t bytes) {
+  shards_.reserve(devices.size());
+  for (int device : devices) shards_.emplace_back(device, bytes);
+}
+
+GpuShards::~GpuShards() {
+  for (const GpuShard& shard : shards_) ignoreFailure([&] { shard.synchronize(); });
 }
 
 }  // namespace qsim

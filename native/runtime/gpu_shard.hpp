@@ -20,6 +20,10 @@ class GpuShard {
   /// Holds this shard's later work until `other` has reached its last mark.
   void waitFor(const GpuShard& other) const;
   void synchronize() const;
+  /// Copies from the device, once the work queued so far is done.
+  void fetch(void* to, const void* from, size_t bytes) const;
+  /// More memory on the same device.
+  DeviceMemory allocate(size_t bytes) const;
 
   /// Device memory for the next kernel's own use. What it held before may be lost.
   void* scratch(size_t bytes);
@@ -33,6 +37,22 @@ class GpuShard {
   DeviceMemory memory_;
   DeviceMemory scratch_;
   size_t scratchBytes_ = 0;
+};
+
+/// Shards that reach into one another's memory, so that none is freed until all are idle.
+class GpuShards {
+ public:
+  /// One of `bytes` on each of the `devices`.
+  GpuShards(const std::vector<int>& devices, size_t bytes);
+  ~GpuShards();
+
+  GpuShard& operator[](size_t index) { return shards_[index]; }
+  const GpuShard& operator[](size_t index) const { return shards_[index]; }
+  auto begin() const { return shards_.begin(); }
+  auto end() const { return shards_.end(); }
+
+ private:
+  std::vector<GpuShard> shards_;
 };
 
 }  // namespace qsim

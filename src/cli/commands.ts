@@ -10,12 +10,27 @@ interface Command {
 
 const COMMANDS = new Map<string, Command>([
   ['run', { summary: 'Run an OpenQASM program for counts or amplitudes', execute: runCommand }],
+  [
+    'plan',
+    {
+      summary: "Show a program's memory, stages, exchanges and passes, with nothing allocated",
+      execute: async (...call) => (await import('./plan-command.js')).planCommand(...call),
+    },
+  ],
+  [
+    'devices',
+    {
+      summary: 'List the devices, the peer-access matrix and the network model',
+      execute: async (...call) => (await import('./devices-command.js')).devicesCommand(...call),
+    },
+  ],
 ]);
 
+const NAME_WIDTH = Math.max(...[...COMMANDS.keys()].map((name) => name.length));
 const HELP = [
   'Usage: qsim COMMAND [flags]',
   '',
-  ...[...COMMANDS].map(([name, { summary }]) => `  ${name}  ${summary}`),
+  ...[...COMMANDS].map(([name, { summary }]) => `  ${name.padEnd(NAME_WIDTH)}  ${summary}`),
   '',
   'qsim COMMAND --help lists its flags, and qsim --version prints the version.',
 ].join('\n');

@@ -44,11 +44,14 @@ export function chooseInstructionSet(): string {
   return chosen;
 }
 
-/** Starts CUDA, which takes a good part of a second where there is a GPU. */
-export async function surveyGpus(): Promise<GpuSurvey> {
+/**
+ * Starts CUDA, which takes a good part of a second where there is a GPU. Unless it is `thorough`,
+ * NVML is asked only about GPUs that have an NVLink to another.
+ */
+export async function surveyGpus({ thorough = false } = {}): Promise<GpuSurvey> {
   const addon = loadAddon();
   try {
-    return await addon.surveyGpus();
+    return await addon.surveyGpus(thorough);
   } catch (error) {
     return { gpus: [], peerAccess: [], unavailable: messageOf(error) };
   }

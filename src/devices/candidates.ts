@@ -1,5 +1,6 @@
+import { dealShards } from './deal-shards.js';
 import type { Host } from './host.js';
-import { gpusAskedFor, shardsToCover, type PlacementOptions } from './options.js';
+import { MAX_SHARDS, gpusAskedFor, shardsToCover, type PlacementOptions } from './options.js';
 import type { Gpu, GpuSurvey, Placement, Precision } from './placement-types.js';
 
 export const DEFAULT_PRECISION: Precision = 'f64';
@@ -11,6 +12,10 @@ const SMALLEST_SHARD = 2 ** 13;
 const GPU_RESERVE_BYTES = 256 * 2 ** 20;
 /** The share of the host's free memory that is left for page tables, plans and results. */
 const HOST_RESERVE_SHARE = 0.01;
+/** With 3 or 6 GPUs, the fewest shards would leave one with as much as if there were 2 or 4. */
+const FINER_FOR_ODD_COUNTS = 4;
+/** For a state that does not fit otherwise, each GPU may get up to about this many shards. */
+const FINEST = 16;
 
 /** A machine, real or only described. */
 export interface Machine {
@@ -25,6 +30,8 @@ export interface Load {
   readonly neededBytes: number;
   readonly usableBytes: number;
 }
+
+type Room = Omit<Load, 'neededBytes'>;
 
 /** One way to lay a state on devices, which may or may not fit. */
 export interface Candidate extends Pick<Placement, 'backend' | 'shardDevices'> {
@@ -46,24 +53,23 @@ export function candidates(
   options: PlacementOptions,
   machine: Machine,
 ): Candidate[] {
-  const layOut = (backend: Candidate['backend'], devices: Omit<Load, 'neededBytes'>[]) => {
-    const shards = Math.min(shardsAskedFor(options, devices.length), 2 ** qubits);
-    const shardBytes =
-      Math.max(2 ** qubits / shards, SMALLEST_SHARD) *
-      AMPLITUDE_BYTES[options.precision ?? DEFAULT_PRECISION];
-    const used = devices.slice(0, shards);
-    const shardDevices = Array.from(
-      { length: shards },
-      (_, shard) => used[Math.floor((shard * used.length) / shards)].device,
-    );
-    const loads = used.map((entry) => ({
-      ...entry,
-      neededBytes: shardBytes * shardDevices.filter((device) => device === entry.device).length,
-    }));
-    return { backend, shardDevices, loads };
+  const layOut = (backend: Candidate['backend'], rooms: Room[]): Candidate => {
+    const amplitudeBytes = AMPLITUDE_BYTES[options.precision ?? DEFAULT_PRECISION];
+    const inShards = (shards: number) => ({
+      backend,
+      ...deal(shards, Math.max(2 ** qubits / shards, SMALLEST_SHARD) * amplitudeBytes, rooms),
+    });
+    const [first, ...finer] = shardCounts(qubits, options, rooms.length);
+    const room = rooms.reduce((sum, { usableBytes }) => sum + usableBytes, 0);
+    let candidate = inShards(first);
+    for (const shards of finer) {
+      if (fits(candidate) || room < 2 ** qubits * amplitudeBytes) break;
+      candidate = inShards(shards);
+    }
+    return candidate;
   };
 
-  const onGpus = gpuSets(options, machine.survey?.gpus ?? []).map((gpus) =>
+  const onGpus = gpuSets(options, usableGpus(machine)).map((gpus) =>
     layOut(
       'cuda',
       gpus.map((gpu) => ({
@@ -77,8 +83,37 @@ export function candidates(
   return [...onGpus, layOut('cpu', [{ device: 0, usableBytes }])];
 }
 
+export function usableGpus({ survey }: Machine): Gpu[] {
+  return survey?.gpus.filter((gpu) => gpu.problem === undefined) ?? [];
+}
+
 export function asksForCuda(options: PlacementOptions): boolean {
   return options.backend === 'cuda' || gpusAskedFor(options) !== undefined;
+}
+
+/** The numbers of shards to try on so many devices, fewest first, since they exchange less. */
+function shardCounts(qubits: number, options: PlacementOptions, devices: number): number[] {
+  const fewest = Math.min(shardsAskedFor(options, devices), 2 ** qubits);
+  if (options.shards !== undefined || devices === 1) return [fewest];
+  const cover = shardsToCover(devices);
+  const most = Math.min(FINEST * cover, 2 ** qubits / SMALLEST_SHARD, MAX_SHARDS);
+  const isOdd = devices !== cover && devices >= (gpusAskedFor(options) ?? 0);
+  const counts = [Math.max(fewest, isOdd ? Math.min(FINER_FOR_ODD_COUNTS * cover, most) : 1)];
+  for (let shards = 2 * counts[0]; shards <= most; shards *= 2) counts.push(shards);
+  return counts;
+}
+
+/** Neighbouring shards share a device. */
+function deal(shards: number, shardBytes: number, rooms: Room[]): Omit<Candidate, 'backend'> {
+  const used = rooms.slice(0, shards);
+  const counts = dealShards(
+    shards,
+    used.map((room) => room.usableBytes),
+  );
+  return {
+    shardDevices: used.flatMap(({ device }, index) => Array<number>(counts[index]).fill(device)),
+    loads: used.map((room, index) => ({ ...room, neededBytes: shardBytes * counts[index] })),
+  };
 }
 
 /** The sets of GPUs to try. Left to choose, fewer come first, since they exchange less. */

@@ -5,13 +5,15 @@ import {
   candidates,
   fits,
   shardsAskedFor,
+  usableGpus,
   type Candidate,
   type Machine,
 } from './candidates.js';
 import { formatCount } from './format.js';
 import type { Host } from './host.js';
+import { chooseNetwork } from './network.js';
 import { MAX_THREADS, gpusAskedFor, type PlacementOptions } from './options.js';
-import type { Placement } from './placement-types.js';
+import type { Gpu, Network, Placement } from './placement-types.js';
 import { MAX_STATE_QUBITS, outOfMemory, tooManyQubits } from './too-large.js';
 
 /** Up to this size the CPU usually finishes a circuit sooner than CUDA starts. */
@@ -47,29 +49,37 @@ export function choosePlacement(
       precision: options.precision ?? DEFAULT_PRECISION,
       shardDevices: chosen.shardDevices,
       threads: options.threads ?? Math.min(machine.host.threads, MAX_THREADS),
-      network: network === 'auto' ? 'switch' : network,
+      network: network === 'auto' ? networkFor(chosen, machine) : network,
     },
     notices: noticesFor(chosen, qubits, options, machine),
   };
 }
 
+function networkFor({ backend, loads }: Candidate, { survey }: Machine): Network {
+  const ids = loads.map((load) => load.device);
+  return backend === 'cuda' && survey ? chooseNetwork(ids, survey) : 'switch';
+}
+
 /** Refuses the requests that have no fallback: named GPUs, and any under `--backend cuda`. */
 function checkGpusExist(options: PlacementOptions, machine: Machine): void {
   if (options.backend !== 'cuda' && !options.gpuIds) return;
-  const gpus = machine.survey?.gpus ?? [];
+  const gpus = usableGpus(machine);
   if (gpus.length === 0) {
     const flag = options.gpuIds ? '--gpu-ids' : '--backend cuda';
     throw new DeviceError(
-      `${flag} needs a GPU, and there is none${whyNoGpus(machine)}.\n` +
+      `${flag} needs a GPU, and there is none${whyGpusLack(machine)}.\n` +
         `  Leave out ${flag} to run on the CPU.`,
     );
   }
+  const known = gpus.map((gpu) => `${gpu.id} (${gpu.name})`).join(', ');
   const missing = options.gpuIds?.find((id) => !gpus.some((gpu) => gpu.id === id));
+  const isShort = (options.gpus ?? 0) > gpus.length;
+  const broken = brokenGpus(machine).find((gpu) => (options.gpuIds ? gpu.id === missing : isShort));
+  if (broken) throw new DeviceError(`${describeBroken(broken)}.\n  Choose from ${known}.`);
   if (missing !== undefined) {
-    const known = gpus.map((gpu) => `${gpu.id} (${gpu.name})`).join(', ');
     throw new ArgumentError(`there is no GPU ${missing}.\n  Choose from ${known}.`);
   }
-  if (options.gpus !== undefined && options.gpus > gpus.length) {
+  if (isShort) {
     throw new ArgumentError(
       `${options.gpus} GPUs were asked for, and this machine has ${gpus.length}.\n` +
         `  Use --gpus ${gpus.length}, or --shards ${shardsAskedFor(options)} in its place ` +
@@ -85,11 +95,11 @@ function noticesFor(
   machine: Machine,
 ): string[] {
   const asked = gpusAskedFor(options);
-  const present = machine.survey?.gpus.length ?? 0;
+  const present = usableGpus(machine).length;
   const shards = chosen.shardDevices.length;
   const reasons: string[] = [];
   if (asked !== undefined && asked > present) {
-    const found = present === 0 ? `none${whyNoGpus(machine)}` : present;
+    const found = `${present || 'none'}${whyGpusLack(machine)}`;
     reasons.push(`asked for ${formatCount(asked, 'GPU')} and found ${found}`);
   }
   if (chosen.backend === 'cpu' && present > 0 && options.backend !== 'cpu') {
@@ -105,6 +115,15 @@ function noticesFor(
   return [`${reasons.join(', and ')}; running ${formatCount(shards, 'shard')} on ${where}`];
 }
 
-function whyNoGpus({ survey }: Machine): string {
-  return survey?.unavailable ? ` (${survey.unavailable})` : '';
+function whyGpusLack(machine: Machine): string {
+  const reason = machine.survey?.unavailable ?? brokenGpus(machine).map(describeBroken).join('; ');
+  return reason && ` (${reason})`;
+}
+
+function brokenGpus({ survey }: Machine): Gpu[] {
+  return survey?.gpus.filter((gpu) => gpu.problem !== undefined) ?? [];
+}
+
+function describeBroken({ id, problem }: Gpu): string {
+  return `GPU ${id} cannot be used: ${problem}`;
 }

@@ -5,14 +5,18 @@ import type { GpuSurvey, Precision } from './placement-types.js';
 /** Interleaved amplitudes in a state's precision: re, im, re, im, ... */
 export type Amplitudes = Float32Array | Float64Array;
 
-export interface NativeStateSpec {
+/** What selects a kernel. */
+export interface KernelSpec {
   readonly backend: 'cpu' | 'cuda';
   readonly precision: Precision;
+  readonly instructionSet: string;
+}
+
+export interface NativeStateSpec extends KernelSpec {
   readonly localBits: number;
   /** The GPU of each shard. */
   readonly devices: Float64Array;
   readonly threads: number;
-  readonly instructionSet: string;
 }
 
 export interface NativeSampleSpec {
@@ -34,13 +38,6 @@ export interface NativeSampleSpec {
  * the state's own. If one that returns nothing fails, every later promise rejects with its error.
  */
 export interface NativeState {
-  tileShape(): {
-    minTileBits: number;
-    maxTileBits: number;
-    registerBits: number;
-    laneBits: number;
-    bankBits: number;
-  };
   /** The GPU that the driver reports for each shard's memory, or -1 for the host. */
   locateShards(): Promise<Int32Array>;
   runPass(words: Uint32Array, numbers: Float64Array, shards: Float64Array): void;
@@ -52,7 +49,7 @@ export interface NativeState {
     fixed: number,
     shards: Float64Array,
   ): void;
-  /** Rows of shard, partner, free bits, the shard's fixed bits and the partner's. */
+  /** Rows of shard, partner, free bits (alike in all), the shard's fixed bits and the partner's. */
   transfer(step: Float64Array): void;
   clear(free: number, fixed: number, shards: Float64Array): void;
   /**
@@ -74,9 +71,34 @@ export interface NativeState {
   dispose(): Promise<void>;
 }
 
+/** How GPUs `a` and `b` exchange: by the fastest route that carried a test pattern unharmed. */
+export interface Link {
+  readonly a: number;
+  readonly b: number;
+  readonly route: 'direct' | 'peer-copies' | 'host';
+  readonly hasPeerAccess: boolean;
+}
+
+export interface CopySpeed {
+  readonly bytesPerSecond: number;
+  /** Whether the bytes that arrived are those that were sent. */
+  readonly verified: boolean;
+}
+
 export interface Addon {
   cpuInstructionSets(): string[];
+  /** Needs no device. */
+  tileShape(spec: KernelSpec): {
+    minTileBits: number;
+    maxTileBits: number;
+    registerBits: number;
+    laneBits: number;
+    bankBits: number;
+  };
   /** Rejects, with the reason, where CUDA cannot start. */
-  surveyGpus(): Promise<GpuSurvey>;
+  surveyGpus(thorough: boolean): Promise<GpuSurvey>;
+  connectGpus(ids: Float64Array): Promise<Link[]>;
+  /** Between GPUs, or with -1 for the host at one end. */
+  measureCopy(from: number, to: number, bytes: number): Promise<CopySpeed>;
   NativeState: new (spec: NativeStateSpec) => NativeState;
 }

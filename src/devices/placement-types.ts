@@ -26,12 +26,18 @@ export interface Gpu {
   readonly uuid: string;
   readonly freeBytes: number;
   readonly totalBytes: number;
+  /** Where its NVLinks end, if it has some and NVML is there to say. */
+  readonly nvLinkEnd?: 'switch' | 'gpus';
+  /** Why it cannot be used. It then has no memory. */
+  readonly problem?: string;
 }
 
 export interface GpuSurvey {
   readonly gpus: readonly Gpu[];
   /** `peerAccess[a][b]`: kernels on GPU a can reach the memory of GPU b. */
   readonly peerAccess: readonly (readonly boolean[])[];
+  /** `nvLinks[a][b]`: they reach it over NVLink, not PCIe. */
+  readonly nvLinks?: readonly (readonly boolean[])[];
   /** Why there are no GPUs, if there are none. */
   readonly unavailable?: string;
 }

@@ -81,14 +81,20 @@ function describeRemedy(qubits: number, options: PlacementOptions, machine: Mach
   return describeLargest(qubits, options, machine);
 }
 
-/** Names the largest state, of up to `qubits`, that the options leave room for. */
+/** The largest state, of up to `limit` qubits, that the options leave room for; 0 if none. */
+export function mostQubits(
+  options: PlacementOptions,
+  machine: Machine,
+  limit = MAX_STATE_QUBITS,
+): number {
+  let qubits = limit;
+  while (qubits > 0 && !candidates(qubits, options, machine).some(fits)) qubits--;
+  return qubits;
+}
+
 function describeLargest(qubits: number, options: PlacementOptions, machine: Machine): string {
-  const mostQubits = (change: PlacementOptions) => {
-    let size = qubits;
-    while (size > 0 && !candidates(size, { ...options, ...change }, machine).some(fits)) size--;
-    return size;
-  };
-  const [most, mostInSingle] = [mostQubits({}), mostQubits({ precision: 'f32' })];
+  const most = mostQubits(options, machine, qubits);
+  const mostInSingle = mostQubits({ ...options, precision: 'f32' }, machine, qubits);
   if (most === 0) return 'No state would fit; free some memory first.';
   const orSingle = mostInSingle > most ? `, or ${mostInSingle} with --precision f32` : '';
   return `At most ${formatCount(most, 'qubit')} would fit${orSingle}.`;

@@ -1,6 +1,6 @@
 // The schedule of an index-bit swap: which regions of which shards trade places, in what order.
 
-import { and, bit, count, firstBits, members, without, type Mask } from './bits.js';
+import { and, bit, count, firstBits, members, range, without, type Mask } from './bits.js';
 import type { SwapStep } from './steps.js';
 
 export type Network = 'switch' | 'full-mesh';
@@ -15,8 +15,17 @@ export interface Transfer {
   readonly partnerFixed: Mask;
 }
 
-/** Steps run one after another. The transfers of a step share no amplitude, and run at once. */
+/**
+ * Steps run one after another. The transfers of a step have the same free bits, share no amplitude,
+ * and run at once.
+ */
 export type Schedule = Transfer[][];
+
+/**
+ * Swapping k bits on 2^g shards takes 2^(g + k) transfers. Past 2^this, which only thousands of
+ * shards can reach, the pairs go in several lots.
+ */
+const MOST_TRANSFER_BITS = 20;
 
 /**
  * Behind a switch a device's whole bandwidth goes to one partner at a time, so each step pairs every
@@ -40,6 +49,7 @@ export function scheduleSwap(
   const pairUp = (patterns: Mask[], varied: Mask, move: (address: Mask) => Mask): Schedule => {
     const steps = new Map<number, Transfer[]>();
     const free = without(unmasked, varied);
+    const half = free === 0 ? 0 : bit(members(free).at(-1)!);
     for (const shard of shards) {
       for (const pattern of patterns) {
         const address = shard * shardSize + pattern + localOnes;
@@ -55,7 +65,7 @@ export function scheduleSwap(
           fixed: address % shardSize,
           partnerFixed: moved % shardSize,
         };
-        steps.get(key)!.push(...shareOut(transfer));
+        steps.get(key)!.push(...shareOut(transfer, half));
       }
     }
     return [...steps].sort(([a], [b]) => a - b).map(([, step]) => step);
@@ -72,9 +82,13 @@ export function scheduleSwap(
   };
 
   const isLocal = ([a, b]: readonly [number, number]): boolean => a < localBits && b < localBits;
+  const crossing = swap.pairs.filter((pair) => !isLocal(pair));
+  const lot = Math.max(MOST_TRANSFER_BITS - globalBits, 1);
   return [
     ...swap.pairs.filter(isLocal).flatMap((pair) => swapping([pair])),
-    ...swapping(swap.pairs.filter((pair) => !isLocal(pair))),
+    ...range(Math.ceil(crossing.length / lot)).flatMap((index) =>
+      swapping(crossing.slice(index * lot, (index + 1) * lot)),
+    ),
     ...members(swap.flips).flatMap((at) => {
       const varied = at < localBits ? bit(at) : 0;
       return pairUp([0], varied, (address) => address + (1 - 2 * valueAt(address, at)) * bit(at));
@@ -92,10 +106,9 @@ export function exchangedAmplitudes(schedule: Schedule): number {
 }
 
 /** Each of two shards does half the work, so that both devices' links and memories are busy. */
-function shareOut(transfer: Transfer): Transfer[] {
+function shareOut(transfer: Transfer, half: Mask): Transfer[] {
   const { shard, partner, fixed, partnerFixed } = transfer;
-  if (shard === partner || transfer.free === 0) return [transfer];
-  const half = bit(members(transfer.free).at(-1)!);
+  if (shard === partner || half === 0) return [transfer];
   const free = transfer.free - half;
   return [
     { shard, partner, free, fixed, partnerFixed },

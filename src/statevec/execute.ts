@@ -1,17 +1,23 @@
 // Binds a plan's steps and hands them to the devices, while the planner works on the next.
 
 import { AMPLITUDE_BYTES } from '../devices/candidates.js';
+import type { NativeState } from '../devices/native.js';
 import { bindPass, bindWaiting } from '../plan/bind.js';
 import { sizeOf } from '../plan/small-matrix.js';
 import type { Step, SwapStep, WideStep } from '../plan/steps.js';
 import { exchangedAmplitudes, scheduleSwap } from '../plan/transfers.js';
-import type { Store } from './store.js';
+import { newAmplitudes, type Store } from './store.js';
 
 /** What a state has cost so far. */
 export interface Stats {
   passes: number;
   exchanges: number;
   exchangedBytes: number;
+}
+
+/** As much of a store as steps need. */
+export interface Destination extends Pick<Store, 'layout' | 'target' | 'placement'> {
+  readonly native: Pick<NativeState, 'runPass' | 'applyWideGate' | 'clear' | 'transfer'>;
 }
 
 /**
@@ -47,7 +53,8 @@ export async function execute(
   await store.synchronize();
 }
 
-function submit(step: Step, store: Store, stats: Stats): void {
+/** Queues one step, and adds its cost to `stats`. */
+export function submit(step: Step, store: Destination, stats: Stats): void {
   const { native, layout } = store;
   switch (step.kind) {
     case 'wait':
@@ -68,9 +75,9 @@ function submit(step: Step, store: Store, stats: Stats): void {
   }
 }
 
-function submitWide({ operation, positions, sets, shards }: WideStep, store: Store): void {
+function submitWide({ operation, positions, sets, shards }: WideStep, store: Destination): void {
   const size = sizeOf(operation.matrix);
-  const byColumn = store.newAmplitudes(size * size);
+  const byColumn = newAmplitudes(store.placement.precision, size * size);
   for (let row = 0; row < size; row++) {
     for (let column = 0; column < size; column++) {
       const from = 2 * (row * size + column);
@@ -82,11 +89,18 @@ function submitWide({ operation, positions, sets, shards }: WideStep, store: Sto
   store.native.applyWideGate(where, byColumn, sets.free, sets.fixed, new Float64Array(shards));
 }
 
-function submitSwap(step: SwapStep, { native, layout, placement }: Store, stats: Stats): void {
+function submitSwap(
+  step: SwapStep,
+  { native, layout, placement }: Destination,
+  stats: Stats,
+): void {
   const schedule = scheduleSwap(step, layout.localBits, layout.globalBits, placement.network);
   for (const transfers of schedule) {
-    const rows = transfers.flatMap((t) => [t.shard, t.partner, t.free, t.fixed, t.partnerFixed]);
-    native.transfer(new Float64Array(rows));
+    const rows = new Float64Array(5 * transfers.length);
+    transfers.forEach(({ shard, partner, free, fixed, partnerFixed }, row) => {
+      rows.set([shard, partner, free, fixed, partnerFixed], 5 * row);
+    });
+    native.transfer(rows);
   }
   const amplitudes = exchangedAmplitudes(schedule);
   if (amplitudes > 0) stats.exchanges++;

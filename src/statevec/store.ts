@@ -1,7 +1,8 @@
 import { chooseInstructionSet, loadAddon, rethrowNative } from '../devices/addon.js';
 import { AMPLITUDE_BYTES } from '../devices/candidates.js';
+import { connectGpus } from '../devices/links.js';
 import type { Amplitudes, NativeState } from '../devices/native.js';
-import type { Placement, ShardInfo } from '../devices/placement-types.js';
+import type { Placement, Precision, ShardInfo } from '../devices/placement-types.js';
 import { Layout } from '../plan/layout.js';
 import { cpuTarget, gpuTarget, type Target } from '../plan/target.js';
 
@@ -12,12 +13,15 @@ export class Store {
     readonly placement: Placement,
     readonly target: Target,
     readonly shards: readonly ShardInfo[],
+    /** One line for each reason why some of its GPUs exchange by a slower route. */
+    readonly notices: readonly string[],
     public layout: Layout,
   ) {}
 
   /** The state |0...0>. If any shard cannot be allocated, none is kept. */
   static async allocate(qubits: number, placement: Placement): Promise<Store> {
     const { backend, precision, shardDevices, threads } = placement;
+    const notices = await connectGpus(shardDevices);
     const layout = new Layout(qubits, Math.log2(shardDevices.length));
     const native = new (loadAddon().NativeState)({
       backend,
@@ -31,17 +35,9 @@ export class Store {
       await native.dispose();
       return rethrowNative(error);
     });
-    const shards = Array.from(devices, (device, index) =>
-      Object.freeze({
-        index,
-        device: device < 0 ? 'cpu' : `cuda:${device}`,
-        rank: 0,
-        bytes: (AMPLITUDE_BYTES[precision] * 2 ** qubits) / devices.length,
-      }),
-    );
-    const shape = native.tileShape();
-    const target = backend === 'cuda' ? gpuTarget(shape) : cpuTarget(shape, qubits, threads);
-    const store = new Store(native, placement, target, Object.freeze(shards), layout);
+    const shards = describeShards([...devices], qubits, placement);
+    const target = targetFor(qubits, placement);
+    const store = new Store(native, placement, target, shards, notices, layout);
     store.reset();
     return store;
   }
@@ -56,10 +52,35 @@ export class Store {
 
   /** Zeros, in the state's precision. */
   newAmplitudes(count: number): Amplitudes {
-    return new (this.placement.precision === 'f32' ? Float32Array : Float64Array)(2 * count);
+    return newAmplitudes(this.placement.precision, count);
   }
 
   synchronize(): Promise<void> {
     return this.native.synchronize().catch(rethrowNative);
   }
+}
+
+export function newAmplitudes(precision: Precision, count: number): Amplitudes {
+  return new (precision === 'f32' ? Float32Array : Float64Array)(2 * count);
+}
+
+/** What the planner must know of the kernels that will run. It needs no device. */
+export function targetFor(qubits: number, { backend, precision, threads }: Placement): Target {
+  const instructionSet = chooseInstructionSet();
+  const shape = loadAddon().tileShape({ backend, precision, instructionSet });
+  return backend === 'cuda' ? gpuTarget(shape) : cpuTarget(shape, qubits, threads);
+}
+
+/** `devices` has the GPU of each shard, or -1 for the host. */
+export function describeShards(
+  devices: readonly number[],
+  qubits: number,
+  { precision }: Placement,
+): readonly ShardInfo[] {
+  const bytes = (AMPLITUDE_BYTES[precision] * 2 ** qubits) / devices.length;
+  return Object.freeze(
+    devices.map((device, index) =>
+      Object.freeze({ index, device: device < 0 ? 'cpu' : `cuda:${device}`, rank: 0, bytes }),
+    ),
+  );
 }

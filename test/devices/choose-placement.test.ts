@@ -82,6 +82,22 @@ describe('choosePlacement', () => {
     expect(where(5, { gpuIds: [3, 1], shards: 4 }, FOUR_GPUS)).toEqual(['cuda', '3311']);
   });
 
+  it.each<[number, PlacementOptions, number[], number[]]>([
+    [30, { gpus: 3 }, [78, 78, 78], [6, 5, 5]],
+    [30, { gpus: 6 }, [78, 78, 78, 78, 78, 78], [6, 6, 5, 5, 5, 5]],
+    [30, { gpus: 3 }, [20, 40, 20], [4, 8, 4]],
+    [30, { gpus: 4 }, [78, 78, 78], [2, 1, 1]],
+    [30, { gpus: 2 }, [78, 20], [1, 1]],
+    [32, { gpus: 2 }, [78, 20], [3, 1]],
+    [33, {}, [50, 50, 50], [6, 5, 5]],
+    [33, {}, [45, 45, 45], [11, 11, 10]],
+    [33, {}, [20, 115], [1, 7]],
+  ])('deals %i qubits with %j by the free memory, %j', (qubits, options, gpuGib, expected) => {
+    const { shardDevices } = choosePlacement(qubits, options, machine(1, ...gpuGib)).placement;
+    const counts = gpuGib.map((_, id) => shardDevices.filter((device) => device === id).length);
+    expect(counts).toEqual(expected);
+  });
+
   it('keeps the shards when GPUs are missing, and says so', () => {
     expect(where(5, { gpus: 4 }, ONE_GPU)).toEqual([
       'cuda',
@@ -186,11 +202,11 @@ describe('a state that does not fit', () => {
     ],
     [
       33,
-      { gpus: 2, precision: 'f32' },
+      { gpus: 2, shards: 2, precision: 'f32' },
       machine(8, 78, 20),
       '33 qubits in f32 need 64 GiB; the 2 GPUs have 97.5 GiB free, ' +
         'but GPU 1 has 19.7 GiB for its share of 32 GiB.',
-      'They would fit with --gpus 1.',
+      'They would fit without --shards.',
     ],
     [
       30,

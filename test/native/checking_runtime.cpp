@@ -1,91 +1,374 @@
-// Four pretend GPUs in host memory, in two linked pairs. New memory holds NaNs, so that reading
-// what nothing wrote shows in the result.
-#include <cstdlib>
+// The checking device: GPUs in host memory, which fail on what real ones may let pass. That is a
+// wrong current device, a peer's memory touched without access, an access out of bounds, or two
+// accesses that no event orders. The tests choose the machine, and can fail or drop any call.
 #include <cstring>
-#include <map>
 #include <mutex>
+#include <set>
 
+#include "checking.hpp"
+#include "checking_memory.hpp"
 #include "host_kernels.hpp"
 #include "runtime/failure.hpp"
+#include "runtime/gpu_links.hpp"
 
-namespace qsim {
+namespace qsim::checking {
 namespace {
 
-constexpr int kDevices = 4;
-constexpr size_t kDeviceBytes = size_t{2} << 30;
-
-thread_local int currentDevice = 0;
+/// CUDA starts each thread on GPU 0, but code that relies on that is wrong.
+thread_local int currentDevice = -1;
 
 class CheckingRuntime final : public GpuRuntime {
  public:
-  int deviceCount() override { return kDevices; }
-  bool canAccessPeer(int device, int peer) override { return device / 2 == peer / 2; }
+  void install(const Machine& machine) {
+    std::lock_guard lock(mutex_);
+    machine_ = machine;
+    disturbance_ = {};
+    keepsCalls_ = false;
+    report_ = {{}, {}, 0, std::vector<size_t>(machine.bytes.size())};
+    peers_.assign(machine.bytes.size(), {});
+    memory_ = {};
+    streams_.clear();
+    events_.clear();
+  }
+
+  void disturb(const Disturbance& disturbance) {
+    std::lock_guard lock(mutex_);
+    disturbance_ = disturbance;
+    counted_ = 0;
+    keepsCalls_ = true;
+    report_.calls.clear();
+  }
+
+  Report report() {
+    std::lock_guard lock(mutex_);
+    report_.resources = memory_.allocations() + streams_.size() + events_.size();
+    return report_;
+  }
+
+  int deviceCount() override {
+    return ask<int>("deviceCount", [&] { return machine_.bytes.size(); });
+  }
+
+  bool canAccessPeer(int device, int peer) override {
+    return ask<bool>("canAccessPeer", [&] { return link(device, peer) != kNoAccess; });
+  }
+
+  bool hasNativeAtomics(int device, int peer) override {
+    return ask<bool>("hasNativeAtomics", [&] { return link(device, peer) == kNvLink; });
+  }
 
   int deviceOf(const void* memory) override {
-    std::lock_guard lock(mutex_);
-    return owners_.at(memory);
+    return ask<int>("deviceOf", [&] { return memory_.deviceOf(memory); });
   }
 
   void setDevice(int device) override {
-    if (device >= kDevices) throw Failure(Failure::Kind::kDevice, "no such pretend GPU");
-    currentDevice = device;
+    call("setDevice", [&] {
+      expect(exists(device), "there is no such GPU");
+      if (machine_.bytes[device] == 0) throw Failure(Failure::Kind::kDevice, "the GPU is busy");
+      currentDevice = device;
+    });
   }
 
   GpuDescription describeDevice() override {
-    return {"Pretend GPU", "GPU-" + std::to_string(currentDevice), kDeviceBytes, kDeviceBytes};
+    return ask<GpuDescription>("describeDevice", [&] {
+      const size_t bytes = machine_.bytes[current()];
+      return GpuDescription{"Pretend GPU", "GPU-" + std::to_string(current()),
+                            bytes - memory_.bytesOn(current()), bytes};
+    });
   }
 
-  bool enablePeerAccess(int) override { return true; }
+  bool enablePeerAccess(int peer) override {
+    bool isEnabled = true;
+    call("enablePeerAccess", [&] {
+      expect(link(current(), peer) != kNoAccess, "peer access was enabled where there is none");
+      std::set<int>& peers = peers_[current()];
+      if (peers.size() < machine_.maxPeers) peers.insert(peer);
+      isEnabled = peers.contains(peer);
+    });
+    return isEnabled;
+  }
 
   void* allocate(size_t bytes) override {
-    void* memory = std::memset(operator new(bytes), 0xff, bytes);
-    std::lock_guard lock(mutex_);
-    owners_[memory] = currentDevice;
-    return memory;
+    return ask<void*>("allocate", [&] {
+      const size_t total = memory_.bytesOn(current()) + bytes;
+      if (total > machine_.bytes[current()]) {
+        throw Failure(Failure::Kind::kOutOfMemory, "the pretend GPU is out of memory");
+      }
+      report_.peakBytes[current()] = std::max(report_.peakBytes[current()], total);
+      return memory_.allocate(current(), bytes);
+    });
   }
 
   void free(void* memory) override {
-    std::lock_guard lock(mutex_);
-    owners_.erase(memory);
-    operator delete(memory);
+    finish("free", [&] { memory_.free(memory); });
   }
 
-  Stream createStream() override { return nullptr; }
-  void destroyStream(Stream) override {}
-  void synchronize(Stream) override {}
-  Event createEvent() override { return nullptr; }
-  void destroyEvent(Event) override {}
-  void record(Event, Stream) override {}
-  void wait(Stream, Event) override {}
-
-  void upload(void* to, const void* from, size_t bytes, Stream) override {
-    std::memcpy(to, from, bytes);
+  Stream createStream() override {
+    return ask<Stream>("createStream", [&] { return create(streams_); });
   }
 
-  void download(void* to, const void* from, size_t bytes, Stream) override {
-    std::memcpy(to, from, bytes);
+  void destroyStream(Stream stream) override {
+    finish("destroyStream", [&] { expect(streams_.erase(stream), "there is no such stream"); });
   }
 
-  void copyPeer(void* to, int, const void* from, int, size_t bytes, Stream) override {
-    std::memcpy(to, from, bytes);
+  void synchronize(Stream stream) override {
+    finish("synchronize", [&] { memory_.finish(find(streams_, stream)); });
   }
 
-  void launch(const PassLaunch& launch, Stream) override { checking::run(launch); }
-  void launch(const MoveLaunch& launch, Stream) override { checking::run(launch); }
-  void launch(const WideGateLaunch& launch, Stream) override { checking::run(launch); }
-  void launch(const WeighLaunch& launch, Stream) override { checking::run(launch); }
-  void launch(const ClockLaunch& launch, Stream) override { checking::run(launch); }
+  Event createEvent() override {
+    return ask<Event>("createEvent", [&] { return create(events_); });
+  }
+
+  void destroyEvent(Event event) override {
+    finish("destroyEvent", [&] { expect(events_.erase(event), "there is no such event"); });
+  }
+
+  void record(Event event, Stream stream) override {
+    call("record", [&] {
+      StreamState& mark = find(events_, event);
+      expect(mark.device == current(), "an event was recorded on another device's stream");
+      mark.clock = onCurrentDevice(stream).clock;
+    });
+  }
+
+  void wait(Stream stream, Event event) override {
+    call("wait", [&] { join(onCurrentDevice(stream).clock, find(events_, event).clock); });
+  }
+
+  void upload(void* to, const void* from, size_t bytes, Stream stream) override {
+    queue("upload", stream, [&] {
+      touchOwn(to, bytes, Use::kWrite);
+      std::memcpy(to, from, bytes);
+    });
+  }
+
+  void download(void* to, const void* from, size_t bytes, Stream stream) override {
+    queue("download", stream, [&] {
+      touchOwn(from, bytes, Use::kRead);
+      std::memcpy(to, from, bytes);
+    });
+  }
+
+  void copyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
+                Stream stream) override {
+    queue("copyPeer", stream, [&] {
+      expect(memory_.deviceOf(to) == toDevice && memory_.deviceOf(from) == fromDevice,
+             "a peer copy names the wrong device");
+      memory_.touch(*working_, from, bytes, Use::kRead);
+      memory_.touch(*working_, to, bytes, Use::kWrite);
+      std::memcpy(to, from, bytes);
+      if (toDevice != fromDevice && link(fromDevice, toDevice) == kCorruptsAll) {
+        static_cast<char*>(to)[bytes / 2]++;
+      }
+    });
+  }
+
+  void launch(const PassLaunch& launch, Stream stream) override {
+    queue("launchPass", stream, [&] {
+      const cuda::CompiledPass& pass = *launch.pass;
+      touch({launch.shard, {pass.outer | pass.tile}}, pass.precision, Use::kWrite);
+      touchOwn(launch.program, pass.program.size(), Use::kRead);
+      run(launch);
+    });
+  }
+
+  void launch(const MoveLaunch& launch, Stream stream) override {
+    queue(launch.move == Move::kCopy ? "launchCopy" : "launchClear", stream, [&] {
+      if (launch.move == Move::kCopy) touch(launch.from, launch.precision, Use::kRead);
+      touch(launch.to, launch.precision, Use::kWrite);
+      run(launch);
+    });
+  }
+
+  void launch(const SwapLaunch& launch, Stream stream) override {
+    queue("launchSwap", stream, [&] {
+      for (const auto& pair : launch.pairs) {
+        for (const auto& [memory, fixed] : pair) {
+          touch({memory, {launch.free, fixed}}, launch.precision, Use::kWrite);
+        }
+      }
+      run(launch);
+      for (const auto& [own, partner] : launch.pairs) {
+        const int peer = memory_.deviceOf(partner.memory);
+        const char kind = peer == current() ? char{kNoAccess} : link(current(), peer);
+        if (kind != kCorruptsKernels && kind != kCorruptsAll) continue;
+        static_cast<char*>(partner.memory)[partner.fixed * amplitudeBytes(launch.precision)]++;
+      }
+    });
+  }
+
+  void launch(const LineLaunch& launch, Stream stream) override {
+    queue("launchLines", stream, [&] {
+      for (const auto& [memory, fixed] : launch.regions) {
+        touch({memory, {launch.free, fixed}}, launch.precision, Use::kWrite);
+      }
+      run(launch);
+    });
+  }
+
+  void launch(const WideGateLaunch& launch, Stream stream) override {
+    queue("launchWideGate", stream, [&] {
+      const WideGate& gate = launch.gate;
+      touch({launch.shard, {gate.sets.free | gate.offset(~0u), gate.sets.fixed}}, launch.precision,
+            Use::kWrite);
+      touchOwn(launch.matrix, amplitudeBytes(launch.precision) << 2 * gate.targetCount, Use::kRead);
+      run(launch);
+    });
+  }
+
+  void launch(const WeighLaunch& launch, Stream stream) override {
+    queue("launchWeigh", stream, [&] {
+      touch(launch.from, launch.precision, Use::kRead);
+      touchOwn(launch.parts, kWeighParts * sizeof(double), Use::kWrite);
+      run(launch);
+    });
+  }
+
+  void launch(const ClockLaunch& launch, Stream stream) override {
+    queue("launchClockSearch", stream, [&] {
+      touch({const_cast<void*>(launch.shard), {launch.search.free}}, launch.precision, Use::kRead);
+      touchOwn(launch.found, sizeof *launch.found, Use::kWrite);
+      touchOwn(launch.clocks, launch.capacity * sizeof(Clock), Use::kWrite);
+      run(launch);
+    });
+  }
 
  private:
+  using Effect = Disturbance::Effect;
+
+  /// Violations are also listed, since the caller may swallow the failure.
+  template <class Body>
+  void call(const char* name, Body body, bool actsIfFailing = false) {
+    std::lock_guard lock(mutex_);
+    const Effect effect = count(name);
+    try {
+      if (effect == Effect::kNone || (effect == Effect::kFail && actsIfFailing)) body();
+    } catch (const Violation& violation) {
+      report_.violations.push_back(std::string(name) + ": " + violation.what());
+      throw Failure(Failure::Kind::kDevice, "checking device: " + report_.violations.back());
+    }
+    if (effect != Effect::kFail) return;
+    throw Failure(
+        name == std::string("allocate") ? Failure::Kind::kOutOfMemory : Failure::Kind::kDevice,
+        std::string("the pretend GPU failed in ") + name);
+  }
+
+  template <class Answer, class Body>
+  Answer ask(const char* name, Body body) {
+    Answer answer{};
+    call(name, [&] { answer = body(); });
+    return answer;
+  }
+
+  /// A call that waits or releases. If it fails, the work has still ended or the resource is gone.
+  template <class Body>
+  void finish(const char* name, Body body) {
+    call(name, body, true);
+  }
+
+  template <class Body>
+  void queue(const char* name, Stream stream, Body body) {
+    call(name, [&] {
+      working_ = &onCurrentDevice(stream);
+      working_->clock[working_->number]++;
+      body();
+    });
+  }
+
+  Effect count(const char* name) {
+    if (keepsCalls_) report_.calls.push_back(name);
+    if (!disturbance_.call.empty() && disturbance_.call != name) return Effect::kNone;
+    const double number = counted_++;
+    const bool isHit = number >= disturbance_.first && number <= disturbance_.last;
+    return isHit ? disturbance_.effect : Effect::kNone;
+  }
+
+  bool exists(int device) const {
+    return device >= 0 && device < static_cast<int>(machine_.bytes.size());
+  }
+
+  int current() const {
+    expect(exists(currentDevice), "this thread has selected no device");
+    return currentDevice;
+  }
+
+  char link(int device, int peer) const {
+    expect(exists(device) && exists(peer) && device != peer, "a link needs two GPUs");
+    return machine_.links[device][peer];
+  }
+
+  /// An event is kept as a stream is: a device and a clock.
+  template <class Handle>
+  Handle create(std::map<Handle, StreamState>& table) {
+    const Handle handle = reinterpret_cast<Handle>(++lastNumber_);
+    table.emplace(handle, StreamState{lastNumber_, current(), {}});
+    return handle;
+  }
+
+  template <class Handle>
+  static StreamState& find(std::map<Handle, StreamState>& table, Handle handle) {
+    expect(table.contains(handle), "there is no such stream or event");
+    return table.at(handle);
+  }
+
+  StreamState& onCurrentDevice(Stream stream) {
+    StreamState& state = find(streams_, stream);
+    expect(state.device == current(), "the stream's device is not the current one");
+    return state;
+  }
+
+  void touch(const DeviceRegion& part, Precision precision, Use use) {
+    const int owner = memory_.deviceOf(part.memory);
+    expect(owner == current() || peers_[current()].contains(owner),
+           "a kernel touches a peer's memory without peer access");
+    const size_t bytes = amplitudeBytes(precision);
+    const Region region{part.region.free * bytes + bytes - 1, part.region.fixed * bytes};
+    memory_.touch(*working_, part.memory, region, use);
+  }
+
+  void touchOwn(const void* first, size_t bytes, Use use) {
+    expect(memory_.deviceOf(first) == current(), "the memory belongs to another device");
+    memory_.touch(*working_, first, bytes, use);
+  }
+
   std::mutex mutex_;
-  std::map<const void*, int> owners_;
+  Machine machine_;
+  Disturbance disturbance_;
+  uint64_t counted_ = 0;
+  bool keepsCalls_ = false;
+  Report report_;
+  /// The peers that each GPU has been given access to.
+  std::vector<std::set<int>> peers_;
+  Memory memory_;
+  std::map<Stream, StreamState> streams_;
+  std::map<Event, StreamState> events_;
+  uint64_t lastNumber_ = 0;
+  /// The stream of the launch or copy that is being checked.
+  StreamState* working_ = nullptr;
 };
 
-}  // namespace
-
-GpuRuntime& gpuRuntime() {
+CheckingRuntime& checkingRuntime() {
   static CheckingRuntime* runtime = new CheckingRuntime();
   return *runtime;
 }
 
-}  // namespace qsim
+}  // namespace
+
+void install(const Machine& machine) {
+  linkTable().forget();
+  checkingRuntime().install(machine);
+}
+
+void disturb(const Disturbance& disturbance) {
+  checkingRuntime().disturb(disturbance);
+}
+
+Report report() {
+  return checkingRuntime().report();
+}
+
+}  // namespace qsim::checking
+
+qsim::GpuRuntime& qsim::gpuRuntime() {
+  return checking::checkingRuntime();
+}

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cpu/region_kernels.hpp"
+#include "kernels/cuda/line_shuffle.hpp"
 #include "runtime/failure.hpp"
 
 namespace qsim::checking {
@@ -128,12 +129,36 @@ void run(const MoveLaunch& launch) {
     Amplitude* to = static_cast<Amplitude*>(launch.to.memory) + launch.to.region.fixed;
     Address source = 0;
     cpu::forEachSubset(launch.to.region.free, [&](Address target) {
-      if (launch.move == Move::kSwap) std::swap(to[target], from[source]);
       if (launch.move == Move::kCopy) to[target] = from[source];
       if (launch.move == Move::kClear) to[target] = zero;
       source = nextSubset(source, launch.from.region.free);
     });
   });
+}
+
+void run(const SwapLaunch& launch) {
+  require(launch.pairs.size() <= kMaxSwapPairs, "no more pairs than the kernel takes");
+  inPrecision(launch.precision, [&]<class Amplitude>(Amplitude) {
+    for (const auto& [own, partner] : launch.pairs) {
+      cpu::swapRegions(static_cast<Amplitude*>(own.memory) + own.fixed,
+                       static_cast<Amplitude*>(partner.memory) + partner.fixed, launch.free);
+    }
+  });
+}
+
+void run(const LineLaunch& launch) {
+  require(launch.regions.size() <= kMaxLineRegions, "no more regions than the kernel takes");
+  const LineShuffle shuffle(launch);
+  LineShuffle::Unit held[LineShuffle::kBlockUnits] = {};
+  for (uint64_t block = 0; block < shuffle.blocks(); block++) {
+    const Address offset = shuffle.offsetOf(block);
+    for (uint32_t unit = 0; unit < LineShuffle::kBlockUnits; unit++) {
+      if (const auto* place = shuffle.locate(offset, unit)) held[unit] = *place;
+    }
+    for (uint32_t unit = 0; unit < LineShuffle::kBlockUnits; unit++) {
+      if (auto* place = shuffle.locate(offset, unit)) *place = shuffle.gather(held, unit);
+    }
+  }
 }
 
 void run(const WideGateLaunch& launch) {

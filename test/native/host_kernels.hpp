@@ -7,6 +7,8 @@ namespace qsim::checking {
 
 void run(const PassLaunch& launch);
 void run(const MoveLaunch& launch);
+void run(const SwapLaunch& launch);
+void run(const LineLaunch& launch);
 void run(const WideGateLaunch& launch);
 void run(const WeighLaunch& launch);
 void run(const ClockLaunch& launch);

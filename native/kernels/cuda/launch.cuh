@@ -9,6 +9,8 @@ namespace qsim::cuda {
 
 cudaError_t launchPass(const PassLaunch& launch, cudaStream_t stream);
 cudaError_t launchMove(const MoveLaunch& launch, cudaStream_t stream);
+cudaError_t launchSwap(const SwapLaunch& launch, cudaStream_t stream);
+cudaError_t launchLines(const LineLaunch& launch, cudaStream_t stream);
 cudaError_t launchWideGate(const WideGateLaunch& launch, cudaStream_t stream);
 cudaError_t launchWeigh(const WeighLaunch& launch, cudaStream_t stream);
 cudaError_t launchClockSearch(const ClockLaunch& launch, cudaStream_t stream);

@@ -1,0 +1,89 @@
+import type { Bandwidth } from '../devices/bandwidth.js';
+import { describeDevices, type DeviceInfo, type DevicesReport } from '../devices/devices.js';
+import { formatBytes } from '../devices/format.js';
+import type { CopySpeed } from '../devices/native.js';
+import { ArgumentError } from '../errors.js';
+import { HELP_FLAG, describeFlags, parseFlags, switchFlag } from './flags.js';
+import { notify } from './notify.js';
+import { formatTable } from './table.js';
+
+const FLAGS = {
+  bandwidth: switchFlag('Time and verify copies to and from the host, and between all GPUs'),
+  json: switchFlag('Print one JSON object'),
+  help: HELP_FLAG,
+};
+
+const USAGE = 'qsim devices [flags]';
+
+/** `qsim devices`. Resolves to the text for stdout. */
+export async function devicesCommand(
+  words: readonly string[],
+  signal: AbortSignal,
+): Promise<string> {
+  const { values, operands } = parseFlags(words, FLAGS);
+  if (values.help) {
+    const summary = 'Lists the devices, the peer-access matrix and the network model.';
+    return [`Usage: ${USAGE}`, summary, describeFlags(FLAGS)].join('\n\n');
+  }
+  if (operands.length > 0) {
+    throw new ArgumentError(`devices takes only flags, not '${operands[0]}'.\n  Usage: ${USAGE}`);
+  }
+  const report = await describeDevices(values.bandwidth ?? false, notify, signal);
+  return values.json ? JSON.stringify(report) : formatReport(report);
+}
+
+function formatReport(report: DevicesReport): string {
+  const { devices, peerAccess, maxQubitsOnGpus, bandwidth } = report;
+  const table = formatDevices(devices);
+  if (!maxQubitsOnGpus) return `${table}\n\nCUDA is unavailable: ${report.cudaUnavailable}.`;
+  const names = peerAccess.map((_, id) => devices[id].device);
+  const access = peerAccess.map((row, a) => [
+    names[a],
+    ...row.map((reaches, b) => (a === b ? '-' : reaches ? 'yes' : 'no')),
+  ]);
+  const { f32, f64 } = maxQubitsOnGpus;
+  return [
+    table,
+    names.length > 1 && `Together the GPUs hold ${f32} qubits in f32, and ${f64} in f64.`,
+    `Peer access, from row to column:\n${formatTable([['', ...names], ...access])}`,
+    `Network model: ${report.network}${describeNvLinks(devices)}`,
+    bandwidth && formatBandwidth(bandwidth, names),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function formatDevices(devices: readonly DeviceInfo[]): string {
+  const rows = devices.map(({ device, name, freeBytes, totalBytes, maxQubits }) => [
+    device,
+    name,
+    ...[freeBytes, totalBytes].map(formatBytes),
+    ...[maxQubits.f32, maxQubits.f64].map(String),
+  ]);
+  const heading = ['device', 'name', 'free', 'total', 'qubits in f32', 'in f64'];
+  const problems = devices.flatMap(({ device, problem }) =>
+    problem === undefined ? [] : `${device} cannot be used: ${problem}.`,
+  );
+  return [formatTable([heading, ...rows], { leftAligned: 2 }), ...problems].join('\n');
+}
+
+function describeNvLinks(devices: readonly DeviceInfo[]): string {
+  const end = devices.find((device) => device.nvLinkEnd)?.nvLinkEnd;
+  if (end === undefined) return '';
+  return ` (NVML finds NVLinks to ${end === 'switch' ? 'a switch' : 'other GPUs'})`;
+}
+
+function formatBandwidth({ fromHost, toHost, peers }: Bandwidth, names: readonly string[]): string {
+  const cell = (speed: CopySpeed | null) =>
+    !speed ? '-' : speed.verified ? (speed.bytesPerSecond / 1e9).toFixed(1) : 'CORRUPT';
+  const table = formatTable([
+    ['', 'host', ...names],
+    ['host', '-', ...fromHost.map(cell)],
+    ...peers.map((row, id) => [names[id], cell(toHost[id]), ...row.map(cell)]),
+  ]);
+  const isSound = [fromHost, toHost, ...peers].flat().every((speed) => speed?.verified !== false);
+  const verdict = isSound
+    ? 'Every copy was verified.'
+    : 'The copies marked CORRUPT did not deliver what was sent.';
+  return `Copies in GB/s, from row to column:\n${table}\n${verdict}`;
+}

@@ -1,0 +1,3 @@
+export function notify(notices: readonly string[]): void {
+  for (const notice of notices) process.stderr.write(`note: ${notice}\n`);
+}

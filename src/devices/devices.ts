@@ -1,0 +1,96 @@
+// What this machine has to offer: the library's `devices` and the command of that name.
+
+import { cpus, totalmem } from 'node:os';
+import { inspect } from 'node:util';
+import { ArgumentError } from '../errors.js';
+import { surveyGpus } from './addon.js';
+import { measureBandwidth, type Bandwidth } from './bandwidth.js';
+import { usableGpus, type Machine } from './candidates.js';
+import { surveyHost } from './host.js';
+import { connectGpus } from './links.js';
+import { chooseNetwork } from './network.js';
+import { checkOptionNames, type PlacementOptions } from './options.js';
+import type { Gpu, Network, Precision } from './placement-types.js';
+import { warn } from './placement.js';
+import { mostQubits } from './too-large.js';
+
+export interface DevicesOptions {
+  /** Also time and verify copies between the host and each GPU, and between every two GPUs. */
+  readonly bandwidth?: boolean;
+}
+
+export interface DeviceInfo extends Pick<Gpu, 'name' | 'freeBytes' | 'totalBytes'> {
+  /** `cuda:N` or `cpu`, as in a state's `shards`. */
+  readonly device: string;
+  /** The largest state that fits on this device alone, as things are now. */
+  readonly maxQubits: Record<Precision, number>;
+  readonly uuid?: string;
+  /** Where a GPU's NVLinks end, if it has some and NVML is there to say. */
+  readonly nvLinkEnd?: 'switch' | 'gpus';
+  /** Why a GPU cannot be used. */
+  readonly problem?: string;
+}
+
+export interface DevicesReport {
+  /** The GPUs in order of their numbers, then the CPU. */
+  readonly devices: DeviceInfo[];
+  /** `peerAccess[a][b]`: kernels on GPU a can reach the memory of GPU b. */
+  readonly peerAccess: boolean[][];
+  /** The model that `auto` takes for a state on all the GPUs. */
+  readonly network: Network;
+  /** The largest state that fits on the GPUs together. Absent if there are none. */
+  readonly maxQubitsOnGpus?: Record<Precision, number>;
+  /** Why there are no GPUs, if there are none. */
+  readonly cudaUnavailable?: string;
+  readonly bandwidth?: Bandwidth;
+}
+
+/** Describes the machine's devices as they are now. It starts CUDA. */
+export async function devices(options: DevicesOptions = {}): Promise<DevicesReport> {
+  checkOptionNames(options, ['bandwidth']);
+  const { bandwidth = false } = options;
+  if (typeof bandwidth !== 'boolean') {
+    throw new ArgumentError(`bandwidth must be true or false, not ${inspect(bandwidth)}.`);
+  }
+  return describeDevices(bandwidth, warn);
+}
+
+/** `devices`, for a caller that reports notices itself. */
+export async function describeDevices(
+  withBandwidth: boolean,
+  notify: (notices: readonly string[]) => void,
+  signal?: AbortSignal,
+): Promise<DevicesReport> {
+  const survey = await surveyGpus({ thorough: true });
+  const machine = { host: surveyHost(), survey };
+  const usable = usableGpus(machine).map((gpu) => gpu.id);
+  const report = {
+    devices: [
+      ...survey.gpus.map(({ id, ...gpu }) => ({
+        device: `cuda:${id}`,
+        ...gpu,
+        maxQubits: usable.includes(id) ? maxQubits({ gpuIds: [id] }, machine) : { f32: 0, f64: 0 },
+      })),
+      {
+        device: 'cpu',
+        name: cpus().at(0)?.model.trim() ?? 'CPU',
+        freeBytes: machine.host.freeBytes,
+        totalBytes: totalmem(),
+        maxQubits: maxQubits({ backend: 'cpu' }, machine),
+      },
+    ],
+    peerAccess: survey.peerAccess.map((row) => [...row]),
+    network: chooseNetwork(usable, survey),
+    ...(usable.length > 0
+      ? { maxQubitsOnGpus: maxQubits({ backend: 'cuda' }, machine) }
+      : { cudaUnavailable: survey.unavailable }),
+  };
+  if (!withBandwidth) return report;
+  notify(await connectGpus(usable));
+  return { ...report, bandwidth: await measureBandwidth(survey.gpus, signal) };
+}
+
+function maxQubits(options: PlacementOptions, machine: Machine): Record<Precision, number> {
+  const most = (precision: Precision) => mostQubits({ ...options, precision }, machine);
+  return { f32: most('f32'), f64: most('f64') };
+}

@@ -1,0 +1,98 @@
+import { describe, expect, it } from 'vitest';
+import { Circuit } from '../../src/circuit/circuit.js';
+import type { Plan } from '../../src/cli/format-plan.js';
+import { workOf } from '../../src/cli/plan-command.js';
+import type { RunResult } from '../../src/simulate/run.js';
+import { TOPOLOGIES, environmentFor, pretendMachine } from '../support/checking-device.js';
+import { runNode } from '../support/processes.js';
+import { range } from '../support/random.js';
+
+const program = (qubits: number, body: string) =>
+  `OPENQASM 2.0; include "qelib1.inc"; qreg q[${qubits}]; creg c[1]; ${body}`;
+
+/** Layers of rotations and a ring of CX on the first `used` qubits. */
+function rings(qubits: number, used = qubits, layers = 3): string {
+  const layer = (angle: number) => [
+    ...range(used).map((qubit) => `ry(${angle + qubit}) q[${qubit}];`),
+    ...range(used).map((qubit) => `cx q[${qubit}], q[${(qubit + 1) % used}];`),
+  ];
+  return program(
+    qubits,
+    range(layers)
+      .flatMap((index) => layer(index + 1))
+      .join('\n'),
+  );
+}
+
+const qsim = (line: string, input: string, env?: NodeJS.ProcessEnv) =>
+  runNode(['dist/cli/main.js', ...line.split(' ')], { input, env });
+
+async function jsonOf<Result = Plan>(line: string, input: string, env?: NodeJS.ProcessEnv) {
+  const { status, stdout, stderr } = await qsim(`${line} --json`, input, env);
+  expect(status, stderr).toBe(0);
+  return JSON.parse(stdout) as Result;
+}
+
+describe('qsim plan', () => {
+  it.each([
+    ['--shards 1', rings(17)],
+    ['--shards 8 --precision f32', rings(17)],
+    ['--shards 4', rings(100, 6)],
+    ['--gpus 3 --network full-mesh', rings(17)],
+  ])('with %s has the shards and stats of a run', async (flags, input) => {
+    const env = environmentFor(pretendMachine(3, TOPOLOGIES['all linked']));
+    const { qubits, shards, stats } = await jsonOf<RunResult>(`run - ${flags}`, input, env);
+    const plan = await jsonOf(`plan - ${flags}`, input, env);
+    expect(plan).toMatchObject({ qubits, shards, stats });
+    expect(plan.stages).toHaveLength(stats.exchanges + 1);
+    expect(plan.stages.reduce((sum, stage) => sum + stage.passes, 0)).toBe(stats.passes);
+  });
+
+  it('plans 45 qubits for 512 GPUs that are not there', async () => {
+    const { status, stdout, stderr } = await qsim('plan - --gpus 512', rings(45));
+    expect(status).toBe(0);
+    expect(stderr).toMatch(/^note: this machine has 0 GPUs; planning for/);
+    expect(stdout).toMatch(/^45 qubits in f64 \(512 TiB\), 512 shards of 1 TiB/);
+    expect(stdout).toMatch(/^cuda:0 to cuda:511 +1 +1 TiB$/m);
+    expect(stdout).toMatch(/^\d+ stages, \d+ exchanges? moving .*, \d+ passes$/m);
+  });
+
+  it('plans a state that does not fit, and says so', async () => {
+    const { status, stderr } = await qsim('plan -', rings(48, 48, 1));
+    expect(status).toBe(0);
+    expect(stderr).toMatch(/^note: planning as if there were room: 48 qubits in f64 need 4 PiB/);
+  });
+
+  it('estimates the time under each network', async () => {
+    // One exchange of both global bits: each GPU sends a quarter of its 4 GiB to each of three.
+    const line = 'plan - --gpus 4 --link-bandwidth 100 --memory-bandwidth 2000';
+    const input = program(30, 'ry(1) q;');
+    const { estimate, stats } = await jsonOf(line, input);
+    expect(stats).toMatchObject({ exchanges: 1, exchangedBytes: 12 * 2 ** 30 });
+    expect(estimate?.exchangeSeconds.switch).toBeCloseTo((3 * 2 ** 30) / 100e9, 12);
+    expect(estimate?.exchangeSeconds['full-mesh']).toBeCloseTo(2 ** 30 / 100e9, 12);
+    const wholePass = (2 * 4 * 2 ** 30) / 2000e9;
+    expect(estimate?.passSeconds).toBeGreaterThanOrEqual(2 * wholePass);
+    expect(estimate?.passSeconds).toBeLessThanOrEqual(stats.passes * wholePass);
+    expect((await qsim(line, input)).stdout).toMatch(/An estimate .*\n.*\nswitch .*\nfull-mesh /);
+  });
+
+  it('ends at the first mid-circuit measurement', () => {
+    const circuit = new Circuit(2).h(0).x(1).measureAll();
+    expect(workOf(circuit, {}).isWhole).toBe(true);
+    const { batches, isWhole } = workOf(circuit.y(0), {});
+    expect([batches.flat().map((gate) => gate.name), isWhole]).toEqual([['h', 'x'], false]);
+  });
+
+  it.each([
+    ['plan', 2, 'plan needs one file'],
+    ['plan - --link-bandwidth 10', 2, 'needs both'],
+    ['plan - --link-bandwidth 0 --memory-bandwidth 1', 2, 'above 0'],
+    ['plan - --gpu-ids 1,1', 2, 'named twice'],
+    ['plan - --gpus 8', 3, 'past the limit of 52'],
+  ])('refuses %s', async (line, status, message) => {
+    const outcome = await qsim(line, program(60, 'h q;'));
+    expect(outcome.stderr).toContain(message);
+    expect(outcome).toMatchObject({ status, stdout: '' });
+  });
+});

@@ -1,0 +1,81 @@
+// The entry point of the tests' addon: qsim's exports, and the controls of the checking device.
+#include <cstdlib>
+#include <mutex>
+
+#include "addon/addon.hpp"
+#include "addon/arguments.hpp"
+#include "addon/reply.hpp"
+#include "checking.hpp"
+
+namespace qsim::checking {
+namespace {
+
+using namespace addon;
+using Arguments = const Napi::CallbackInfo&;
+
+/// Two linked pairs of 2 GiB, unless QSIM_CHECKING_MACHINE describes another machine.
+constexpr const char* kUsualMachine =
+    R"({"links": [".n..", "n...", "...n", "..n."], "maxPeers": 8,
+        "bytes": [2147483648, 2147483648, 2147483648, 2147483648]})";
+
+Machine readMachine(const Napi::Value& value) {
+  const Napi::Object spec = readObject(value);
+  const Napi::Object links = readObject(spec.Get("links"));
+  const uint32_t count = readInteger(links.Get("length"), kMaxDevices);
+  Machine machine{{}, {}, readInteger(spec.Get("maxPeers"), kMaxDevices)};
+  for (uint32_t device = 0; device < count; device++) {
+    machine.links.push_back(readString(links.Get(device)));
+    require(machine.links.back().size() == count, "a square table of links");
+    machine.bytes.push_back(
+        readInteger(readObject(spec.Get("bytes")).Get(device), addressBit(kMaxAddressBits)));
+  }
+  return machine;
+}
+
+Disturbance readDisturbance(const Napi::Value& value) {
+  if (value.IsUndefined()) return {};
+  const Napi::Object spec = readObject(value);
+  const bool drops = readString(spec.Get("effect")) == "drop";
+  return {drops ? Disturbance::Effect::kDrop : Disturbance::Effect::kFail,
+          spec.Has("call") ? readString(spec.Get("call")) : "", readNumber(spec.Get("first")),
+          readNumber(spec.Get("last"))};
+}
+
+template <class Element>
+Napi::Array toArray(Napi::Env env, const std::vector<Element>& values) {
+  Napi::Array array = Napi::Array::New(env);
+  for (const Element& value : values) array[array.Length()] = value;
+  return array;
+}
+
+Napi::Value describeReport(Arguments info) {
+  const Report found = report();
+  Napi::Object result = Napi::Object::New(info.Env());
+  result["calls"] = toArray(info.Env(), found.calls);
+  result["violations"] = toArray(info.Env(), found.violations);
+  result["resources"] = found.resources;
+  result["peakBytes"] = toArray(info.Env(), found.peakBytes);
+  return result;
+}
+
+Napi::Object initializeChecking(Napi::Env env, Napi::Object exports) {
+  static std::once_flag installed;
+  std::call_once(installed, [&] {
+    const char* described = std::getenv("QSIM_CHECKING_MACHINE");
+    const Napi::Value parse = env.Global().Get("JSON").ToObject().Get("parse");
+    const Napi::String text = Napi::String::New(env, described ? described : kUsualMachine);
+    guarded(env, [&] { install(readMachine(parse.As<Napi::Function>().Call({text}))); });
+  });
+  exports["install"] = Napi::Function::New(
+      env, [](Arguments info) { guarded(info.Env(), [&] { install(readMachine(info[0])); }); });
+  exports["disturb"] = Napi::Function::New(
+      env, [](Arguments info) { guarded(info.Env(), [&] { disturb(readDisturbance(info[0])); }); });
+  exports["report"] = Napi::Function::New(env, describeReport);
+  return initialize(env, exports);
+}
+
+}  // namespace
+
+NODE_API_MODULE(qsim_checking, initializeChecking)
+
+}  // namespace qsim::checking

@@ -1,0 +1,101 @@
+#include "checking_memory.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace qsim::checking {
+namespace {
+
+bool overlap(const Region& a, const Region& b) {
+  return ((a.fixed ^ b.fixed) & ~(a.free | b.free)) == 0;
+}
+
+bool contains(const Region& outer, const Region& inner) {
+  return (inner.free & ~outer.free) == 0 && overlap(outer, inner);
+}
+
+}  // namespace
+
+void join(VectorClock& clock, const VectorClock& other) {
+  for (const auto& [stream, time] : other) clock[stream] = std::max(clock[stream], time);
+}
+
+bool Memory::Access::precedes(const VectorClock& clock) const {
+  const auto known = clock.find(stream);
+  return known != clock.end() && known->second >= time;
+}
+
+void* Memory::allocate(int device, size_t bytes) {
+  char* memory = static_cast<char*>(std::memset(new char[bytes], 0xff, bytes));
+  allocations_[memory] = {std::unique_ptr<char[]>(memory), bytes, device, {}};
+  return memory;
+}
+
+void Memory::free(void* memory) {
+  const Allocation& allocation = find(memory);
+  expect(allocation.memory.get() == memory, "a pointer into an allocation was freed");
+  const bool isIdle = std::ranges::all_of(allocation.accesses, [&](const Access& access) {
+    return access.device == allocation.device || access.precedes(finished_);
+  });
+  allocations_.erase(static_cast<char*>(memory));
+  expect(isIdle, "memory was freed while a peer may be using it");
+}
+
+size_t Memory::bytesOn(int device) const {
+  size_t bytes = 0;
+  for (const auto& [memory, allocation] : allocations_) {
+    if (allocation.device == device) bytes += allocation.bytes;
+  }
+  return bytes;
+}
+
+void Memory::touch(const StreamState& stream, const void* first, Region bytes, Use use) {
+  Allocation& allocation = find(first);
+  bytes.fixed += static_cast<const char*>(first) - allocation.memory.get();
+  expect((bytes.fixed & bytes.free) == 0, "a region is not aligned");
+  record(allocation, stream, bytes, use);
+}
+
+/// A range is a few aligned blocks, each of which is a region.
+void Memory::touch(const StreamState& stream, const void* first, size_t bytes, Use use) {
+  if (bytes == 0) return;
+  Allocation& allocation = find(first);
+  Address at = static_cast<const char*>(first) - allocation.memory.get();
+  for (const Address end = at + bytes; at < end;) {
+    const Address length = addressBit(std::countr_zero(at | std::bit_floor(end - at)));
+    record(allocation, stream, {length - 1, at}, use);
+    at += length;
+  }
+}
+
+Memory::Allocation& Memory::find(const void* memory) {
+  const char* address = static_cast<const char*>(memory);
+  auto found = allocations_.upper_bound(address);
+  expect(found != allocations_.begin(), "a pointer is not to device memory");
+  --found;
+  expect(address < found->first + found->second.bytes, "a pointer is not to device memory");
+  return found->second;
+}
+
+void Memory::record(Allocation& allocation, const StreamState& stream, Region bytes, Use use) {
+  expect((bytes.fixed | bytes.free) < allocation.bytes, "an access runs past its allocation");
+  std::vector<Access>& accesses = allocation.accesses;
+  std::erase_if(accesses, [&](const Access& earlier) { return earlier.precedes(finished_); });
+  for (const Access& earlier : accesses) {
+    const bool conflicts =
+        (use == Use::kWrite || earlier.use == Use::kWrite) && overlap(earlier.bytes, bytes);
+    if (!conflicts) continue;
+    expect(earlier.precedes(stream.clock), "no event orders two accesses to the same memory");
+    expect(earlier.stream != stream.number || earlier.time < stream.clock.at(stream.number),
+           "one launch or copy writes memory that it also uses in another role");
+  }
+  // Whatever conflicts with an access that this one replaces also conflicts with this one.
+  std::erase_if(accesses, [&](const Access& earlier) {
+    return earlier.stream == stream.number && contains(bytes, earlier.bytes) &&
+           (use == Use::kWrite || earlier.use == Use::kRead);
+  });
+  accesses.push_back({bytes, use, stream.device, stream.number, stream.clock.at(stream.number)});
+}
+
+}  // namespace qsim::checking

@@ -1,0 +1,81 @@
+// The memory of the pretend GPUs, and the record of who has touched it.
+//
+// Work runs as soon as it is queued, so order is checked and not suffered. Each stream has a vector
+// clock: the latest work of every stream that its own next work is sure to follow. Two accesses
+// conflict if they share a byte, one writes, and neither's clock covers the other.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <vector>
+
+#include "kernels/common.hpp"
+
+namespace qsim::checking {
+
+/// A use of the runtime that would be a fault or a race on real GPUs.
+struct Violation : std::logic_error {
+  using logic_error::logic_error;
+};
+
+inline void expect(bool condition, const char* violation) {
+  if (!condition) throw Violation(violation);
+}
+
+/// For each stream's number, a count of its work.
+using VectorClock = std::map<uint64_t, uint64_t>;
+
+void join(VectorClock& clock, const VectorClock& other);
+
+struct StreamState {
+  uint64_t number;
+  int device;
+  VectorClock clock;
+};
+
+enum class Use { kRead, kWrite };
+
+class Memory {
+ public:
+  /// New memory holds NaNs, so that reading what nothing wrote shows in the result.
+  void* allocate(int device, size_t bytes);
+  /// As in CUDA, this waits for the memory's own device and for no other.
+  void free(void* memory);
+
+  int deviceOf(const void* memory) { return find(memory).device; }
+  size_t bytesOn(int device) const;
+  size_t allocations() const { return allocations_.size(); }
+
+  /// Records an access by the stream's latest work. The region's bits count bytes from `first`.
+  void touch(const StreamState& stream, const void* first, Region bytes, Use use);
+  void touch(const StreamState& stream, const void* first, size_t bytes, Use use);
+  /// The host has waited for the stream, so all later work follows what the stream did.
+  void finish(const StreamState& stream) { join(finished_, stream.clock); }
+
+ private:
+  struct Access {
+    Region bytes;
+    Use use;
+    int device;
+    uint64_t stream;
+    uint64_t time;
+
+    bool precedes(const VectorClock& clock) const;
+  };
+
+  struct Allocation {
+    std::unique_ptr<char[]> memory;
+    size_t bytes;
+    int device;
+    std::vector<Access> accesses;
+  };
+
+  Allocation& find(const void* memory);
+  void record(Allocation& allocation, const StreamState& stream, Region bytes, Use use);
+
+  std::map<const char*, Allocation> allocations_;
+  VectorClock finished_;
+};
+
+}  // namespace qsim::checking
