@@ -167,6 +167,8 @@ const OPERATORS = {
   arcsin: real(Math.asin),
   arccos: real(Math.acos),
   arctan: real(Math.atan),
+  /** (y, x) */
+  arctan2: ([y, x]) => Math.atan2(Number(y), Number(x)),
   exp: real(Math.exp),
   log: real(Math.log),
   sqrt: real(Math.sqrt),

@@ -1,17 +1,31 @@
 import type { Circuit } from '../circuit/circuit.js';
+import { checkParameterObject } from '../circuit/parameters.js';
+import { ProgramError } from '../circuit/site.js';
 import { describeValue } from '../circuit/wording.js';
 import { ArgumentError } from '../errors.js';
-import { Evaluator } from './evaluator.js';
-import { Source } from './source.js';
-import { parseStatements } from './statement-grammar.js';
+import { Context } from './evaluate/context.js';
+import { finishProgram, runGlobalStatement } from './evaluate/statements.js';
+import { INCLUDES } from './gates/library.js';
+import { Includes } from './includes.js';
+import { Sources, type Source } from './source.js';
+import { findOtherLanguage } from './syntax/hints.js';
+import { nextStatement, parseVersion } from './syntax/program.js';
+import { Tokens } from './syntax/tokens.js';
 
 export interface ParseOptions {
-  /** The name that errors give the program. No file is opened. */
+  /** The name that errors give the program. Included files are looked for beside it. */
   readonly file?: string;
+  /** Values for `input` declarations, as numbers or as text such as `pi/2`. Others stay open. */
+  readonly params?: Readonly<Record<string, number | bigint | boolean | string>>;
+  /** Takes each warning, with its place, line and caret. By default it is a process warning. */
+  readonly onWarning?: (message: string) => void;
 }
 
+const OPTION_NAMES = ['file', 'params', 'onWarning'];
+
 /**
- * Reads an OpenQASM 2 program, with its gate definitions and broadcasts expanded.
+ * Reads an OpenQASM 2 or 3 program. Whatever does not depend on a measurement or on an open input
+ * is worked out, so definitions, broadcasts and most loops are expanded.
  *
  * @throws ProgramError for a mistake or an unsupported feature, with its place.
  * @throws LimitError for a program that is past one of the stated limits.
@@ -23,16 +37,76 @@ export function parseQasm(text: string, options: ParseOptions = {}): Circuit {
         "read a file with readFile(path, 'utf8')",
     );
   }
-  const source = new Source(text, readFileName(options));
-  const evaluator = new Evaluator(source);
-  for (const statement of parseStatements(source)) evaluator.evaluate(statement);
-  return evaluator.finish();
+  checkOptions(options);
+  const sources = new Sources(options.onWarning ?? emitWarning);
+  const source = sources.add(options.file ?? '<input>', text);
+  const tokens = new Tokens(sources, source);
+  const version = parseVersion(tokens);
+  try {
+    tokens.version = version ?? (startsWithQelib1(sources, source) ? 2 : 3);
+    const context = new Context(sources, tokens.version, options.params ?? {});
+    readStatements(context, tokens, new Includes(sources, options.file));
+    return finishProgram(context, source.text.trimEnd().length);
+  } catch (error) {
+    const other = error instanceof ProgramError && !version && findOtherLanguage(source.text);
+    throw other ? sources.error(other.offset, other.problem) : error;
+  }
 }
 
-function readFileName(options: unknown): string {
-  if (typeof options === 'object' && options !== null) {
-    const { file = '<input>', ...others }: { file?: unknown } = options;
-    if (typeof file === 'string' && Object.keys(others).length === 0) return file;
+/** Without a version line, only this include marks a program as version 2. */
+function startsWithQelib1(sources: Sources, source: Source): boolean {
+  const tokens = new Tokens(sources, source);
+  return tokens.accept('include') && tokens.text.slice(1, -1) === 'qelib1.inc';
+}
+
+function readStatements(context: Context, tokens: Tokens, includes: Includes): void {
+  for (let statement; (statement = nextStatement(tokens));) {
+    if (statement.kind !== 'include') {
+      runGlobalStatement(context, statement);
+      continue;
+    }
+    const library = INCLUDES.get(statement.path);
+    if (library) {
+      context.gates.include(library);
+      continue;
+    }
+    includes.within(statement, (source) => {
+      const included = new Tokens(context.sources, source);
+      const { offset } = included;
+      included.version = tokens.version;
+      included.held = tokens.held;
+      const version = parseVersion(included) ?? tokens.version;
+      if (version !== tokens.version) {
+        throw context.sources.error(
+          offset,
+          `this file is OpenQASM ${version} and the program is ${tokens.version}; use one version`,
+        );
+      }
+      readStatements(context, included, includes);
+      tokens.held = included.held;
+    });
   }
-  throw new ArgumentError("parseQasm: the only option is file, as in { file: 'bell.qasm' }");
+}
+
+function emitWarning(message: string): void {
+  process.emitWarning(message, 'QsimWarning');
+}
+
+function checkOptions(options: unknown): void {
+  const refuse = (problem: string) => new ArgumentError(`parseQasm: ${problem}`);
+  if (typeof options !== 'object' || options === null) {
+    throw refuse("the options must be an object, as in { file: 'bell.qasm' }");
+  }
+  const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
+  if (unknown !== undefined) {
+    throw refuse(`there is no option ${unknown}; the options are ${OPTION_NAMES.join(', ')}`);
+  }
+  const { file, params, onWarning } = options as Record<string, unknown>;
+  if (file !== undefined && typeof file !== 'string') {
+    throw refuse(`file must be a path, not ${describeValue(file)}`);
+  }
+  if (onWarning !== undefined && typeof onWarning !== 'function') {
+    throw refuse(`onWarning must be a function, not ${describeValue(onWarning)}`);
+  }
+  if (params !== undefined) checkParameterObject(params);
 }

@@ -1,71 +1,67 @@
-import { LimitError } from '../errors.js';
-import { ProgramError, type Place } from './error.js';
+import { errorAt, limitErrorAt, locate, reportAt } from '../circuit/site.js';
+import type { ProgramError, Site } from '../circuit/site.js';
+import type { LimitError } from '../errors.js';
+import { MAX_WARNINGS } from './limits.js';
 
-/** The most characters of a line that an error shows on each side of the caret. */
-const CONTEXT = 50;
-/** The most characters of one name or number that an error quotes. */
-const LONGEST_WORD = 60;
+/** One text. Its characters have the offsets from `base` up. */
+export interface Source {
+  readonly file: string;
+  readonly text: string;
+  readonly base: number;
+}
 
 /**
- * The text of a program, and the errors that point into it. The rest of the reader knows a place
- * only as an offset, so lines are counted only when something is wrong.
+ * The texts of a program and of what it includes, and the errors that point into them. They are
+ * numbered end to end, so the rest of the reader knows a place only as an offset.
  */
-export class Source {
-  readonly text: string;
+export class Sources {
+  readonly #list: Source[] = [];
+  readonly #warned = new Set<number>();
+  readonly #onWarning: (message: string) => void;
+  #length = 0;
 
-  constructor(
-    text: string,
-    readonly file: string,
-  ) {
-    this.text = text.startsWith('\uFEFF') ? text.slice(1) : text;
+  constructor(onWarning: (message: string) => void) {
+    this.#onWarning = onWarning;
+  }
+
+  /** The characters in all the texts. */
+  get length(): number {
+    return this.#length;
+  }
+
+  add(file: string, text: string): Source {
+    const source = { file, text: text.replace(/^\uFEFF/, ''), base: this.#length };
+    this.#list.push(source);
+    this.#length += text.length + 1;
+    return source;
+  }
+
+  site(offset: number): Site {
+    const source = this.#list.findLast(({ base }) => base <= offset) ?? this.#list[0];
+    return { source, offset: offset - source.base };
+  }
+
+  /** "on line 3", with the file if it is not that of `seenFrom`. */
+  describeLine(offset: number, seenFrom: number): string {
+    const site = this.site(offset);
+    const { line, file } = locate(site);
+    return `on line ${line}${site.source === this.site(seenFrom).source ? '' : ` of ${file}`}`;
   }
 
   /** The error for a mistake at `offset`. `problem` gives the cause, then the remedy. */
   error(offset: number, problem: string): ProgramError {
-    const place = this.locate(offset);
-    return new ProgramError(this.#report(offset, place, `error: ${problem}`), place);
+    return errorAt(this.site(offset), problem);
   }
 
   /** The error for a valid program that passes one of the stated limits at `offset`. */
   limitError(offset: number, problem: string): LimitError {
-    return new LimitError(this.#report(offset, this.locate(offset), problem));
+    return limitErrorAt(this.site(offset), problem);
   }
 
-  /** The line and column of an offset. A line ends with LF, CRLF or CR. */
-  locate(offset: number): Place {
-    let line = 1;
-    let lineStart = 0;
-    for (let index = 0; index < offset; index++) {
-      const character = this.text[index];
-      if (character === '\n' || (character === '\r' && this.text[index + 1] !== '\n')) {
-        line++;
-        lineStart = index + 1;
-      }
-    }
-    return { file: this.file, line, column: offset - lineStart + 1 };
+  /** Reports what is valid but probably not meant, once for each place. */
+  warn(offset: number, problem: string): void {
+    if (this.#warned.has(offset) || this.#warned.size === MAX_WARNINGS) return;
+    this.#warned.add(offset);
+    this.#onWarning(reportAt(this.site(offset), `warning: ${problem}`));
   }
-
-  #report(offset: number, { file, line, column }: Place, problem: string): string {
-    let before = this.text.slice(offset - Math.min(column - 1, CONTEXT + 1), offset);
-    let [after] = this.text.slice(offset, offset + CONTEXT + 1).split(/[\r\n]/, 1);
-    if (before.length > CONTEXT) before = `...${before.slice(-CONTEXT)}`;
-    if (after.length > CONTEXT) after = `${after.slice(0, CONTEXT)}...`;
-    return [
-      `${file}:${line}:${column}: ${printable(clipWords(problem))}`,
-      `${line} | ${printable(before + after)}`.trimEnd(),
-      `${' '.repeat(`${line}`.length)} | ${' '.repeat([...before].length)}^`,
-    ].join('\n');
-  }
-}
-
-/** Tabs would move the caret, and other control characters would act on the terminal. */
-function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, ' ');
-}
-
-function clipWords(text: string): string {
-  return text
-    .split(' ')
-    .map((word) => (word.length > LONGEST_WORD ? `${word.slice(0, LONGEST_WORD)}...` : word))
-    .join(' ');
 }

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { ArgumentError } from '../../src/errors.js';
 import { ProgramError } from '../../src/qasm/error.js';
 import { parseQasm } from '../../src/qasm/parse.js';
-import { failureOf, HEADER, read } from './programs.js';
+import { failureOf, HEADER, HEADER_3, read } from './programs.js';
 
 /** `marked` is a program with § at the place that the error must name. */
 function expectRefusal(marked: string, message: string): void {
@@ -44,10 +44,8 @@ describe('the message', () => {
 
 describe('refusals', () => {
   it.each([
-    ['§', 'the version line is missing'],
-    ['§qubit[2] q;', "start with 'OPENQASM 2.0;'"],
-    ['§include "stdgates.inc";', 'the version line is missing'],
-    ['OPENQASM §3.0;', 'OpenQASM 3.0 is not supported'],
+    ['§', 'the program has no qubits'],
+    ['OPENQASM §4.0;', 'OpenQASM 4.0 is not supported'],
     ['OPENQASM §;', 'expected a version'],
     ['OPENQASM 2.0§\nqreg q[1];', "expected ';', found 'qreg'"],
     ['OPENQASM 2.0;§\n', 'the program has no qubits'],
@@ -55,24 +53,21 @@ describe('refusals', () => {
   ])('%j', expectRefusal);
 
   it.each([
-    ['§reset q;', 'reset is not supported'],
-    ['§if (c == 1) x q;', 'if is not supported'],
-    ['measure q -> c;\n§cx q[1], r[0];', 'cx uses q[1] after it is measured on line 3'],
     ['§OPENQASM 2.0;', 'only once'],
-    ['include §"mine.inc";', 'including "mine.inc" is not supported'],
+    ['include §"mine.inc";', 'only when it has the option file'],
     ['include §"mine.inc;\n"', 'this string never ends'],
     ['include §“qelib1.inc”;', 'straight quotes, found the character U+201C'],
     ['§/* h q;', 'this comment never ends'],
     ['§😀', 'expected a statement, found the character U+1F600'],
     ['h q§\n\n', "expected ',' or ';', found the end of the file"],
     ['cx q[0]§ q[1];', "expected ',' or ';', found 'q'"],
-    ['h q[§-1];', 'a whole number as the index'],
-    ['h q[§1.0];', 'a whole number as the index'],
+    ['h q[§-1];', 'q[-1] is out of range'],
+    ['h q[§1.0];', 'an index must be a whole number'],
     ['creg §q[1];', 'q is already declared on line 2'],
-    ['qreg z[§0];', 'z is empty'],
+    ['qreg z[§0];', 'a size must be at least 1'],
     ['qreg §measure[1];', 'measure is a keyword'],
-    ['h §z;', 'register z is not declared'],
-    ['barrier q, §z;', 'register z is not declared'],
+    ['h §z;', 'z is not declared'],
+    ['barrier q, §z;', 'z is not declared'],
     ['h §c[0];', 'c holds bits, and qubits are needed'],
     ['measure q -> §r;', 'r holds qubits, and bits are needed'],
     ['measure r -> §c;', 'cannot measure 3 qubits into 2 bits'],
@@ -84,7 +79,7 @@ describe('refusals', () => {
     ['cx q, §r;', 'r has 3 qubits and q has 2'],
     ['cx r[1], §r;', 'r[1] is given to cx twice'],
     ['ccx r[0], r[1], §r[0];', 'r[0] is given to ccx twice'],
-    ['rx(§theta) q;', 'theta is not defined'],
+    ['rx(§theta) q;', 'theta is not declared'],
     ['rx(§constructor(1)) q;', 'constructor is not a function'],
     ['rx(2 * §) q;', 'expected a number'],
     ['rx(2§pi) q;', "expected ',' or ')', found 'pi'"],
@@ -98,16 +93,111 @@ describe('refusals', () => {
     ['gate g a { h §q; }', 'q is not a qubit of gate g'],
     ['gate g a { h a[§0]; }', 'remove the index'],
     ['gate g a { cx a, §a; }', 'a is given to cx twice'],
-    ['gate g a { rx(§t) a; }', 't is not defined'],
+    ['gate g a { rx(§t) a; }', 't is not declared'],
     ['gate g a { §measure a -> c; }', "the '}' that ends g"],
     ['gate g a { h a;§', 'found the end of the file'],
   ])('%j', (marked, message) => {
     expectRefusal(`${HEADER}qreg q[2]; qreg r[3]; creg c[2];\n${marked}`, message);
   });
 
+  it.each([
+    ['§defcal x $0 { play(drive, wave); }', 'defcal describes pulses'],
+    ['§cal { }', 'cal describes pulses'],
+    ['extern f(int[8], creg[2]) -> bit; c[0] = §f(1, c);', 'f is extern'],
+    ['h §$0;', 'both declared and physical'],
+    ['ctrl(2) @ §x q[0], q[1];', 'x with 2 controls takes 3 qubits and is given 2'],
+    ['§ctrl(0) @ x q[0];', 'at least 1 control'],
+    ['c = measure q; ctrl(§int(c)) @ x r[0], r[1];', 'must be known when the program is read'],
+    ['input int n; qubit[§n + 1] w;', 'depends on the input n; give it one with --param n=VALUE'],
+    ['input float t; §pow(t) @ x q;', 'depends on the input t'],
+    ['h q[0:§2];', 'a range includes both its ends'],
+    ['h r[§2:0];', 'this slice is empty'],
+    ['h r[0:§0:2];', 'step cannot be 0'],
+    ['h r[0, §1];', 'several elements are written {0, 1}'],
+    ['let a = §q ++ q[0];', 'a part of itself'],
+    ['int n = 1 §/ 0;', 'division by zero'],
+    ['for int i in [0:2] h q[§i];', 'q[2] is out of range'],
+    ['if (c == 1) x q[§2];', 'q[2] is out of range'],
+    ['const int n = 1; §n = 2;', 'n is a constant'],
+    ['§c = "101";', '2 bits cannot be given the value of 3'],
+    ['rx(§q) q;', 'q holds qubits, which have no value'],
+    ['rx(§10ns) q;', 'of type duration'],
+    ['§rx(10dt / 1ns) q;', 'an angle of rx is NaN'],
+    ['{ §qubit w; }', 'only outside any block'],
+    ['{ int n; } rx(§n) q;', 'n is not declared'],
+    ['§break;', 'outside any loop'],
+    ['def f() { §break; } for int i in [0:1] f();', 'outside any loop'],
+    ['§return;', 'outside any subroutine'],
+    ['def f(qubit a) { } §f q[0];', 'f is a subroutine, not a gate'],
+    ['def f(qubit[2] a) { } f(§r);', 'a takes 2 qubits and is given 3'],
+    ['def f() -> int { } int n = §f();', 'f ends without a value'],
+    ['def f() { §c = 1; } f();', 'outside this subroutine'],
+    ['def f(readonly array[int, 1] a) { §a[0] = 1; } array[int, 1] b; f(b);', 'a is read-only'],
+    ['array[int, 2] a = §{1, 2, 3};', 'an array of 2 elements is needed, and this has 3'],
+    ['def f() -> bit { return measure §q[0]; } gate g a { rx(f()) a; } g r;', 'part of a gate'],
+    ['switch (1) { case 1 { } case 2, §1 { } }', 'case 1 is given twice'],
+    ['if (c) {\nh q;§', "the '}' for the '{' on line 3"],
+  ])('version 3: %j', (marked, message) => {
+    expectRefusal(`${HEADER_3}qubit[2] q; qubit[3] r; bit[2] c;\n${marked}`, message);
+  });
+
+  it.each([
+    ['include "stdgates.inc"; qubit[2] q; §cnot q[0], q[1];', 'did you mean cx?'],
+    ['qubit[2] q; §CNOT q[0], q[1];', 'did you mean cx?'],
+    ['qubit q; §H q;', 'did you mean h?'],
+    ['qubit q; §Reset q;', 'did you mean reset?'],
+    ['qubit q; rx(§PI) q;', 'did you mean pi?'],
+    ['qubit q; §rx(0,5) q;', 'if 0,5 has a decimal comma, write 0.5'],
+    ['float t = 1§,25;', 'write 1.25'],
+    ['OPENQASM 2§,0;', 'write 2.0'],
+    ['include §“stdgates.inc”;', 'a curly quote'],
+    ['qubit q; rx(§−1) q;', 'a typographic dash'],
+    ['qubit q; h q§；', 'a variant of ;'],
+    ['qubit q; rx(2§π) q;', 'a product needs *'],
+    ['qubit q; rx(pi §^ 2) q;', 'a power is written **'],
+    ['qubit q§[2];', 'as in qubit[2] q'],
+    ['bit c; if (c§ = 1) end;', 'a comparison is written =='],
+    ['qubit q; §# flip', 'a comment starts with //'],
+    ['§openqasm 3;', 'in capitals'],
+    ['OPENQASM 2.0; §qubit[2] q;', "start with 'OPENQASM 3;'"],
+    ['# Bell\n§from qiskit import QuantumCircuit\nqc = QuantumCircuit(2)', 'looks like Python'],
+    ['§qc.h(0)\nqc.cx(0, 1)', 'looks like Python'],
+    ['§{\n "cells": []\n}', 'looks like JSON'],
+  ])('names the cause of %j', expectRefusal);
+
   it('checks its own arguments', () => {
     expect(() => parseQasm(Buffer.from(HEADER) as never)).toThrow(ArgumentError);
     expect(() => parseQasm(HEADER, 'bell.qasm' as never)).toThrow(ArgumentError);
     expect(() => parseQasm(HEADER, { filename: 'bell.qasm' } as never)).toThrow(ArgumentError);
+    expect(() => parseQasm(HEADER, { params: new Map() as never })).toThrow(ArgumentError);
+    expect(() => parseQasm(HEADER, { onWarning: 1 as never })).toThrow(ArgumentError);
+  });
+});
+
+describe('warnings', () => {
+  function warningsOf(text: string): string[] {
+    const warnings: string[] = [];
+    parseQasm(text, { file: 'a.qasm', onWarning: (message) => warnings.push(message) });
+    return warnings;
+  }
+
+  it.each([
+    ['rx(1/2*pi) q;', /^a\.qasm:2:5: warning: this division of integers drops its remainder/],
+    ['rx(-(3/2) + 1) q;', /drops its remainder/],
+    ['pow(1/2) @ x q;', /drops its remainder/],
+    ['float t = 1/3;', /drops its remainder/],
+    ['for int i in [0:9] rx(i/4*pi) q;', /drops its remainder/],
+    ['bit[2] c; if (int[2](c) == 3) x q;', /int\[2\] has a sign/],
+    ['#pragma braket noise bit_flip(0.1) q', /without this noise/],
+  ])('%s gets one', (statement, pattern) => {
+    expect(warningsOf(`qubit q;\n${statement}`)).toEqual([expect.stringMatching(pattern)]);
+  });
+
+  it.each([
+    'qubit q; rx(pi*1/2) q; rx(4/2*pi) q; rx(int(1/2)) q; int n = 1/2; rx(n) q;',
+    'qubit[3] q; x q[3/2];',
+    `${HEADER}qreg q[1]; rx(1/2*pi) q;`,
+  ])('%j gets none', (text) => {
+    expect(warningsOf(text)).toEqual([]);
   });
 });

@@ -1,10 +1,7 @@
-import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { LimitError } from '../../src/errors.js';
-import { ProgramError } from '../../src/qasm/error.js';
-import { parseQasm } from '../../src/qasm/parse.js';
 import { listing } from '../circuit/listing.js';
-import { failureOf, HEADER, read } from './programs.js';
+import { failureOf, read, read3 } from './programs.js';
 
 /** Gates g1 to g`height`, each calling the one before `calls` times, and a call of the last. */
 function tower(height: number, calls: number, bottom: string): string {
@@ -18,14 +15,14 @@ const rotation = (angle: string) => `qreg q[1]; rx(${angle}) q;`;
 
 describe('limits', () => {
   it.each([
-    ['open brackets', rotation('('.repeat(100_000)), '200 levels'],
-    ['signs', rotation('-'.repeat(100_000)), '200 levels'],
-    ['powers', rotation('1^'.repeat(100_000)), '200 levels'],
-    ['functions', rotation('sin('.repeat(100_000)), '200 levels'],
-    ['a long chain of definitions', tower(1001, 1, 'h a;'), '1,000 levels'],
+    ['open brackets', rotation('('.repeat(100_000)), '500 levels'],
+    ['signs', rotation('-'.repeat(100_000)), '500 levels'],
+    ['powers', rotation('1^'.repeat(100_000)), '500 levels'],
+    ['functions', rotation('sin('.repeat(100_000)), '500 levels'],
+    ['a long chain of definitions', tower(501, 1, 'h a;'), '500 levels'],
     ['doubling definitions', tower(60, 2, 'h a;'), '4,000,000 instructions'],
-    ['doubling definitions that are empty', tower(60, 2, ''), '200,000,000 steps'],
-    ['a long angle used often', tower(21, 2, `rx(${'1+'.repeat(999)}1) a;`), '200,000,000 steps'],
+    ['doubling definitions that are empty', tower(60, 2, ''), '50,000,000 steps'],
+    ['a long angle used often', tower(21, 2, `rx(${'1+'.repeat(999)}1) a;`), '50,000,000 steps'],
     ['a wide broadcast', `qreg q[100000]; gate g a { ${'h a;'.repeat(41)} } g q;`, '4,000,000'],
     ['a huge qreg', 'qreg q[4000000000];', '100,000 qubits'],
     ['too many bits in all', 'creg a[100000]; creg b[1];', '100,000 bits'],
@@ -35,41 +32,55 @@ describe('limits', () => {
     expect(error.message).toMatch(new RegExp(`^test\\.qasm:\\d+:\\d+: .*the limit is ${limit}`));
   });
 
-  it('reads the deepest angle inside the deepest definition', () => {
-    const angle = `${'(0+1*'.repeat(200)}3${')'.repeat(200)}`;
-    expect(listing(read(tower(1000, 1, `rx(${angle}) a;`)))).toEqual(['rx(3) 0']);
+  const doubling = (step: string) =>
+    Array.from(
+      { length: 60 },
+      (_, level) => `gate g${level + 1} a { ${step} @ g${level} a; }`,
+    ).join('');
+
+  it.each([
+    ['an endless loop', 'while (true) { }', '2,000,000 loop turns'],
+    ['open braces', '{'.repeat(100_000), '500 levels'],
+    ['open indices', `x ${'q['.repeat(100_000)}`, '500 levels'],
+    ['open sets', `array[int, 1] a = ${'{'.repeat(100_000)}`, '500 levels'],
+    ['open types', `${'int['.repeat(100_000)}`, '500 levels'],
+    ['a chain of conditions', 'if (c) '.repeat(100_000), '500 levels'],
+    ['endless recursion', 'def f(int n) -> int { return 1 + f(n + 1); } f(0);', '500 levels'],
+    ['recursion in a condition', 'def f() -> bool { return c && !f(); } f();', '500 levels'],
+    ['recursion in loops', 'def f() { for int i in [0:1] while (c) f(); } f();', '500 levels'],
+    ['recursion in an index', 'def f() -> int { x q[f()]; } f();', '500 levels'],
+    ['a tower of powers', `int n = ${'9**'.repeat(5)}9;`, '131,072 bits'],
+    ['repeated squaring', 'int n = 3; while (true) n *= n;', '131,072 bits'],
+    ['a long literal', `int n = ${'9'.repeat(200_000)};`, '131,072 bits'],
+    ['a huge type', 'uint[4000000000] n;', '100,000 bits'],
+    ['a huge array', 'array[int, 100000, 100000] a;', '4,000,000 instructions'],
+    ['a huge power', 'input float t; pow(2**40) @ rx(t) q[0];', '4,000,000 instructions'],
+    [
+      'doubling powers',
+      `input float t; gate g0 a { rx(t) a; } ${doubling('pow(4096)')} g60 q[0];`,
+      '4,000,000 instructions',
+    ],
+    [
+      'a wide root',
+      'gate g a,b,d,e,f,i,j,k { swap a,b; swap d,e; swap f,i; swap j,k; } ' +
+        'pow(0.5) @ g q[0],q[1],q[2],q[3],q[4],q[5],q[6],q[7];',
+      '7 qubits',
+    ],
+  ])('refuses %s in version 3', (_, statements, limit) => {
+    const error = failureOf(() => read3(`qubit[8] q; bit c; ${statements}`));
+    expect(error).toBeInstanceOf(LimitError);
+    expect(error.message).toMatch(new RegExp(`^test\\.qasm:\\d+:\\d+: .*the limit is ${limit}`));
+  });
+
+  it('has stack enough for the deepest program of each kind', () => {
+    const angle = `${'('.repeat(490)}3${')'.repeat(490)}`;
+    expect(listing(read(rotation(angle)))).toEqual(['rx(3) 0']);
+    expect(listing(read(tower(490, 1, 'h a;')))).toEqual(['h 0']);
+    const chain = Array.from({ length: 240 }, (_, value) => `if (c == ${value}) x q;`);
+    expect(listing(read3(`qubit q; bit[8] c; ${chain.join(' else ')}`))).toEqual(['if']);
   });
 
   it('reads a sum of any length', () => {
     expect(listing(read(rotation(`0${'+1'.repeat(100_000)}`)))).toEqual(['rx(100000) 0']);
-  });
-});
-
-describe('mutated programs', () => {
-  const pieces = `${HEADER}qreg q[3]; creg c[3]; opaque o(t) a; // note
-    gate g(a, b) x, y { cu(a, -b ^ 2, sin(a) / 3, 1e-2) x, y; barrier x; } /* note */
-    h q; g(pi, .5) q[0], q[2]; measure q -> c;`.split(/\b/);
-  const edit = fc.tuple(
-    fc.nat(pieces.length - 1),
-    fc.nat(3),
-    fc.oneof(fc.constantFrom('', ...pieces), fc.string({ unit: 'binary', maxLength: 2 })),
-  );
-
-  it('are read, or refused with a place in the text', () => {
-    fc.assert(
-      fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (edits) => {
-        const text = edits.reduce((parts, change) => parts.toSpliced(...change), pieces).join('');
-        try {
-          parseQasm(text);
-        } catch (error) {
-          if (error instanceof LimitError) return;
-          if (!(error instanceof ProgramError)) throw error;
-          const line = text.split(/\r\n|\r|\n/)[error.line - 1];
-          expect(error.column).toBeLessThanOrEqual(line.length + 1);
-          expect(error.message.split('\n')).toHaveLength(3);
-        }
-      }),
-      { seed: 1, numRuns: 3000 },
-    );
   });
 });

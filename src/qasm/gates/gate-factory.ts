@@ -1,5 +1,7 @@
-import type { Control, Gate } from '../circuit/gate.js';
-import type { Part } from './definition.js';
+import type { Expression } from '../../circuit/expression.js';
+import type { Control } from '../../circuit/gate.js';
+import type { Site } from '../../circuit/site.js';
+import type { AnyGate, Part } from './definition.js';
 
 const NONE: readonly never[] = [];
 
@@ -12,18 +14,25 @@ export class GateFactory {
   readonly #loneControls = new Map<number, readonly Control[]>();
 
   /** One part of a built-in gate that is called with `angles` on `qubits`. */
-  make(part: Part, angles: readonly number[], qubits: readonly number[]): Gate {
+  make(
+    part: Part,
+    angles: readonly Expression[],
+    qubits: readonly number[],
+    site: () => Site,
+  ): AnyGate {
+    const name = part.base;
+    const targets =
+      part.targets.length === 1
+        ? this.#loneTarget(qubits[part.targets[0]])
+        : part.targets.length === 0
+          ? NONE
+          : part.targets.map((position) => qubits[position]);
+    const controls = this.#controls(part.controls, qubits);
     const params = part.angles?.(angles) ?? angles;
-    return {
-      kind: 'gate',
-      name: part.base,
-      params: params.length === 0 ? NONE : params,
-      targets:
-        part.targets.length === 1
-          ? this.#loneTarget(qubits[part.targets[0]])
-          : part.targets.map((position) => qubits[position]),
-      controls: this.#controls(part.controls, qubits),
-    };
+    const values = params.length === 0 ? NONE : params.map(valueOf);
+    return values.every(Number.isFinite)
+      ? { kind: 'gate', name, params: values, targets, controls }
+      : { kind: 'computed-gate', name, params, targets, controls, site: site() };
   }
 
   #controls(values: Part['controls'], qubits: readonly number[]): readonly Control[] {
@@ -50,4 +59,8 @@ export class GateFactory {
     }
     return controls;
   }
+}
+
+function valueOf(angle: Expression): number {
+  return angle.kind === 'constant' ? Number(angle.value) : NaN;
 }

@@ -1,0 +1,88 @@
+// Measurements and resets.
+
+import { plural } from '../../circuit/wording.js';
+import type { Expression } from '../syntax/tree.js';
+import type { Context } from './context.js';
+import { forEachChoice, resolveQubits } from './references.js';
+import { sampleOf, type BitRegister, type Choice, type Qubits, type Reference } from './scope.js';
+import { read, typeOf, write } from './storage.js';
+import type { Cell, Value } from './value.js';
+
+/** `at = measure operand;` */
+export function measureInto(
+  context: Context,
+  target: Reference,
+  at: Expression,
+  operand: Expression,
+): void {
+  const source = resolveQubits(context, operand);
+  const qubits = countQubits(source);
+  const type = typeOf(target);
+  if (type?.kind === 'bit' && type.width !== qubits) {
+    throw context.sources.error(
+      at.offset,
+      `cannot measure ${plural(qubits, 'qubit')} into ${plural(type.width ?? 1, 'bit')}; ` +
+        'use registers of one size, or index both',
+    );
+  }
+  if (target.kind === 'bits' && target.cells.every(({ place }) => place?.kind === 'bits')) {
+    forEachChoice(context, [source], ([chosen]) =>
+      measure(context, chosen, target.cells, operand.offset),
+    );
+  } else {
+    write(
+      context,
+      target,
+      read(context, measureAside(context, source, operand.offset), operand),
+      at,
+    );
+  }
+}
+
+/** `measure operand` as a value. */
+export function measureValue(context: Context, operand: Expression): Value {
+  return read(
+    context,
+    measureAside(context, resolveQubits(context, operand), operand.offset),
+    operand,
+  );
+}
+
+/** Measures into new variables. Nothing reads them yet, so the shots need not branch. */
+export function measureAside(
+  context: Context,
+  source: Qubits | Choice,
+  offset: number,
+): BitRegister {
+  const { builder } = context;
+  const length = countQubits(source);
+  context.budget.step(length);
+  const cells = Array.from({ length }, () => builder.newCell(undefined, builder.newVariable()));
+  forEachChoice(context, [source], ([chosen]) => measure(context, chosen, cells, offset));
+  return { kind: 'bits', cells };
+}
+
+export function reset(context: Context, operand: Expression): void {
+  context.refuseInGate(operand.offset, 'a reset');
+  forEachChoice(context, [resolveQubits(context, operand)], ([{ qubits }]) => {
+    for (const qubit of qubits) context.builder.add({ kind: 'reset', qubit });
+  });
+}
+
+export function countQubits(reference: Qubits | Choice): number {
+  return (sampleOf(reference) as Qubits).qubits.length;
+}
+
+function measure(
+  context: Context,
+  { qubits }: Qubits,
+  cells: readonly Cell[],
+  offset: number,
+): void {
+  context.refuseInGate(offset, 'a measurement');
+  cells.forEach(({ place }, position) => {
+    const qubit = qubits[position];
+    if (place?.kind === 'bits') context.builder.add({ kind: 'measure', qubit, bit: place.first });
+    else if (place) context.builder.add({ kind: 'measure-variable', qubit, variable: place.index });
+  });
+}

@@ -1,0 +1,71 @@
+import { MAX_CIRCUIT_BITS, MAX_CIRCUIT_QUBITS, type Register } from '../../circuit/instruction.js';
+import { plural } from '../../circuit/wording.js';
+import type { Sources } from '../source.js';
+
+type Element = 'qubit' | 'bit';
+
+const LIMITS = { qubit: MAX_CIRCUIT_QUBITS, bit: MAX_CIRCUIT_BITS };
+
+/** A program's global registers. Qubits and bits are each numbered in the order declared. */
+export class RegisterTable {
+  readonly #sources: Sources;
+  readonly #lists: Record<Element, Register[]> = { qubit: [], bit: [] };
+  readonly #totals = { qubit: 0, bit: 0 };
+  #physical = 0;
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+  }
+
+  /** The number of qubits so far. Physical qubits count up to the highest that is named. */
+  get qubits(): number {
+    return this.#totals.qubit + this.#physical;
+  }
+
+  get classical(): readonly Register[] {
+    return this.#lists.bit;
+  }
+
+  /** Adds a register, and returns the number of its first element. */
+  add(element: Element, name: string, size: number, offset: number): number {
+    if (element === 'qubit' && this.#physical > 0) throw this.#mixed(offset);
+    const first = this.#totals[element];
+    this.#checkLimit(element, name, first + size, offset);
+    this.#lists[element].push({ name, size });
+    this.#totals[element] += size;
+    return first;
+  }
+
+  usePhysical(qubit: number, offset: number): void {
+    if (qubit < this.#physical) return;
+    if (this.#totals.qubit > 0) throw this.#mixed(offset);
+    this.#checkLimit('qubit', `$${qubit}`, qubit + 1, offset);
+    this.#physical = qubit + 1;
+  }
+
+  /** A qubit as the program would write it, such as `q[2]`. For error messages. */
+  describeQubit(qubit: number): string {
+    let index = qubit;
+    for (const { name, size } of this.#lists.qubit) {
+      if (index < size) return `${name}[${index}]`;
+      index -= size;
+    }
+    return `$${qubit}`;
+  }
+
+  #checkLimit(element: Element, name: string, total: number, offset: number): void {
+    if (total <= LIMITS[element]) return;
+    throw this.#sources.limitError(
+      offset,
+      `${name} is too large; the limit is ${plural(LIMITS[element], element)} in all`,
+    );
+  }
+
+  #mixed(offset: number): Error {
+    return this.#sources.error(
+      offset,
+      'the program has both declared and physical ($) qubits, and which is which is not said; ' +
+        'use one kind',
+    );
+  }
+}

@@ -1,0 +1,48 @@
+// What the name of a gate stands for.
+
+import type { Expression } from '../../circuit/expression.js';
+import type { Gate } from '../../circuit/gate.js';
+import type { BaseGateName } from '../../circuit/gates.js';
+import type { ComputedGate } from '../../circuit/instruction.js';
+import type { Block, GateDeclaration } from '../syntax/tree.js';
+
+export type AnyGate = Gate | ComputedGate;
+
+interface Signature {
+  readonly name: string;
+  readonly angles: number;
+  readonly qubits: number;
+  readonly cost: Cost;
+}
+
+/** The least that expanding one call takes. With it, a limit refuses most calls at once. */
+export interface Cost {
+  readonly instructions: number;
+  readonly steps: number;
+}
+
+/** One base gate of a built-in gate. Its controls are the first qubits of the call. */
+export interface Part {
+  readonly base: BaseGateName;
+  /** The value that each control must have. */
+  readonly controls: readonly (0 | 1)[];
+  /** Positions among the qubits of the call. */
+  readonly targets: readonly number[];
+  /** The base gate's angles, where they are not those of the call. */
+  readonly angles?: (angles: readonly Expression[]) => readonly Expression[];
+}
+
+export interface OwnGate {
+  readonly kind: 'defined';
+  readonly declaration: GateDeclaration;
+  readonly body: Block;
+  /** What the names in the body meant when it was declared, so that no gate can call itself. */
+  readonly callees: ReadonlyMap<string, Definition>;
+}
+
+export type Definition = Signature &
+  (
+    | { readonly kind: 'built-in'; readonly parts: readonly Part[] }
+    | OwnGate
+    | { readonly kind: 'opaque' }
+  );

@@ -1,0 +1,93 @@
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { plural } from '../circuit/wording.js';
+import { QsimError } from '../errors.js';
+import { decodeProgram, MAX_PROGRAM_BYTES } from './decode.js';
+import { INCLUDES } from './gates/library.js';
+import { MAX_INCLUDE_DEPTH, MAX_INCLUDES } from './limits.js';
+import type { Source, Sources } from './source.js';
+import type { Include } from './syntax/tree.js';
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: 'there is no such file',
+  EACCES: 'permission is denied',
+};
+
+/** Opens the files that a program includes, each relative to the file that names it. */
+export class Includes {
+  readonly #sources: Sources;
+  readonly #mainFile: string | undefined;
+  /** The real paths of the files that are being read, outermost first. */
+  readonly #open: string[] = [];
+  #count = 0;
+
+  /** A program that has no file of its own may open none. */
+  constructor(sources: Sources, mainFile: string | undefined) {
+    this.#sources = sources;
+    this.#mainFile = mainFile;
+  }
+
+  /** Hands the text of an included file to `read`. */
+  within(include: Include, read: (source: Source) => void): void {
+    const { offset, path } = include;
+    if (this.#mainFile === undefined) {
+      throw this.#cannotRead(include, 'parseQasm opens files only when it has the option file');
+    }
+    const includer = this.#sources.site(offset).source.file;
+    const file = isAbsolute(path) ? path : join(dirname(includer), path);
+    const text = this.#load(include, file);
+    const realPath = realPathOf(file);
+    if (this.#open.includes(realPath) || realPath === realPathOf(this.#mainFile)) {
+      throw this.#sources.error(
+        offset,
+        `"${path}" is already being read, so the includes form a cycle; remove one of them`,
+      );
+    }
+    if (this.#open.length === MAX_INCLUDE_DEPTH) {
+      const limit = plural(MAX_INCLUDE_DEPTH, 'level');
+      throw this.#sources.limitError(offset, `includes nest too deeply; the limit is ${limit}`);
+    }
+    if (++this.#count > MAX_INCLUDES) {
+      const limit = plural(MAX_INCLUDES, 'file');
+      throw this.#sources.limitError(offset, `there are too many includes; the limit is ${limit}`);
+    }
+    this.#open.push(realPath);
+    read(this.#sources.add(file, text));
+    this.#open.pop();
+  }
+
+  #load(include: Include, file: string): string {
+    try {
+      const status = statSync(file);
+      if (!status.isFile()) throw this.#cannotRead(include, `${file} is not a plain file`);
+      if (this.#sources.length + status.size > MAX_PROGRAM_BYTES) {
+        throw this.#sources.limitError(
+          include.offset,
+          `the program and its includes are too long; the limit is ${MAX_PROGRAM_BYTES / 2 ** 20} MiB`,
+        );
+      }
+      return decodeProgram(readFileSync(file), file);
+    } catch (error) {
+      if (error instanceof QsimError) throw error;
+      const { code = 'it cannot be opened' } = error as NodeJS.ErrnoException;
+      throw this.#cannotRead(include, `${CAUSES[code] ?? code} (${file})`);
+    }
+  }
+
+  #cannotRead({ offset, path }: Include, cause: string): Error {
+    const builtIn = [...INCLUDES.keys()].join(', ');
+    return this.#sources.error(
+      offset,
+      `cannot include "${path}": ${cause}; put it beside the program, or use one of ${builtIn}`,
+    );
+  }
+}
+
+function realPathOf(file: string): string {
+  try {
+    return realpathSync(file);
+  } catch {
+    // The program's own name need not be that of a file.
+    return file;
+  }
+}

@@ -1,0 +1,261 @@
+// The syntax tree of both versions. An `offset` is the place at which an error about a node points.
+
+import type { Scalar } from '../../circuit/operators.js';
+
+export type Version = 2 | 3;
+
+export interface Name {
+  readonly text: string;
+  readonly offset: number;
+}
+
+export type TypeName = 'bool' | 'bit' | 'int' | 'uint' | 'float' | 'angle' | 'duration' | 'complex';
+
+export interface ScalarType {
+  readonly kind: TypeName;
+  readonly width?: Expression;
+}
+
+export interface QubitType {
+  readonly kind: 'qubit';
+  readonly width?: Expression;
+}
+
+export interface ArrayType {
+  readonly kind: 'array';
+  readonly element: ScalarType;
+  readonly sizes: readonly Expression[];
+  /** `#dim = n`, which a subroutine's argument may have in place of sizes. */
+  readonly rank?: Expression;
+}
+
+export type DeclaredType = ScalarType | QubitType | ArrayType;
+
+export type UnaryOperator = '+' | '-' | '!' | '~';
+// prettier-ignore
+export type BinaryOperator =
+  | '||' | '&&' | '|' | '^' | '&' | '==' | '!=' | '<' | '<=' | '>' | '>='
+  | '<<' | '>>' | '+' | '-' | '*' | '/' | '%' | '**';
+
+/** A duration is in nanoseconds, or NaN if only a device knows it. A complex one is imaginary. */
+export interface Literal {
+  readonly kind: 'literal';
+  readonly offset: number;
+  readonly type: TypeName;
+  readonly value: Scalar;
+  /** The length of a string of bits. */
+  readonly width?: number;
+}
+
+export interface Range {
+  readonly kind: 'range';
+  readonly offset: number;
+  readonly start: Expression | undefined;
+  readonly step: Expression | undefined;
+  readonly stop: Expression | undefined;
+}
+
+export interface FunctionCall {
+  readonly kind: 'function';
+  readonly offset: number;
+  readonly name: string;
+  readonly operands: readonly Expression[];
+}
+
+/** `a[i, j][k]` has two lists of indices. */
+export interface Indexing {
+  readonly kind: 'index';
+  readonly offset: number;
+  readonly base: Expression;
+  readonly lists: readonly (readonly Expression[])[];
+}
+
+/** It is worked out from the left. A long sum is thus flat, not deep. */
+export interface Chain {
+  readonly kind: 'chain';
+  readonly offset: number;
+  readonly first: Expression;
+  readonly links: readonly Link[];
+}
+
+export interface Link {
+  readonly operator: BinaryOperator;
+  readonly offset: number;
+  readonly operand: Expression;
+}
+
+export type Expression =
+  | Literal
+  | Range
+  | FunctionCall
+  | Indexing
+  | Chain
+  | ({ readonly offset: number } & (
+      | { readonly kind: 'name'; readonly name: string }
+      | { readonly kind: 'physical'; readonly qubit: number }
+      | { readonly kind: 'cast'; readonly type: ScalarType; readonly operand: Expression }
+      | { readonly kind: 'unary'; readonly operator: UnaryOperator; readonly operand: Expression }
+      | { readonly kind: 'measure'; readonly operand: Expression }
+      | { readonly kind: 'set'; readonly items: readonly Expression[] }
+      | { readonly kind: 'concatenation'; readonly items: readonly Expression[] }
+    ));
+
+export type Block = readonly Statement[];
+
+export interface Declaration {
+  readonly kind: 'declaration';
+  readonly offset: number;
+  readonly role: 'variable' | 'const' | 'input';
+  readonly type: DeclaredType;
+  readonly name: Name;
+  readonly value?: Expression;
+}
+
+export interface GateDeclaration {
+  readonly kind: 'gate';
+  readonly offset: number;
+  readonly name: Name;
+  readonly parameters: readonly Name[];
+  readonly qubits: readonly Name[];
+  /** An opaque gate has none. */
+  readonly body: Block | undefined;
+}
+
+export interface Argument {
+  readonly name: Name;
+  readonly type: DeclaredType;
+  /** Whether it is an array that the subroutine may change. */
+  readonly isMutable: boolean;
+}
+
+export interface Subroutine {
+  readonly kind: 'def';
+  readonly offset: number;
+  readonly name: Name;
+  readonly parameters: readonly Argument[];
+  readonly returns?: ScalarType;
+  /** An `extern` has none. */
+  readonly body: Block | undefined;
+}
+
+export interface Modifier {
+  readonly kind: 'ctrl' | 'negctrl' | 'inv' | 'pow';
+  readonly offset: number;
+  readonly operand: Expression | undefined;
+}
+
+/** Without operands it may also be the call of a subroutine. */
+export interface GateCall {
+  readonly kind: 'call';
+  readonly offset: number;
+  readonly name: string;
+  readonly modifiers: readonly Modifier[];
+  readonly angles: readonly Expression[];
+  readonly operands: readonly Expression[];
+}
+
+/** `measure q -> c;` is one too. */
+export interface Assignment {
+  readonly kind: 'assign';
+  readonly offset: number;
+  readonly target: Expression;
+  readonly operator?: BinaryOperator;
+  readonly value: Expression;
+}
+
+export interface If {
+  readonly kind: 'if';
+  readonly offset: number;
+  readonly condition: Expression;
+  readonly body: Block;
+  readonly otherwise: Block;
+}
+
+export interface For {
+  readonly kind: 'for';
+  readonly offset: number;
+  readonly type: ScalarType | undefined;
+  readonly name: Name;
+  readonly values: Expression;
+  readonly body: Block;
+}
+
+export interface While {
+  readonly kind: 'while';
+  readonly offset: number;
+  readonly condition: Expression;
+  readonly body: Block;
+}
+
+export interface Switch {
+  readonly kind: 'switch';
+  readonly offset: number;
+  readonly subject: Expression;
+  readonly cases: readonly { readonly labels: readonly Expression[]; readonly body: Block }[];
+  readonly otherwise: Block;
+}
+
+export interface Include {
+  readonly kind: 'include';
+  readonly offset: number;
+  readonly path: string;
+}
+
+export type Statement =
+  | Declaration
+  | GateDeclaration
+  | Subroutine
+  | GateCall
+  | Assignment
+  | If
+  | For
+  | While
+  | Switch
+  | Include
+  | ({ readonly offset: number } & (
+      | { readonly kind: 'alias'; readonly name: Name; readonly value: Expression }
+      | { readonly kind: 'expression'; readonly value: Expression }
+      | { readonly kind: 'reset'; readonly operands: readonly Expression[] }
+      // A barrier, delay or nop: its qubits must exist, and nothing happens to them.
+      | { readonly kind: 'idle'; readonly operands: readonly Expression[] }
+      | { readonly kind: 'block'; readonly body: Block }
+      | { readonly kind: 'return'; readonly value: Expression | undefined }
+      | { readonly kind: 'break' | 'continue' | 'end' }
+    ));
+
+/** An expression and all that are inside it, in no particular order. */
+export function termsOf(expression: Expression): Expression[] {
+  const terms = [expression];
+  for (const term of terms) for (const part of partsOf(term)) if (part) terms.push(part);
+  return terms;
+}
+
+function partsOf(expression: Expression): readonly (Expression | undefined)[] {
+  switch (expression.kind) {
+    case 'range':
+      return [expression.start, expression.step, expression.stop];
+    case 'function':
+      return expression.operands;
+    case 'index':
+      return [expression.base, ...expression.lists.flat()];
+    case 'chain':
+      return [expression.first, ...expression.links.map(({ operand }) => operand)];
+    case 'cast':
+      return [expression.type.width, expression.operand];
+    case 'unary':
+    case 'measure':
+      return [expression.operand];
+    case 'set':
+    case 'concatenation':
+      return expression.items;
+    default:
+      return [];
+  }
+}
+
+/** The name that an operand starts with, for an error message. */
+export function nameOf(expression: Expression): string {
+  if (expression.kind === 'index') return nameOf(expression.base);
+  if (expression.kind === 'physical') return `$${expression.qubit}`;
+  return expression.kind === 'name' ? expression.name : 'this';
+}
