@@ -47,6 +47,7 @@ add_compile_options(-std=c++20 "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-str
 add_library(
   qsim_core OBJECT
   native/addon/addon.cpp
+  native/addon/native_observations.cpp
   native/addon/native_state.cpp
   native/addon/reply.cpp
   native/kernels/clocks.cpp
@@ -58,6 +59,7 @@ add_library(
   native/runtime/gpu_bandwidth.cpp
   native/runtime/gpu_exchange.cpp
   native/runtime/gpu_links.cpp
+  native/runtime/gpu_observer.cpp
   native/runtime/gpu_shard.cpp
   native/runtime/gpu_survey.cpp
   native/runtime/host_memory.cpp
@@ -67,9 +69,9 @@ add_library(
   native/runtime/work_queue.cpp)
 set(qsim_parts qsim_core)
 
-# The CPU's tile kernel is built once for each instruction set, and one is chosen at run time.
+# The CPU's vector kernels are built once for each instruction set, and one is chosen at run time.
 function(add_instruction_set name symbol vector_bytes register_bits)
-  add_library(qsim_${name} OBJECT native/kernels/cpu/tile_kernel.cpp)
+  add_library(qsim_${name} OBJECT native/kernels/cpu/instruction_set.cpp)
   target_compile_definitions(
     qsim_${name} PRIVATE QSIM_INSTRUCTION_SET=${symbol} QSIM_INSTRUCTION_SET_NAME="${name}"
                          QSIM_VECTOR_BYTES=${vector_bytes} QSIM_REGISTER_BITS=${register_bits})
@@ -103,7 +105,8 @@ if(qsim_has_cuda)
     native/kernels/cuda/line_kernel.cu
     native/kernels/cuda/move_kernel.cu
     native/kernels/cuda/tile_kernel.cu
-    native/kernels/cuda/weigh_kernel.cu
+    native/kernels/cuda/pauli_kernel.cu
+    native/kernels/cuda/sum_kernels.cu
     native/kernels/cuda/wide_gate_kernel.cu
     native/runtime/cuda_runtime.cu)
   include(CheckCompilerFlag)

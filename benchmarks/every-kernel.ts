@@ -59,7 +59,7 @@ async function move(precision: Precision): Promise<void> {
     for (const free of [0b11_1111_0111_1111, 0b11_1111_1111_1110, 0b110]) {
       await native.save(0, free, shards);
       native.restore(0, free, shards);
-      await native.weigh(free, 0, shards);
+      await native.weigh(free, 0, shards, 0);
     }
   } finally {
     await native.dispose();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "addon/arguments.hpp"
 #include "runtime/cpu_backend.hpp"
@@ -14,19 +13,6 @@ namespace {
 constexpr uint32_t kMaxShards = 1 << 16;
 constexpr uint32_t kMaxSpares = 1 << 16;
 constexpr int kMaxThreads = 1 << 16;
-/// Reads and samples come in batches, which bounds the memory that they take on the way.
-constexpr uint64_t kMaxBatch = 1 << 24;
-
-template <class Element, class Source>
-Result typedArray(std::vector<Source> values) {
-  return [values = std::move(values)](Napi::Env env) {
-    const size_t bytes = values.size() * sizeof(Source);
-    auto array = Napi::TypedArrayOf<Element>::New(env, bytes / sizeof(Element));
-    if (bytes > 0) std::memcpy(array.Data(), values.data(), bytes);
-    return array;
-  };
-}
-
 Napi::Value nothing(Napi::Env env) {
   return env.Undefined();
 }
@@ -49,7 +35,8 @@ Napi::Function NativeState::define(Napi::Env env) {
       {QSIM_METHOD(locateShards), QSIM_METHOD(runPass), QSIM_METHOD(applyWideGate),
        QSIM_METHOD(transfer), QSIM_METHOD(clear), QSIM_METHOD(save), QSIM_METHOD(restore),
        QSIM_METHOD(dropSpares), QSIM_METHOD(write), QSIM_METHOD(read), QSIM_METHOD(weigh),
-       QSIM_METHOD(sample), QSIM_METHOD(synchronize), QSIM_METHOD(dispose)});
+       QSIM_METHOD(sample), QSIM_METHOD(listLikely), QSIM_METHOD(runPaulis), QSIM_METHOD(overlap),
+       QSIM_METHOD(synchronize), QSIM_METHOD(dispose)});
 }
 
 NativeState::NativeState(Arguments info) : ObjectWrap(info) {
@@ -59,7 +46,7 @@ NativeState::NativeState(Arguments info) : ObjectWrap(info) {
 NativeState::~NativeState() {
   if (!queue_) return;
   owned_->abandoned = true;
-  queue_->push([owned = owned_] { owned->backend.reset(); });
+  queue_->push([owned = owned_] { owned->keep(nullptr); });
   reportMemory(0);
 }
 
@@ -84,9 +71,10 @@ void NativeState::construct(Arguments info) {
   tileShape_ = readTileShape(spec);
   require(shape_.localBits >= tileShape_.minTileBits, "a shard that holds a tile");
 
+  info.This().As<Napi::Object>().TypeTag(&kTypeTag);
   queue_.emplace().push([owned = owned_, create] {
     try {
-      owned->backend = create();
+      owned->keep(create());
     } catch (...) {
       owned->failure = std::current_exception();
     }
@@ -189,42 +177,6 @@ Napi::Value NativeState::read(Arguments info) {
       });
 }
 
-Napi::Value NativeState::weigh(Arguments info) {
-  const Region region = readRegion(info[0], info[1]);
-  return request([region, shards = readShards(info[2])](Backend& backend) {
-    return typedArray<double>(backend.weigh(region, shards));
-  });
-}
-
-Napi::Value NativeState::sample(Arguments info) {
-  constexpr uint64_t kIndexLimit = uint64_t{1} << 53;
-  const Napi::Object spec = readObject(info[0]);
-  const size_t shots = readInteger(spec.Get("shots"), kMaxBatch + 1);
-  ClockSearch search{};
-  search.free = readLocalBits(readNumber(spec.Get("free")));
-  search.weight = readNumber(spec.Get("weight"));
-  search.horizon = readNumber(spec.Get("horizon"));
-  require(search.horizon >= 1 && search.horizon <= 4 * kMaxBatch, "a horizon within its range");
-  readRows<1>(spec.Get("key"), [&](const double* part) {
-    search.key = scramble(search.key + kGoldenRatio + integerBelow(*part, kIndexLimit));
-  });
-  int position = 0;
-  readRows<1>(spec.Get("indexColumns"), [&](const double* column) {
-    require(position < shape_.localBits, "a column for each local bit");
-    search.indexColumns[position++] = integerBelow(*column, kIndexLimit);
-  });
-  std::vector<ShardSearch> searches;
-  readRows<2>(spec.Get("shards"), [&](const double* row) {
-    require(searches.size() < shape_.shardCount, "each shard once");
-    search.firstIndex = integerBelow(row[1], kIndexLimit);
-    searches.push_back({readShard(row[0]), search});
-  });
-  return request([searches = std::move(searches), search, shots](Backend& backend) {
-    return typedArray<double>(
-        firstTicks(backend.findClocks(searches), search.key, search.horizon, shots));
-  });
-}
-
 Napi::Value NativeState::synchronize(Arguments) {
   return request([](Backend& backend) {
     backend.synchronize();
@@ -237,7 +189,7 @@ Napi::Value NativeState::dispose(Arguments info) {
   const Reply reply(info.Env());
   tasks.push([owned = owned_, reply] {
     reply.settle([&] {
-      owned->backend.reset();
+      owned->keep(nullptr);
       return nothing;
     });
   });

@@ -3,6 +3,7 @@
 #include <napi.h>
 
 #include <atomic>
+#include <mutex>
 #include <optional>
 
 #include "addon/reply.hpp"
@@ -25,10 +26,26 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
  private:
   /// What the queue's thread owns. It outlives this object if that is collected during a command.
   struct Owned {
-    std::unique_ptr<Backend> backend;
+    std::shared_ptr<Backend> backend;
     std::exception_ptr failure;
     std::atomic<bool> abandoned = false;
+    std::mutex mutex;
+
+    /// Only the queue's thread changes the back end, but another state's may take a share in it.
+    void keep(std::shared_ptr<Backend> other) {
+      std::lock_guard lock(mutex);
+      backend.swap(other);
+    }
+
+    std::shared_ptr<Backend> share() {
+      std::lock_guard lock(mutex);
+      return backend;
+    }
   };
+
+  static constexpr napi_type_tag kTypeTag = {0x7173696d20737461, 0x9d41c2b07e5a36f8};
+  /// Reads and samples come in batches, which bounds the memory that they take on the way.
+  static constexpr uint64_t kMaxBatch = 1 << 24;
 
   using Arguments = const Napi::CallbackInfo&;
 
@@ -50,6 +67,9 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   Napi::Value read(Arguments info);
   Napi::Value weigh(Arguments info);
   Napi::Value sample(Arguments info);
+  Napi::Value listLikely(Arguments info);
+  Napi::Value runPaulis(Arguments info);
+  Napi::Value overlap(Arguments info);
   Napi::Value synchronize(Arguments info);
   Napi::Value dispose(Arguments info);
 
@@ -62,6 +82,7 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   Shards readShards(const Napi::Value& value) const;
   Address readLocalBits(double value) const;
   Region readRegion(const Napi::Value& free, const Napi::Value& fixed) const;
+  std::vector<ShardSearch> readSearches(const Napi::Object& spec, ClockSearch& search) const;
   Range readRange(double shard, double start, double count) const;
 
   StateShape shape_{};

@@ -3,14 +3,27 @@
 
 #include <napi.h>
 
+#include <cstring>
 #include <exception>
 #include <functional>
 #include <memory>
+#include <vector>
 
 namespace qsim::addon {
 
 /// Makes a result's JavaScript value, on the JavaScript thread.
 using Result = std::function<Napi::Value(Napi::Env)>;
+
+/// A result that is a copy of `values`, read as elements of another type.
+template <class Element, class Source>
+Result typedArray(std::vector<Source> values) {
+  return [values = std::move(values)](Napi::Env env) {
+    const size_t bytes = values.size() * sizeof(Source);
+    auto array = Napi::TypedArrayOf<Element>::New(env, bytes / sizeof(Element));
+    if (bytes > 0) std::memcpy(array.Data(), values.data(), bytes);
+    return array;
+  };
+}
 
 /// An Error whose `code` is `bad-command`, `out-of-memory` or `device`.
 Napi::Error toError(Napi::Env env, std::exception_ptr failure);

@@ -46,12 +46,17 @@ struct ClockSearch {
   double weight;
   uint64_t key;
   double horizon;
+  /// If `share` is not 0, the search is instead for a random share of the states whose probability
+  /// is above `floor`. It is then expected to find no more than `horizon` of them.
+  double share;
+  double floor;
 
   /// The first tick comes at -ln(1 - u) / rate, which is no earlier than u / rate.
   template <class Real>
   QSIM_INLINE bool mayTick(const Complex<Real>& amplitude, uint64_t index, Clock& clock) const {
     clock = {index, squaredMagnitude(amplitude) * weight};
-    return uniform(clockBits(key, index)) < clock.rate * horizon;
+    const double chance = share == 0 ? clock.rate * horizon : clock.rate > floor ? share : 0;
+    return uniform(clockBits(key, index)) < chance;
   }
 };
 

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "kernels/clocks.hpp"
 #include "kernels/tile_program.hpp"
 #include "kernels/wide_gate.hpp"
+#include "runtime/observer.hpp"
 
 namespace qsim {
 
@@ -16,10 +16,9 @@ struct StateShape {
   int localBits;
   uint32_t shardCount;
 
+  bool operator==(const StateShape&) const = default;
   size_t shardBytes() const { return amplitudeBytes(precision) << localBits; }
 };
-
-using Shards = std::vector<uint32_t>;
 
 /// Trades the amplitudes of two regions that differ only in their fixed bits, or their shards.
 struct Transfer {
@@ -35,11 +34,6 @@ struct Range {
   uint32_t shard;
   Address start;
   uint64_t count;
-};
-
-struct ShardSearch {
-  uint32_t shard;
-  ClockSearch search;
 };
 
 class Backend {
@@ -64,9 +58,7 @@ class Backend {
   virtual void write(const Range& range, const char* from) = 0;
   /// Fills `to` with the ranges, one after another, before it returns.
   virtual void read(const std::vector<Range>& ranges, char* to) = 0;
-  /// The sum of the squared magnitudes in the region of each shard.
-  virtual std::vector<double> weigh(const Region& region, const Shards& shards) = 0;
-  virtual std::vector<Clock> findClocks(const std::vector<ShardSearch>& searches) = 0;
+  virtual Observer& observer() = 0;
   virtual void synchronize() = 0;
 };
 

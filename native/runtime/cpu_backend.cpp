@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/compiled_pass.hpp"
 #include "kernels/cpu/region_kernels.hpp"
+#include "runtime/cpu_observer.hpp"
 #include "runtime/failure.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/thread_pool.hpp"
@@ -105,33 +106,7 @@ class CpuBackend final : public Backend {
     }
   }
 
-  /// The pieces are added in order, so that the sum does not depend on the threads.
-  std::vector<double> weigh(const Region& region, const Shards& shards) override {
-    const cpu::Pieces pieces(region.free, kPieceBits);
-    std::vector<double> parts(pieces.count * shards.size());
-    pool_.forEach(parts.size(), [&](uint64_t item, int) {
-      const Address start = region.fixed | pieces.start(item % pieces.count);
-      parts[item] = cpu::weighRegion(amplitudes(shards[item / pieces.count]) + start, pieces.inner);
-    });
-    std::vector<double> sums(shards.size());
-    for (size_t item = 0; item < parts.size(); item++) sums[item / pieces.count] += parts[item];
-    return sums;
-  }
-
-  std::vector<Clock> findClocks(const std::vector<ShardSearch>& searches) override {
-    std::vector<std::vector<Clock>> found(pool_.size());
-    for (const ShardSearch& part : searches) {
-      forEachPiece({part.shard}, part.search.free, kPieceBits,
-                   [&](uint32_t shard, Address start, Address inner, int thread) {
-                     cpu::findClocks(amplitudes(shard), start, inner, part.search, found[thread]);
-                   });
-    }
-    for (size_t i = 1; i < found.size(); i++) {
-      found[0].insert(found[0].end(), found[i].begin(), found[i].end());
-    }
-    return std::move(found[0]);
-  }
-
+  Observer& observer() override { return observer_; }
   void synchronize() override {}
 
  private:
@@ -186,6 +161,8 @@ class CpuBackend final : public Backend {
   std::map<uint32_t, std::unique_ptr<HostMemory>> spares_;
   std::vector<std::vector<cpu::VectorBlock>> buffers_;
   ThreadPool pool_;
+  CpuObserver<Real> observer_{[this](uint32_t shard) { return amplitudes(shard); },
+                              shape_.localBits, set_, pool_};
 };
 
 }  // namespace

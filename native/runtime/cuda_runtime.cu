@@ -164,6 +164,14 @@ class CudaRuntime final : public GpuRuntime {
     check(cuda::launchWeigh(launch, native(stream)), "start a sum");
   }
 
+  void launch(const OverlapLaunch& launch, Stream stream) override {
+    check(cuda::launchOverlap(launch, native(stream)), "start an inner product");
+  }
+
+  void launch(const PauliLaunch& launch, Stream stream) override {
+    check(cuda::launchPaulis(launch, native(stream)), "start a Pauli pass");
+  }
+
   void launch(const ClockLaunch& launch, Stream stream) override {
     check(cuda::launchClockSearch(launch, native(stream)), "start sampling");
   }

@@ -1,11 +1,10 @@
 #include "runtime/gpu_backend.hpp"
 
-#include <cmath>
 #include <map>
-#include <numeric>
 
 #include "runtime/gpu_exchange.hpp"
 #include "runtime/gpu_links.hpp"
+#include "runtime/gpu_observer.hpp"
 
 namespace qsim {
 namespace {
@@ -94,43 +93,7 @@ class GpuBackend final : public Backend {
     synchronize();
   }
 
-  std::vector<double> weigh(const Region& region, const Shards& shards) override {
-    double parts[kWeighParts];
-    for (uint32_t index : shards) {
-      GpuShard& shard = shards_[index];
-      double* results = static_cast<double*>(shard.scratch(sizeof parts));
-      runtime_.launch(WeighLaunch{shape_.precision, {shard.memory(), region}, results},
-                      shard.select());
-    }
-    std::vector<double> sums;
-    for (uint32_t index : shards) {
-      shards_[index].fetch(parts, shards_[index].scratch(sizeof parts), sizeof parts);
-      sums.push_back(std::accumulate(parts, parts + kWeighParts, 0.0));
-    }
-    return sums;
-  }
-
-  /// All shards search at once, each with room for twice its even share. One that finds more
-  /// searches again with room for them all.
-  std::vector<Clock> findClocks(const std::vector<ShardSearch>& searches) override {
-    std::vector<ClockLaunch> launches;
-    for (const ShardSearch& part : searches) {
-      const double share = part.search.horizon * std::min(1.0, 2.0 / searches.size());
-      launches.push_back(startSearch(part, static_cast<uint64_t>(share + 8 * std::sqrt(share))));
-    }
-    std::vector<Clock> clocks;
-    for (size_t i = 0; i < searches.size(); i++) {
-      const GpuShard& shard = shards_[searches[i].shard];
-      uint64_t found = 0;
-      shard.fetch(&found, launches[i].found, sizeof found);
-      if (found == 0) continue;
-      require(found < 16 * searches[i].search.horizon + 1024, "a normalised state");
-      if (found > launches[i].capacity) launches[i] = startSearch(searches[i], found);
-      clocks.resize(clocks.size() + found);
-      shard.fetch(&clocks[clocks.size() - found], launches[i].clocks, found * sizeof(Clock));
-    }
-    return clocks;
-  }
+  Observer& observer() override { return observer_; }
 
   void synchronize() override {
     for (const GpuShard& shard : shards_) shard.synchronize();
@@ -155,24 +118,13 @@ class GpuBackend final : public Backend {
     return range.count * amplitudeBytes(shape_.precision);
   }
 
-  ClockLaunch startSearch(const ShardSearch& part, uint64_t capacity) {
-    GpuShard& shard = shards_[part.shard];
-    // The counter takes the place of one clock, before the list.
-    Clock* memory = static_cast<Clock*>(shard.scratch((capacity + 1) * sizeof(Clock)));
-    const ClockLaunch launch{shape_.precision, shard.memory(), part.search,
-                             &memory->index,   memory + 1,     capacity};
-    const uint64_t none = 0;
-    runtime_.upload(launch.found, &none, sizeof none, shard.select());
-    runtime_.launch(launch, shard.select());
-    return launch;
-  }
-
   GpuRuntime& runtime_ = gpuRuntime();
   const StateShape shape_;
   /// By number, then by shard. They are freed after the shards, when no stream is busy.
   std::map<std::pair<uint32_t, uint32_t>, Spare> spares_;
   GpuShards shards_;
   GpuExchange exchange_;
+  GpuObserver observer_{shards_, shape_};
 };
 
 }  // namespace

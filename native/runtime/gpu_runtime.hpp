@@ -9,6 +9,7 @@
 
 #include "kernels/clocks.hpp"
 #include "kernels/cuda/compiled_pass.hpp"
+#include "kernels/pauli_pass.hpp"
 #include "kernels/wide_gate.hpp"
 
 namespace qsim {
@@ -82,14 +83,35 @@ struct WideGateLaunch {
   WideGate gate;
 };
 
-/// Writes `kWeighParts` numbers whose sum is that of the region's squared magnitudes.
+/// Writes a sum of squared magnitudes for each value of the region's free bits `kept`.
 struct WeighLaunch {
   Precision precision;
   DeviceRegion from;
+  Address kept;
   double* parts;
 };
 
-constexpr int kWeighParts = 1024;
+/// Writes a sum of conj(bra) times ket for each value of the free bits `kept`.
+struct OverlapLaunch {
+  Precision precision;
+  void* bra;
+  void* ket;
+  Address free;
+  Address kept;
+  Complex<double>* parts;
+};
+
+/// Unless the pass has a destination, each block writes a row with its part of each term's sum.
+struct PauliLaunch {
+  Precision precision;
+  void* shard;
+  Address globalBits;
+  PauliPass pass;
+  const PauliTerm* terms;
+  uint32_t termCount;
+  uint32_t blocks;
+  double* parts;
+};
 
 /// Adds the number of early clocks to `found`, and lists those for which there is room.
 struct ClockLaunch {
@@ -139,6 +161,8 @@ class GpuRuntime {
   virtual void launch(const LineLaunch& launch, Stream stream) = 0;
   virtual void launch(const WideGateLaunch& launch, Stream stream) = 0;
   virtual void launch(const WeighLaunch& launch, Stream stream) = 0;
+  virtual void launch(const OverlapLaunch& launch, Stream stream) = 0;
+  virtual void launch(const PauliLaunch& launch, Stream stream) = 0;
   virtual void launch(const ClockLaunch& launch, Stream stream) = 0;
 
  protected:

@@ -33,6 +33,17 @@ export interface NativeSampleSpec {
   readonly shards: Float64Array;
 }
 
+/** As in native/kernels/pauli_pass.hpp. */
+export interface NativePauliSpec {
+  readonly basis: Float64Array;
+  readonly outer: number;
+  readonly absent: number;
+  readonly destination: number;
+  /** Rows of flips, signs, outer signs, 1 if imaginary, and weight. */
+  readonly terms: Float64Array;
+  readonly shards: Float64Array;
+}
+
 /**
  * The shards of one state, whose memory starts out undefined. Commands run in order, on a thread of
  * the state's own. If one that returns nothing fails, every later promise rejects with its error.
@@ -63,8 +74,19 @@ export interface NativeState {
   write(shard: number, start: number, amplitudes: Amplitudes): void;
   /** Rows of shard, start and count. */
   read(ranges: Float64Array): Promise<Amplitudes>;
-  /** The sum of squared magnitudes in the region of each shard. */
-  weigh(free: number, fixed: number, shards: Float64Array): Promise<Float64Array>;
+  /** For each shard, and each value of the region's free bits `chosen`, the sum of squared magnitudes. */
+  weigh(free: number, fixed: number, shards: Float64Array, chosen: number): Promise<Float64Array>;
+  /**
+   * Rows of index and probability, for a random `share` of the states more likely than `floor`. No
+   * more than `horizon` of them are expected.
+   */
+  listLikely(
+    spec: Omit<NativeSampleSpec, 'shots'> & { floor: number; share: number },
+  ): Promise<Float64Array>;
+  /** For each shard, each term's sum; none if there is a destination. */
+  runPaulis(spec: NativePauliSpec): Promise<Float64Array>;
+  /** For each shard, the real and imaginary parts of <this|other>. The other state must be idle. */
+  overlap(other: NativeState, free: number, shards: Float64Array): Promise<Float64Array>;
   /** The index of each shot, or none at all if too few clocks tick before the horizon. */
   sample(spec: NativeSampleSpec): Promise<Float64Array>;
   synchronize(): Promise<void>;

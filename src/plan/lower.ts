@@ -18,6 +18,12 @@ import {
 } from './small-matrix.js';
 import { argument } from './turns.js';
 
+/**
+ * The name of a gate whose `matrix` need not be unitary, such as a Kraus operator. The caller scales
+ * it so that the state keeps its length.
+ */
+export const OPERATOR = 'operator';
+
 /** A diagonal gate on k wires is up to 2^k - 1 waiting terms, so a wider one runs at once. */
 const MAX_WAITING_WIRES = 3;
 
@@ -72,7 +78,11 @@ class Lowering {
       }
     }
     const first = gate.targets[0];
-    if (controls === 0 && gate.targets.length === 1) {
+    if (gate.name === OPERATOR) {
+      const targets = gate.targets.map((qubit) => wireOf[qubit]);
+      for (const wire of targets) this.release(wire);
+      this.emit(dense(targets, this.onStoredBits(gate.matrix!, targets), controls, ones));
+    } else if (controls === 0 && gate.targets.length === 1) {
       this.hold(wireOf[first], gateMatrix(gate));
     } else if (controls === 0 && gate.name === 'swap') {
       const second = gate.targets[1];
@@ -159,12 +169,16 @@ class Lowering {
     this.addNot(a, bit(b), one(b));
   }
 
-  private addMatrix(targets: number[], logical: Matrix, controls: Mask, ones: Mask): void {
+  private onStoredBits(matrix: Matrix, targets: readonly number[]): Matrix {
     let flips = 0;
     targets.forEach((wire, index) => {
       if (has(this.layout.flipped, wire)) flips |= 1 << index;
     });
-    const matrix = flips === 0 ? logical : relabel(logical, (index) => index ^ flips);
+    return flips === 0 ? matrix : relabel(matrix, (index) => index ^ flips);
+  }
+
+  private addMatrix(targets: number[], logical: Matrix, controls: Mask, ones: Mask): void {
+    const matrix = this.onStoredBits(logical, targets);
     if (targets.length > MAX_WAITING_WIRES || !onlyFlips(matrix, 0)) {
       this.emit(dense(targets, matrix, controls, ones));
     } else if (targets.length + count(controls) <= MAX_WAITING_WIRES) {

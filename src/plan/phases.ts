@@ -67,6 +67,12 @@ export class WaitingPhases {
     this.linked = or(this.linked, wires);
   }
 
+  /** Whether any term is on any of `wires`. */
+  touches(wires: Mask): boolean {
+    if (members(wires).some((wire) => this.singles[wire] !== 0)) return true;
+    return [...this.terms.keys()].some((key) => and(key, wires) !== 0);
+  }
+
   /** Removes and returns the terms on any of `wires`. */
   take(wires: Mask): PhaseTerm[] {
     const taken: PhaseTerm[] = [];

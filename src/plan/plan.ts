@@ -9,6 +9,7 @@ import type { Layout } from './layout.js';
 import { lower } from './lower.js';
 import { Kind, flush, settle, type Operation } from './operation.js';
 import { planPasses } from './passes.js';
+import type { Schedules } from './schedules.js';
 import { planStages } from './stages.js';
 import type { Step, SwapStep } from './steps.js';
 import type { Target } from './target.js';
@@ -16,15 +17,27 @@ import type { Target } from './target.js';
 /** Gates are planned this many at a time, which bounds the planner's memory. */
 const BATCH_GATES = 16384;
 
+export interface PlanOptions {
+  /** Where to look for the schedule first, and to keep it. */
+  readonly schedules?: Schedules;
+  /** Leave no phase waiting. That costs a little in the last pass, where it would later cost a pass. */
+  readonly flushPhases?: boolean;
+}
+
 export function* planGates(
   gates: readonly Gate[],
   layout: Layout,
   target: Target,
+  { schedules, flushPhases }: PlanOptions = {},
 ): Generator<Step> {
   for (let start = 0; start < gates.length; start += BATCH_GATES) {
     const lowered = lower(gates.slice(start, start + BATCH_GATES), layout);
     const fused = fusePairs(cancelControlledNots(lowered, layout.wires), layout.wires);
-    yield* planOperations(fused, layout, target);
+    if (flushPhases && start + BATCH_GATES >= gates.length) {
+      fused.push(flush(layout.qubitWires, layout.qubitWires));
+    }
+    const plan = (): Generator<Step> => planOperations(fused, layout, target);
+    yield* schedules?.stepsFor(fused, layout, plan) ?? plan();
   }
 }
 
@@ -35,7 +48,7 @@ export function* planOperations(
 ): Generator<Step> {
   const stages = planStages(operations, layout, target);
   for (const [index, stage] of stages.entries()) {
-    yield* exchange(stage.local, layout);
+    yield* planExchange(stage.local, layout);
     let run: Operation[] = [];
     for (const op of stage.operations) {
       if (op.kind !== Kind.Wide) {
@@ -55,7 +68,7 @@ export function* planIndexOrder(layout: Layout, target: Target): Generator<Step>
   if (!layout.phases.isEmpty || layout.scale !== 1) {
     yield* planPasses([settle(layout.qubitWires)], undefined, layout, target);
   }
-  yield* wake(layout.qubitWires, layout);
+  yield* planWake(layout.qubitWires, layout);
   if (layout.flipped !== 0) yield swapStep([], layout.addressOf(layout.flipped), layout);
 
   const destinations = range(layout.wires);
@@ -103,7 +116,7 @@ function swapStep(pairs: [number, number][], flips: Mask, layout: Layout): SwapS
 }
 
 /** Makes exactly the wires `local` local. Two sleeping wires trade places with no data moved. */
-function* exchange(local: Mask, layout: Layout): Generator<Step> {
+export function* planExchange(local: Mask, layout: Layout): Generator<Step> {
   const current = layout.localWires;
   const sleepersFirst = (wires: Mask): number[] =>
     members(and(wires, layout.asleep)).concat(members(without(wires, layout.asleep)));
@@ -120,8 +133,15 @@ function* exchange(local: Mask, layout: Layout): Generator<Step> {
   if (pairs.length > 0) yield swapStep(pairs, 0, layout);
 }
 
+/** Moves a local wire to the highest local bit. */
+export function* planRaise(wire: number, layout: Layout): Generator<Step> {
+  const top = layout.localBits - 1;
+  yield swapStep([[layout.positionOf[wire], top]], 0, layout);
+  layout.swapPositions(wire, layout.positionOf.indexOf(top));
+}
+
 /** Writes the zeros of those of `wires` that sleep. */
-function* wake(wires: Mask, layout: Layout): Generator<Step> {
+export function* planWake(wires: Mask, layout: Layout): Generator<Step> {
   for (const wire of members(and(wires, layout.asleep))) {
     const region = {
       free: layout.awakeLocalBits,
@@ -135,7 +155,7 @@ function* wake(wires: Mask, layout: Layout): Generator<Step> {
 function* planWide(operation: Operation, layout: Layout): Generator<Step> {
   const { moves, reads, ones } = operation;
   if (and(ones, layout.asleep) !== 0) return;
-  yield* wake(moves, layout);
+  yield* planWake(moves, layout);
   const sets = {
     free: without(layout.awakeLocalBits, layout.addressOf(moves + reads)),
     fixed: and(layout.addressOf(ones), firstBits(layout.localBits)),

@@ -4,13 +4,21 @@ import type { Amplitudes } from '../devices/native.js';
 import type { Placement, Precision, ShardInfo } from '../devices/placement-types.js';
 import { has } from '../plan/bits.js';
 import { halfOf, knownValue, planCollapse } from '../plan/collapse.js';
-import { planGates, planIndexOrder } from '../plan/plan.js';
+import type { PauliString } from '../plan/pauli-passes.js';
+import { planGates, planIndexOrder, type PlanOptions } from '../plan/plan.js';
 import { readInOrder, readScattered, writeAll } from './access.js';
 import { Copies } from './copies.js';
+import { marginals, mostLikely, type Outcome } from './distribution.js';
 import { execute, type Stats } from './execute.js';
 import { planIndexBitSwap, type IndexBitSwap } from './index-bit-swap.js';
+import { overlap } from './overlap.js';
+import { addPauliSum, expectPaulis } from './paulis.js';
 import { checkMeasurable, lostNorm, sampleBatches } from './sample.js';
 import { Store } from './store.js';
+
+export interface ApplyOptions extends PlanOptions {
+  readonly signal?: AbortSignal;
+}
 
 /** Up to this many amplitudes are read from where they lie, which beats reordering a large state. */
 const MOST_SCATTERED = 64;
@@ -38,9 +46,14 @@ export class Engine {
   }
 
   /** Plans and runs the gates. Once it has been stopped, only `reset` and `dispose` make sense. */
-  apply(gates: readonly Gate[], { signal }: { signal?: AbortSignal } = {}): Promise<void> {
+  apply(gates: readonly Gate[], { signal, ...options }: ApplyOptions = {}): Promise<void> {
     const { store } = this;
-    return execute(planGates(gates, store.layout, store.target), store, this.stats, signal);
+    return execute(
+      planGates(gates, store.layout, store.target, options),
+      store,
+      this.stats,
+      signal,
+    );
   }
 
   /** The amplitudes at these indices, as re, im, re, im, ... */
@@ -101,12 +114,50 @@ export class Engine {
     const [zero, one] = await Promise.all(
       ([0, 1] as const).map(async (value) => {
         const { region, shards } = halfOf(layout, qubit, value);
-        const parts = await native.weigh(region.free, region.fixed, new Float64Array(shards));
+        const parts = await native.weigh(region.free, region.fixed, new Float64Array(shards), 0);
         return parts.reduce((sum, part) => sum + part, 0) * (layout.scale / layout.norm) ** 2;
       }),
     ).catch(rethrowNative);
     if (!(zero + one > 0 && zero + one < Infinity)) throw lostNorm();
     return [zero, one];
+  }
+
+  /** The probability of each value of distinct `qubits`, the first least significant. */
+  marginals(qubits: readonly number[]): Promise<Float64Array> {
+    checkMeasurable(this.store.layout);
+    return marginals(this.store, qubits);
+  }
+
+  /** The `count` most likely outcomes, likeliest first; fewer if the rest are impossible. */
+  mostLikely(count: number): Promise<Outcome[]> {
+    checkMeasurable(this.store.layout);
+    return mostLikely(this.store, count);
+  }
+
+  /** The expectation value of each string. Many share a pass, and the state is not copied. */
+  expectPaulis(strings: readonly PauliString[]): Promise<Float64Array> {
+    checkMeasurable(this.store.layout);
+    return expectPaulis(this.store, this.stats, strings);
+  }
+
+  /**
+   * Takes |0>|s> to |0>|s> + |1> H|s>, where H is the weighted sum of the strings and the first qubit
+   * is `spare`, which nothing has touched. Gates then act on both states at once, and X or Y on
+   * `spare` times a string P measures twice the real or imaginary part of <s|P H|s>.
+   */
+  addPauliSum(
+    strings: readonly PauliString[],
+    weights: ArrayLike<number>,
+    spare: number,
+  ): Promise<void> {
+    return addPauliSum(this.store, this.stats, strings, weights, spare);
+  }
+
+  /** <this|other>, for an idle state of the same size. */
+  async innerProduct(other: Engine): Promise<{ re: number; im: number }> {
+    await this.putInIndexOrder();
+    await other.putInIndexOrder();
+    return overlap(this.store, other.store);
   }
 
   /** Keeps the part of the state in which `qubit` has `value`, which has this `probability`. */

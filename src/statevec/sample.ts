@@ -25,13 +25,22 @@ export async function* sampleBatches(
 async function drawBatch(store: Store, shots: number, key: number[]): Promise<Float64Array> {
   const { layout } = store;
   checkMeasurable(layout);
+  const spec = { ...describeIndices(layout), shots, key: new Float64Array(key) };
+  for (let doublings = 0; doublings <= MAX_DOUBLINGS; doublings++) {
+    const horizon = (shots + 8 * Math.sqrt(shots) + 30) * 2 ** doublings;
+    const indices = await store.native.sample({ ...spec, horizon }).catch(rethrowNative);
+    if (indices.length > 0) return indices;
+  }
+  throw lostNorm();
+}
+
+/** How a search of the shards finds each amplitude's index and probability. */
+export function describeIndices(layout: Layout) {
   // Padding wires always sleep, so the qubit that they are given here is never used.
   const qubitOf = layout.positionOf.map((_, wire) => Math.max(0, layout.wireOf.indexOf(wire)));
   const qubitAt = layout.positionOf.map((_, at) => qubitOf[layout.positionOf.indexOf(at)]);
   const flips = permute(layout.flipped, qubitOf);
-  const spec = {
-    shots,
-    key: new Float64Array(key),
+  return {
     weight: (layout.scale / layout.norm) ** 2,
     free: layout.awakeLocalBits,
     indexColumns: new Float64Array(qubitAt.slice(0, layout.localBits).map(bit)),
@@ -41,12 +50,6 @@ async function drawBatch(store: Store, shots: number, key: number[]): Promise<Fl
         .flatMap((shard) => [shard, xor(permute(shard * bit(layout.localBits), qubitAt), flips)]),
     ),
   };
-  for (let doublings = 0; doublings <= MAX_DOUBLINGS; doublings++) {
-    const horizon = (shots + 8 * Math.sqrt(shots) + 30) * 2 ** doublings;
-    const indices = await store.native.sample({ ...spec, horizon }).catch(rethrowNative);
-    if (indices.length > 0) return indices;
-  }
-  throw lostNorm();
 }
 
 export function checkMeasurable(layout: Layout): void {

@@ -3,6 +3,7 @@ import { cpuInstructionSets } from '../../src/devices/addon.js';
 import { cpuTargets, type Target } from '../support/targets.js';
 import { amplitudesSuite } from './amplitudes-suite.js';
 import { dynamicSuite } from './dynamic-suite.js';
+import { observationSuite } from './observation-suite.js';
 import { samplingSuite } from './sampling-suite.js';
 
 /** Enough for several tiles on the CPU, and for a whole tile in each of eight shards. */
@@ -18,6 +19,7 @@ export function conformanceSuite(
     amplitudesSuite(name, targets, mostQubits);
     samplingSuite(targets, mostQubits);
     dynamicSuite(name, targets, mostQubits);
+    observationSuite(name, targets, mostQubits);
   });
 }
 

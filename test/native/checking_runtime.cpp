@@ -219,7 +219,30 @@ class CheckingRuntime final : public GpuRuntime {
   void launch(const WeighLaunch& launch, Stream stream) override {
     queue("launchWeigh", stream, [&] {
       touch(launch.from, launch.precision, Use::kRead);
-      touchOwn(launch.parts, kWeighParts * sizeof(double), Use::kWrite);
+      touchOwn(launch.parts, Region{launch.kept}.size() * sizeof(double), Use::kWrite);
+      run(launch);
+    });
+  }
+
+  void launch(const OverlapLaunch& launch, Stream stream) override {
+    queue("launchOverlap", stream, [&] {
+      for (void* state : {launch.bra, launch.ket})
+        touch({state, {launch.free}}, launch.precision, Use::kRead);
+      touchOwn(launch.parts, Region{launch.kept}.size() * sizeof *launch.parts, Use::kWrite);
+      run(launch);
+    });
+  }
+
+  void launch(const PauliLaunch& launch, Stream stream) override {
+    queue("launchPaulis", stream, [&] {
+      const PauliPass& pass = launch.pass;
+      Address reached = pass.outer | pass.destination;
+      for (Address mask : pass.basis) reached |= mask;
+      touch({launch.shard, {reached}}, launch.precision,
+            pass.destination ? Use::kWrite : Use::kRead);
+      touchOwn(launch.terms, launch.termCount * sizeof(PauliTerm), Use::kRead);
+      if (!pass.destination)
+        touchOwn(launch.parts, launch.blocks * launch.termCount * sizeof(double), Use::kWrite);
       run(launch);
     });
   }

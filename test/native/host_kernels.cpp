@@ -171,9 +171,50 @@ void run(const WideGateLaunch& launch) {
 
 void run(const WeighLaunch& launch) {
   inPrecision(launch.precision, [&]<class Amplitude>(Amplitude) {
-    const auto& [memory, region] = launch.from;
-    std::fill_n(launch.parts, kWeighParts, 0.0);
-    launch.parts[0] = cpu::weighRegion(static_cast<Amplitude*>(memory) + region.fixed, region.free);
+    const Region& region = launch.from.region;
+    std::fill_n(launch.parts, Region{launch.kept}.size(), 0.0);
+    cpu::weighRegion(static_cast<Amplitude*>(launch.from.memory) + region.fixed, region.free,
+                     launch.kept, launch.parts);
+  });
+}
+
+void run(const OverlapLaunch& launch) {
+  inPrecision(launch.precision, [&]<class Amplitude>(Amplitude) {
+    Complex<double>* part = launch.parts;
+    cpu::forEachSubset(launch.kept, [&](Address first) {
+      *part++ = cpu::overlapRegions(static_cast<Amplitude*>(launch.bra) + first,
+                                    static_cast<Amplitude*>(launch.ket) + first,
+                                    launch.free ^ launch.kept);
+    });
+  });
+}
+
+void run(const PauliLaunch& launch) {
+  inPrecision(launch.precision, [&]<class Real>(Complex<Real> zero) {
+    const PauliPass& pass = launch.pass;
+    Complex<Real>* shard = static_cast<Complex<Real>*>(launch.shard);
+    const auto load = [&](Address address) {
+      return address & pass.absent ? zero : shard[address];
+    };
+    if (!pass.destination) std::fill_n(launch.parts, launch.blocks * launch.termCount, 0.0);
+    cpu::forEachSubset(pass.outer, [&](Address tile) {
+      for (uint32_t place = 0; place < 1u << pass.tileBits; place++) {
+        const Address address = tile ^ pass.offset(place);
+        for (uint32_t i = 0; i < launch.termCount; i++) {
+          const PauliTerm& term = launch.terms[i];
+          const Complex<Real> partner = load(address ^ pass.offset(term.flips));
+          const double sign =
+              parity(place & term.signs) ^ parity((launch.globalBits | tile) & term.outerSigns) ? -1
+                                                                                                : 1;
+          if (pass.destination) {
+            addPauliImage(shard[address | pass.destination], partner,
+                          static_cast<Real>(sign * term.weight), term.imaginary);
+          } else {
+            launch.parts[i] += sign * pauliProduct(load(address), partner, term.imaginary);
+          }
+        }
+      }
+    });
   });
 }
 

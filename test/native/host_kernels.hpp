@@ -11,6 +11,8 @@ void run(const SwapLaunch& launch);
 void run(const LineLaunch& launch);
 void run(const WideGateLaunch& launch);
 void run(const WeighLaunch& launch);
+void run(const OverlapLaunch& launch);
+void run(const PauliLaunch& launch);
 void run(const ClockLaunch& launch);
 
 }  // namespace qsim::checking

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/clocks.hpp"
+#include "kernels/sums.hpp"
 #include "kernels/wide_gate.hpp"
 
 namespace qsim::cpu {
@@ -64,10 +65,22 @@ void packRegion(Complex<Real>* first, Address free, Complex<Real>* packed, bool 
   });
 }
 
+/// Adds each squared magnitude to the part for its address's bits `kept`.
 template <class Real>
-double weighRegion(const Complex<Real>* first, Address free) {
-  double sum = 0;
-  forEachSubset(free, [&](Address offset) { sum += squaredMagnitude(first[offset]); });
+void weighRegion(const Complex<Real>* first, Address free, Address kept, double* parts) {
+  // A run of amplitudes that all go to one part is summed first.
+  const Address run = free & (kept ? (kept & -kept) - 1 : ~Address{0});
+  forEachOutcome(free ^ run, kept, [&](Address start, uint64_t part) {
+    double sum = 0;
+    forEachSubset(run, [&](Address offset) { sum += squaredMagnitude(first[start | offset]); });
+    parts[part] += sum;
+  });
+}
+
+template <class Real>
+Complex<double> overlapRegions(const Complex<Real>* bra, const Complex<Real>* ket, Address free) {
+  Complex<double> sum{0, 0};
+  forEachSubset(free, [&](Address offset) { addOverlap(sum, bra[offset], ket[offset]); });
   return sum;
 }
 

@@ -2,6 +2,7 @@
 // each instruction set, and must share no inline function with the rest: the linker would keep one.
 #pragma once
 
+#include "kernels/pauli_pass.hpp"
 #include "kernels/tile_program.hpp"
 
 namespace qsim::cpu {
@@ -79,6 +80,21 @@ struct TileJob {
   void* buffer;
 };
 
+struct PauliJob {
+  void* shard;
+  Address globalBits;
+  /// The first address of the tile, and of the one to prefetch.
+  Address tile;
+  Address nextTile;
+  const PauliTerm* terms;
+  size_t termCount;
+  /// Room for two tiles, aligned to a vector.
+  void* buffer;
+  /// Each term's sum is added to its entry.
+  double* sums;
+};
+
+using PauliKernel = void (*)(const PauliPass&, const PauliJob&);
 using TileKernel = void (*)(const VectorPass&, const TileJob&);
 
 struct InstructionSet {
@@ -87,6 +103,8 @@ struct InstructionSet {
   int registerBits;
   TileKernel runSingle;
   TileKernel runDouble;
+  PauliKernel paulisSingle;
+  PauliKernel paulisDouble;
 };
 
 extern const InstructionSet kAvx512;

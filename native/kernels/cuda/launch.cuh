@@ -13,6 +13,8 @@ cudaError_t launchSwap(const SwapLaunch& launch, cudaStream_t stream);
 cudaError_t launchLines(const LineLaunch& launch, cudaStream_t stream);
 cudaError_t launchWideGate(const WideGateLaunch& launch, cudaStream_t stream);
 cudaError_t launchWeigh(const WeighLaunch& launch, cudaStream_t stream);
+cudaError_t launchOverlap(const OverlapLaunch& launch, cudaStream_t stream);
+cudaError_t launchPaulis(const PauliLaunch& launch, cudaStream_t stream);
 cudaError_t launchClockSearch(const ClockLaunch& launch, cudaStream_t stream);
 
 }  // namespace qsim::cuda

@@ -1,65 +1,29 @@
-// Runs one tile of a pass on the CPU's vector unit. Built once for each instruction set.
+// Runs one tile of a pass on the CPU's vector unit.
 //
-// A cell is a vector of real parts and a vector of imaginary parts, so arithmetic needs no
-// shuffles. The first round splits the shard's interleaved amplitudes into cells and the last joins
-// them again; between rounds the cells stay in a buffer that fits the L2 cache. Meanwhile the next
-// tile is prefetched, which hides the trip through memory behind the arithmetic.
-#include <type_traits>
-#include <utility>
+// The first round splits the shard's amplitudes into cells and the last joins them again; between
+// rounds the cells stay in a buffer that fits the L2 cache. Meanwhile the next tile is prefetched,
+// which hides the trip through memory behind the arithmetic.
+#pragma once
 
-#include "kernels/cpu/vector_pass.hpp"
+#include "kernels/cpu/cells.hpp"
 #include "kernels/register_ops.hpp"
 
 namespace qsim::cpu {
 namespace {
 
-constexpr int kVectorBytes = QSIM_VECTOR_BYTES;
-constexpr int kRegisterBits = QSIM_REGISTER_BITS;
-constexpr int kRegisters = 1 << kRegisterBits;
-constexpr int kCacheLineBytes = 64;
-
-typedef float FloatVector __attribute__((vector_size(kVectorBytes)));
-typedef double DoubleVector __attribute__((vector_size(kVectorBytes)));
-
 template <class Real, class Vector>
-struct Kernel {
-  using Integer = std::conditional_t<sizeof(Real) == 4, int32_t, int64_t>;
-  using LaneMask = decltype(Vector{} < Vector{});
-  using Cell = Complex<Vector>;
-  using Amplitude = Complex<Real>;
-
-  static constexpr int kLanes = kVectorBytes / sizeof(Real);
-  static constexpr int kLaneBits = __builtin_ctz(kLanes);
-  static constexpr auto kEachLane = std::make_integer_sequence<int, kLanes>();
-
-  template <int... kFrom>
-  static QSIM_INLINE Vector shuffle(Vector a, Vector b) {
-#ifdef __clang__
-    return __builtin_shufflevector(a, b, kFrom...);
-#else
-    return __builtin_shuffle(a, b, LaneMask{kFrom...});
-#endif
-  }
-
-  template <int... kLane>
-  static QSIM_INLINE Cell split(const Amplitude* from, std::integer_sequence<int, kLane...>) {
-    const Vector* halves = reinterpret_cast<const Vector*>(from);
-    return {shuffle<(2 * kLane)...>(halves[0], halves[1]),
-            shuffle<(2 * kLane + 1)...>(halves[0], halves[1])};
-  }
-
-  template <int... kLane>
-  static QSIM_INLINE void join(Amplitude* to, Cell cell, std::integer_sequence<int, kLane...>) {
-    Vector* halves = reinterpret_cast<Vector*>(to);
-    halves[0] = shuffle<(kLane / 2 + kLane % 2 * kLanes)...>(cell.re, cell.im);
-    halves[1] = shuffle<((kLanes + kLane) / 2 + kLane % 2 * kLanes)...>(cell.re, cell.im);
-  }
+struct Tiles : Cells<Real, Vector> {
+  using Base = Cells<Real, Vector>;
+  using Base::join, Base::split, Base::lanesWithout, Base::kEachLane, Base::kLaneBits, Base::kLanes;
+  using typename Base::Amplitude, typename Base::Cell, typename Base::LaneMask,
+      typename Base::MergeLanes;
 
   template <int kBit, int... kLane>
   static QSIM_INLINE void tradeLanes(Vector& zero, Vector& one,
                                      std::integer_sequence<int, kLane...>) {
-    const Vector low = shuffle<(kLane & kBit ? kLanes + kLane - kBit : kLane)...>(zero, one);
-    one = shuffle<(kLane & kBit ? kLanes + kLane : kLane + kBit)...>(zero, one);
+    const Vector low =
+        Base::template shuffle<(kLane & kBit ? kLanes + kLane - kBit : kLane)...>(zero, one);
+    one = Base::template shuffle<(kLane & kBit ? kLanes + kLane : kLane + kBit)...>(zero, one);
     zero = low;
   }
 
@@ -71,19 +35,6 @@ struct Kernel {
       tradeLanes<1 << kLaneBit>(a[r].re, a[r | 1 << kRegisterBit].re, kEachLane);
       tradeLanes<1 << kLaneBit>(a[r].im, a[r | 1 << kRegisterBit].im, kEachLane);
     }
-  }
-
-  struct MergeLanes {
-    LaneMask lanes;
-
-    QSIM_INLINE Cell operator()(const Cell& changed, const Cell& old) const {
-      return {lanes < 0 ? changed.re : old.re, lanes < 0 ? changed.im : old.im};
-    }
-  };
-
-  template <int... kLane>
-  static QSIM_INLINE LaneMask lanesWithout(Address bits, std::integer_sequence<int, kLane...>) {
-    return (LaneMask{kLane...} & static_cast<Integer>(bits & (kLanes - 1))) == 0;
   }
 
   /// Multiplies the op's lookups together, and leaves `op` on the last of them.
@@ -274,9 +225,5 @@ struct Kernel {
 };
 
 }  // namespace
-
-const InstructionSet QSIM_INSTRUCTION_SET = {QSIM_INSTRUCTION_SET_NAME, kVectorBytes, kRegisterBits,
-                                             Kernel<float, FloatVector>::runTile,
-                                             Kernel<double, DoubleVector>::runTile};
 
 }  // namespace qsim::cpu

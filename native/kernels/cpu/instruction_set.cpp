@@ -1,0 +1,15 @@
+// The CPU's vector kernels. This file is built once for each instruction set.
+#include "kernels/cpu/pauli_kernel.hpp"
+#include "kernels/cpu/tile_kernel.hpp"
+
+namespace qsim::cpu {
+
+const InstructionSet QSIM_INSTRUCTION_SET = {QSIM_INSTRUCTION_SET_NAME,
+                                             kVectorBytes,
+                                             kRegisterBits,
+                                             Tiles<float, FloatVector>::runTile,
+                                             Tiles<double, DoubleVector>::runTile,
+                                             Paulis<float, FloatVector>::runTile,
+                                             Paulis<double, DoubleVector>::runTile};
+
+}  // namespace qsim::cpu

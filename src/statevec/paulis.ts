@@ -1,0 +1,212 @@
+// Measures Pauli strings on a store, and applies sums of them, without copying the state.
+
+import { rethrowNative } from '../devices/addon.js';
+import {
+  and,
+  bit,
+  count,
+  lowest,
+  maskOf,
+  members,
+  or,
+  permute,
+  without,
+  xor,
+  type Mask,
+} from '../plan/bits.js';
+import { controlledNot, flush } from '../plan/operation.js';
+import {
+  PAULI_LOW_BITS,
+  planPauliPasses,
+  type PauliPass,
+  type PauliString,
+} from '../plan/pauli-passes.js';
+import { planExchange, planOperations, planRaise, planWake } from '../plan/plan.js';
+import type { Step } from '../plan/steps.js';
+import { execute, type Stats } from './execute.js';
+import type { Store } from './store.js';
+
+/** A string on wires, and the sign that the layout's flips and its own Y factors give its sum. */
+interface WireString extends PauliString {
+  readonly sign: number;
+}
+
+/** The expectation value of each string, given on qubits, in the state scaled to length 1. */
+export async function expectPaulis(
+  store: Store,
+  stats: Stats,
+  strings: readonly PauliString[],
+): Promise<Float64Array> {
+  const { layout } = store;
+  const values = new Float64Array(strings.length);
+  const left = new Map(strings.map((string, index) => [index, onWires(store, string)]));
+  for (const [index, { flips }] of left) if (and(flips, layout.asleep) !== 0) left.delete(index);
+  await new PauliRun(store, stats, 0, async (pass, signOf) => {
+    const sums = await launch(store, pass, 0, () => 0);
+    const weight = (layout.scale / layout.norm) ** 2;
+    sums.forEach((sum, at) => {
+      const { index } = pass.strings[at % pass.strings.length];
+      values[index] += signOf(index) * weight * sum;
+    });
+  }).run(left);
+  return values;
+}
+
+/** See `Engine.addPauliSum`. The layout's `norm` stays that of the state before. */
+export async function addPauliSum(
+  store: Store,
+  stats: Stats,
+  strings: readonly PauliString[],
+  weights: ArrayLike<number>,
+  spare: number,
+): Promise<void> {
+  const { layout } = store;
+  const wire = layout.wireOf[spare];
+  const left = new Map(strings.map((string, index) => [index, onWires(store, string)]));
+  await execute(planWake(or(flipsOf(left), bit(wire)), layout), store, stats);
+  await new PauliRun(store, stats, bit(wire), async (pass, signOf) => {
+    await launch(
+      store,
+      pass,
+      layout.addressOf(bit(wire)),
+      ({ index }) => signOf(index) * weights[index],
+    );
+  }).run(left);
+}
+
+/**
+ * With y bits both flipped and signs, a string is i^y X Z. Where the kernel takes the imaginary part,
+ * or multiplies by i, that leaves a sign, which is the same for measuring and for applying.
+ */
+function onWires({ layout }: Store, string: PauliString): WireString {
+  const [flips, signs] = [
+    permute(string.flips, layout.wireOf),
+    permute(string.signs, layout.wireOf),
+  ];
+  const halfTurns = Math.ceil(count(and(flips, signs)) / 2) + count(and(signs, layout.flipped));
+  return { flips, signs, sign: halfTurns % 2 === 0 ? 1 : -1 };
+}
+
+function flipsOf(strings: ReadonlyMap<number, PauliString>): Mask {
+  let wires = 0;
+  for (const { flips } of strings.values()) wires = or(wires, flips);
+  return wires;
+}
+
+function launch(
+  { native, layout }: Store,
+  pass: PauliPass,
+  destination: Mask,
+  weightOf: (string: PauliPass['strings'][number]) => number,
+): Promise<Float64Array> {
+  const rows = pass.strings.flatMap((s) => [
+    s.flips,
+    s.signs,
+    s.outerSigns,
+    +s.imaginary,
+    weightOf(s),
+  ]);
+  return native
+    .runPaulis({
+      basis: new Float64Array(pass.basis),
+      outer: pass.outer,
+      absent: pass.absent,
+      destination,
+      terms: new Float64Array(rows),
+      shards: new Float64Array(layout.awakeShards()),
+    })
+    .catch(rethrowNative);
+}
+
+/** Brings the wires that strings flip into the shards, some strings at a time, and runs their passes. */
+class PauliRun {
+  constructor(
+    private readonly store: Store,
+    private readonly stats: Stats,
+    /** The wire that a sum is written across, if any. It must be local, and no low bit. */
+    private readonly spare: Mask,
+    private readonly runPass: (pass: PauliPass, signOf: (index: number) => number) => Promise<void>,
+  ) {}
+
+  async run(left: Map<number, WireString>): Promise<void> {
+    const { layout, target } = this.store;
+    const moved = flipsOf(left);
+    if (layout.phases.touches(moved)) {
+      await this.execute(planOperations([flush(moved, layout.qubitWires)], layout, target));
+    }
+    if (and(this.spare, layout.localWires) === this.spare) await this.runLocal(left);
+    while (left.size > 0) {
+      let wanted = this.spare;
+      for (const { flips } of left.values()) {
+        if (count(or(wanted, flips)) <= layout.localBits) wanted = or(wanted, flips);
+      }
+      await this.makeLocal(wanted);
+      const before = left.size;
+      await this.runLocal(left);
+      if (left.size === before) await this.runWide(left);
+    }
+  }
+
+  private execute(steps: Iterable<Step>): Promise<void> {
+    return execute(steps, this.store, this.stats);
+  }
+
+  /** The wires that leave are those on the highest bits, and qubits before padding. */
+  private makeLocal(wires: Mask): Promise<void> {
+    const { layout } = this.store;
+    const rank = (wire: number): number => (wire < layout.qubits ? layout.positionOf[wire] : -1);
+    const leaving = members(without(layout.localWires, wires))
+      .sort((a, b) => rank(b) - rank(a))
+      .slice(0, count(without(wires, layout.localWires)));
+    return this.execute(
+      planExchange(without(or(layout.localWires, wires), maskOf(leaving)), layout),
+    );
+  }
+
+  /** Runs, and removes, the strings that flip only local wires. */
+  private async runLocal(left: Map<number, WireString>): Promise<void> {
+    const { layout, placement } = this.store;
+    if (this.spare !== 0 && layout.positionOf[lowest(this.spare)] < PAULI_LOW_BITS) {
+      await this.execute(planRaise(lowest(this.spare), layout));
+    }
+    const local = layout.localWires;
+    const ready = new Map<number, PauliString>();
+    for (const [index, { flips, signs }] of left) {
+      if (without(flips, local) !== 0) continue;
+      ready.set(index, { flips: layout.addressOf(flips), signs: layout.addressOf(signs) });
+    }
+    const tileBits = placement.precision === 'f32' ? 12 : 11;
+    for (const pass of planPauliPasses(ready, layout, tileBits, layout.addressOf(this.spare))) {
+      this.stats.passes++;
+      await this.runPass(pass, (index) => left.get(index)!.sign);
+    }
+    for (const index of ready.keys()) left.delete(index);
+  }
+
+  /**
+   * Runs the strings that flip the same wires as the first, more than a shard has. CX gates from one
+   * of those wires to the others make them flip that one alone, and are undone afterwards.
+   */
+  private async runWide(left: Map<number, WireString>): Promise<void> {
+    const { layout, target } = this.store;
+    const [{ flips }] = left.values();
+    const control = lowest(flips);
+    const others = flips - bit(control);
+    const narrowed = new Map<number, WireString>();
+    for (const [index, string] of left) {
+      if (string.flips !== flips) continue;
+      const toggle = count(and(string.signs, others)) % 2 === 1 ? bit(control) : 0;
+      narrowed.set(index, {
+        flips: bit(control),
+        signs: xor(string.signs, toggle),
+        sign: string.sign,
+      });
+      left.delete(index);
+    }
+    const fan = members(others).map((wire) => controlledNot(control, wire));
+    await this.execute(planOperations(fan, layout, target));
+    await this.makeLocal(this.spare + bit(control));
+    await this.runLocal(narrowed);
+    await this.execute(planOperations(fan, layout, target));
+  }
+}
