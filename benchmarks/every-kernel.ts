@@ -3,12 +3,14 @@
 import type { Precision } from '#internal/devices/placement-types.js';
 import { place } from '#internal/devices/placement.js';
 import { planIndexOrder } from '#internal/plan/plan.js';
+import { Engine } from '#internal/statevec/engine.js';
 import { execute } from '#internal/statevec/execute.js';
 import { planIndexBitSwap, type BitPair } from '#internal/statevec/index-bit-swap.js';
 import { Store } from '#internal/statevec/store.js';
 import { run } from '#internal/simulate/run.js';
 import { runBenchmark } from './command.js';
 import { denseCircuit } from './dense-state.js';
+import { denseGates } from './measure.js';
 
 const QUBITS = 16;
 const SHARDS = 4;
@@ -66,10 +68,27 @@ async function move(precision: Precision): Promise<void> {
   }
 }
 
+/** Pauli passes of both kinds, marginals and an inner product. */
+async function observe(precision: Precision): Promise<void> {
+  const { placement } = await place(QUBITS, { backend: 'cuda', shards: SHARDS, precision });
+  const engine = await Engine.create(QUBITS, placement);
+  const strings = [0, 0b101, 0b110_0000_0011_0000].map((flips) => ({ flips, signs: 0b10_0100 }));
+  try {
+    await engine.apply(denseGates(QUBITS - 1));
+    await engine.expectPaulis(strings);
+    await engine.addPauliSum(strings, [0.5, 0.25, 0.125], QUBITS - 1);
+    await engine.marginals([0, 9, 15]);
+    await engine.innerProduct(engine);
+  } finally {
+    await engine.dispose();
+  }
+}
+
 await runBenchmark({}, async () => {
   for (const precision of ['f32', 'f64'] as const) {
     await simulate(precision);
     await move(precision);
+    await observe(precision);
     console.log(`${precision}: done`);
   }
 });

@@ -11,6 +11,7 @@ import { circuits, type CircuitRow } from './sections/circuits.js';
 import { growthWithQubits, growthWithShards, growthWithThreads } from './sections/growth.js';
 import { sampling } from './sections/sampling.js';
 import type { Section, SectionName } from './sections/section.js';
+import { swap } from './sections/swap.js';
 import { startUp } from './sections/start-up.js';
 import type { Settings } from './settings.js';
 
@@ -18,6 +19,7 @@ const FORMAT = 'qsim-benchmark-1';
 
 export const SECTIONS: Readonly<Record<SectionName, Section<unknown>>> = {
   circuits,
+  swap,
   sampling,
   'start-up': startUp,
   qubits: growthWithQubits,

@@ -4,6 +4,7 @@ import type { Settings } from '../settings.js';
 
 export const SECTION_NAMES = [
   'circuits',
+  'swap',
   'sampling',
   'start-up',
   'qubits',

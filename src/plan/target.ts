@@ -15,7 +15,7 @@ export interface Target extends TileShape {
   readonly lowBits: number;
   readonly passCost: number;
   readonly roundCost: number;
-  /** A pass over 2^this amplitudes takes about as long as planning it with the least effort. */
+  /** Up to 2^this amplitudes, more than the least effort in planning costs more than it saves. */
   readonly cheapBits: number;
 }
 
@@ -40,7 +40,7 @@ export function cpuTarget(shape: TileShape, qubits: number, threads: number): Ta
     lowBits,
     passCost: 8,
     roundCost: 2.5,
-    cheapBits: 15 + threadBits,
+    cheapBits: 19 + threadBits,
   };
 }
 

@@ -6,6 +6,7 @@ import { has } from '../plan/bits.js';
 import { halfOf, knownValue, planCollapse } from '../plan/collapse.js';
 import type { PauliString } from '../plan/pauli-passes.js';
 import { planGates, planIndexOrder, type PlanOptions } from '../plan/plan.js';
+import type { Step } from '../plan/steps.js';
 import { readInOrder, readScattered, writeAll } from './access.js';
 import { Copies } from './copies.js';
 import { marginals, mostLikely, type Outcome } from './distribution.js';
@@ -85,8 +86,12 @@ export class Engine {
 
   /** Moves the amplitudes as `swap` says, with its bits counted as in an index. */
   async swapIndexBits(swap: IndexBitSwap): Promise<void> {
-    await this.putInIndexOrder();
-    await execute([planIndexBitSwap(swap, this.store.layout)], this.store, this.stats);
+    const { layout, target } = this.store;
+    function* steps(): Generator<Step> {
+      yield* planIndexOrder(layout, target);
+      yield planIndexBitSwap(swap, layout);
+    }
+    await execute(steps(), this.store, this.stats);
   }
 
   /** The index of each shot, in the order drawn. */

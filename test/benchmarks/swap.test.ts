@@ -6,7 +6,10 @@ import { CHECKING_ADDON } from '../support/targets.js';
 const env = environmentFor(pretendMachine(1, TOPOLOGIES['all linked']));
 
 it('times exchanges of high and low bits beside a copy', async () => {
-  const words = ['dist/benchmarks/swap.js', '--qubits', '16', '--runs', '1'];
+  const words =
+    'dist/benchmarks/speed.js --sections swap --backend cuda --qubits 16 --runs 1 --min-time 1'.split(
+      ' ',
+    );
   const { status, stdout } = await runNode(words, { env });
   expect(status).toBe(0);
   expect(stdout).toMatch(/^0-14 +512 KiB +[\d.]+ +\d+ +\d+%$/m);
@@ -25,6 +28,7 @@ it('starts every kind of kernel for the sanitizer', async () => {
   expect(await runNode(['-e', script], { env })).toEqual({
     status: 0,
     stderr: '',
-    stdout: 'f32: done\nf64: done\nClear ClockSearch Copy Lines Pass Swap Weigh WideGate\n',
+    stdout:
+      'f32: done\nf64: done\nClear ClockSearch Copy Lines Overlap Pass Paulis Swap Weigh WideGate\n',
   });
 });
