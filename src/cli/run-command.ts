@@ -1,15 +1,26 @@
 import { ArgumentError } from '../errors.js';
 import { parseQasm } from '../qasm/parse.js';
 import { DEFAULT_SHOTS, simulate } from '../simulate/run.js';
-import { HELP_FLAG, describeFlags, listFlag, numberFlag, parseFlags, switchFlag } from './flags.js';
+import {
+  HELP_FLAG,
+  assignmentsFlag,
+  bigintFlag,
+  describeFlags,
+  listFlag,
+  numberFlag,
+  parseFlags,
+  switchFlag,
+} from './flags.js';
 import { formatResult } from './format-result.js';
+import { notify } from './notify.js';
 import { PLACEMENT_FLAGS } from './placement-flags.js';
 import { readProgram } from './read-program.js';
 
 const FLAGS = {
   shots: numberFlag('N', `Outcomes to draw; ${DEFAULT_SHOTS} if nothing else is asked`),
   seed: numberFlag('S', 'Fix the counts; by default a seed is drawn'),
-  amplitudes: listFlag(numberFlag('I,J,...', 'Amplitudes before the final measurements')),
+  amplitudes: listFlag(bigintFlag('I,J,...', 'Amplitudes before the final measurements')),
+  param: assignmentsFlag("The value of one of the program's inputs, such as theta=pi/2"),
   json: switchFlag('Print the result as one JSON object'),
   ...PLACEMENT_FLAGS,
   help: HELP_FLAG,
@@ -20,7 +31,7 @@ const USAGE = 'qsim run FILE [flags]';
 /** `qsim run`. Resolves to the text for stdout. */
 export async function runCommand(words: readonly string[], signal: AbortSignal): Promise<string> {
   const { values, operands } = parseFlags(words, FLAGS);
-  const { help, json, ...options } = values;
+  const { help, json, param: params, ...options } = values;
   if (help) {
     return [
       `Usage: ${USAGE}`,
@@ -37,12 +48,12 @@ export async function runCommand(words: readonly string[], signal: AbortSignal):
 
   const { file, text } = await readProgram(operands[0], signal);
   const startedAt = performance.now();
-  const circuit = parseQasm(text, { file });
+  const circuit = parseQasm(text, { file, params, onWarning });
   const parseMs = performance.now() - startedAt;
   const result = await simulate(circuit, { ...options, signal }, { notify, parseMs });
   return json ? JSON.stringify(result) : formatResult(result);
 }
 
-function notify(notices: readonly string[]): void {
-  for (const notice of notices) process.stderr.write(`note: ${notice}\n`);
+function onWarning(warning: string): void {
+  process.stderr.write(`${warning}\n`);
 }

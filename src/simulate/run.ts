@@ -102,6 +102,7 @@ export async function simulate(
   notify(notices);
   const engine = await Engine.create(stored.count, placement);
   try {
+    notify(engine.notices);
     const allocatedAt = performance.now();
     const counts = new Counts();
     let values: IndexedAmplitude[] | undefined;

@@ -42,6 +42,11 @@ export class Engine {
     return this.store.shards;
   }
 
+  /** One line for each way in which the devices turned out worse than they seemed. */
+  get notices(): readonly string[] {
+    return this.store.notices;
+  }
+
   get precision(): Precision {
     return this.store.placement.precision;
   }

@@ -65,7 +65,9 @@ export class StateVector {
     const { qubits, ...placementOptions } = options;
     const { placement, notices } = await place(qubits, placementOptions);
     warn(notices);
-    return new StateVector(qubits, placement, await Engine.create(qubits, placement));
+    const engine = await Engine.create(qubits, placement);
+    warn(engine.notices);
+    return new StateVector(qubits, placement, engine);
   }
 
   /**

@@ -45,9 +45,34 @@ describe('qsim run', () => {
     expect(result).not.toHaveProperty('counts');
   });
 
+  it('takes indices of any size, and says how many qubits it stored', async () => {
+    const input = program('qreg q[127]; x q[100];');
+    const index = `${2n ** 100n}`;
+    const { amplitudes } = await resultOf(`run - --amplitudes ${index},1`, { input });
+    expect(amplitudes).toEqual([
+      [index, 1, 0],
+      [1, 0, 0],
+    ]);
+    const { stdout } = await qsim(`run - --amplitudes ${index}`, { input });
+    expect(stdout).toContain(`${index}  ${'1'.padStart(27, '0')}${'0'.repeat(100)}`);
+    expect(stdout).toContain('127 qubits, 1 of them stored, in f64 (32 B)');
+  });
+
+  it('gives inputs their values, and warns on stderr', async () => {
+    const input = 'include "stdgates.inc"; input float a; input int n; qubit q; rx(a * n + 1/2) q;';
+    const { status, stdout, stderr } = await qsim('run - --param a=pi/2 --param n=2 --json', {
+      input,
+    });
+    expect(stderr).toMatch(/^<stdin>:1:\d+: warning: /);
+    expect(status).toBe(0);
+    expect((JSON.parse(stdout) as RunResult).counts).toEqual({ '1': 1024 });
+  });
+
   it('puts a shard on each of four GPUs', async () => {
     const env = { QSIM_ADDON: CHECKING_ADDON };
-    const { backend, shards } = await resultOf('run examples/ghz.qasm --gpus 4', { env });
+    const { stdout, stderr } = await qsim('run examples/ghz.qasm --gpus 4 --json', { env });
+    const { backend, shards } = JSON.parse(stdout) as RunResult;
+    expect(stderr).toMatch(/^note: between GPUs .* no peer access/);
     expect(backend).toBe('cuda');
     expect(shards.map(({ device }) => device)).toEqual(['cuda:0', 'cuda:1', 'cuda:2', 'cuda:3']);
   });
@@ -104,6 +129,13 @@ describe('a refusal', () => {
     ['run -', program('qreg q[50]; h q;'), 3, /^error: 50 qubits in f64 need 16 PiB.*would fit/s],
     ['run -', program('qreg q[60]; h q;'), 3, /limit of 52\.\n +At most \d+ qubits/],
     ['run -', program('qreg q[4000000000];'), 3, /^error: <stdin>:3:\d+: .*the limit is/],
+    ['run -', program('qreg q[60]; h q; oops q;'), 2, /^<stdin>:3:\d+: error: .*oops/],
+    ['run -', 'input float a; qubit[60] q; U(a, 0, 0) q;', 2, /^<stdin>:1:\d+: .*--param a=/],
+    ['run - --param a', BELL, 2, /--param takes NAME=VALUE/],
+    ['run - --param a=1', BELL, 2, /no parameter .a./],
+    ['run - --amplitudes 0', program('qreg q[1]; h q; reset q;'), 2, /shots branch at a reset/],
+    ['run -', '\x1f\x00\x00\x00', 2, /^<stdin>:1:1: error: this file is binary/],
+    ['run /dev/zero', BELL, 3, /past the limit of 256 MiB/],
     ['run - --backend cuda', BELL, 4, /needs a GPU/],
   ])('of "qsim %s" (case %#) has its status and cause', async (line, input, status, message) => {
     const outcome = await qsim(line, { input });

@@ -1,0 +1,171 @@
+import { Circuit, declaredParameters } from '../../circuit/circuit.js';
+import {
+  forEachInstruction,
+  type Assignment,
+  type Instruction,
+  type Parameter,
+  type Register,
+} from '../../circuit/instruction.js';
+import { describeValue } from '../../circuit/wording.js';
+import { ArgumentError } from '../../errors.js';
+import { checkProgramSize } from '../decode.js';
+import { ExpressionWriter } from './expression-writer.js';
+import { GateWriter } from './gate-writer.js';
+import { Names } from './names.js';
+
+/**
+ * An OpenQASM 3 program that `parseQasm` reads back to the same operator, global phase included,
+ * with the same keys and parameters.
+ *
+ * @throws LimitError if the program would be too large to read back.
+ */
+export function toQasm(circuit: Circuit): string {
+  if (!(circuit instanceof Circuit)) {
+    throw new ArgumentError(`toQasm needs a Circuit, not ${describeValue(circuit)}.`);
+  }
+  return new ProgramWriter(circuit).write();
+}
+
+/** The index of a variable of the writer's own, which holds a value on its way to several places. */
+const SCRATCH = -1;
+
+class ProgramWriter {
+  readonly #names: Names;
+  readonly #registers: readonly Register[];
+  readonly #qubits: string;
+  readonly #gates: GateWriter;
+  readonly #expressions: ExpressionWriter;
+  readonly #variables = new Map<number, string>();
+  /** The name of a subroutine that measures, since a `bit` at the top level would be in the keys. */
+  #readout: string | undefined;
+  readonly #statements: string[] = [];
+  #length = 0;
+
+  constructor(private readonly circuit: Circuit) {
+    const names = (this.#names = new Names(circuit.parameters));
+    this.#registers = circuit.registers.map(({ name, size }) => ({
+      name: names.claim(name),
+      size,
+    }));
+    this.#qubits = names.claim('q');
+    this.#gates = new GateWriter(names, this.#qubits);
+    this.#expressions = new ExpressionWriter(
+      this.#registers,
+      declaredParameters(circuit),
+      (index) => this.#variable(index),
+    );
+  }
+
+  write(): string {
+    const { circuit } = this;
+    const { realVariables } = this.#expressions;
+    // A variable is assigned before it is read, so one sweep finds the type of each.
+    forEachInstruction(circuit.instructions, (instruction) => {
+      if (instruction.kind !== 'assign' || instruction.target.kind !== 'variable') return;
+      if (this.#expressions.isReal(instruction.value)) realVariables.add(instruction.target.index);
+    });
+    this.#writeBlock(circuit.instructions, '', '(true)');
+    return [
+      'OPENQASM 3.0;',
+      'include "stdgates.inc";',
+      ...this.#gates.definitions,
+      ...(this.#readout ? [`def ${this.#readout}(qubit a) -> bit { return measure a; }`] : []),
+      ...declaredParameters(circuit).map((input) => `input ${typeOf(input)} ${input.name};`),
+      `qubit[${circuit.qubits}] ${this.#qubits};`,
+      ...this.#registers.map(({ name, size }) => `bit[${size}] ${name};`),
+      ...[...this.#variables].map(
+        ([index, name]) => `${realVariables.has(index) ? 'float[64]' : 'int'} ${name} = 0;`,
+      ),
+      ...this.#statements,
+      '',
+    ].join('\n');
+  }
+
+  /** `guard` is the condition under which the block runs. */
+  #writeBlock(instructions: readonly Instruction[], indent: string, guard: string): void {
+    const add = (statement: string) => {
+      this.#length += indent.length + statement.length + 1;
+      checkProgramSize(this.#length, 'the text of this circuit');
+      this.#statements.push(indent + statement);
+    };
+    for (const instruction of instructions) {
+      if (!('body' in instruction)) {
+        this.#statementsOf(instruction, guard).forEach(add);
+        continue;
+      }
+      const condition = this.#expressions.condition(instruction.condition);
+      add(`${instruction.kind} ${condition} {`);
+      this.#writeBlock(instruction.body, `${indent}  `, condition);
+      if (instruction.kind === 'if' && instruction.otherwise.length > 0) {
+        add('} else {');
+        this.#writeBlock(instruction.otherwise, `${indent}  `, condition);
+      }
+      add('}');
+    }
+  }
+
+  #statementsOf(instruction: Exclude<Instruction, { body: unknown }>, guard: string): string[] {
+    const [gates, expressions] = [this.#gates, this.#expressions];
+    switch (instruction.kind) {
+      case 'gate':
+        return gates.gate(instruction);
+      case 'computed-gate':
+        return gates.call({
+          ...instruction,
+          params: instruction.params.map((angle) => expressions.number(angle)),
+        });
+      case 'measure': {
+        const [bit] = expressions.pieces({ kind: 'bits', first: instruction.bit, size: 1 });
+        return [`${bit.text} = measure ${gates.qubit(instruction.qubit)};`];
+      }
+      case 'measure-variable': {
+        this.#readout ??= this.#names.claim('readout');
+        const outcome = `${this.#readout}(${gates.qubit(instruction.qubit)})`;
+        return [`${this.#variable(instruction.variable)} = int(${outcome});`];
+      }
+      case 'reset':
+        return [`reset ${gates.qubit(instruction.qubit)};`];
+      case 'assign':
+        return this.#assignment(instruction);
+      case 'break':
+      case 'continue':
+        return [`${instruction.kind};`];
+      case 'fail':
+        // A division by zero that no reader can see before a shot gets here.
+        return [
+          `// ${instruction.problem.replace(/\s+/g, ' ')}`,
+          `${this.#variable(SCRATCH)} = 1 / (0 * int${guard});`,
+        ];
+    }
+  }
+
+  #assignment({ target, value }: Assignment): string[] {
+    const number = this.#expressions.number(value);
+    if (target.kind === 'variable') return [`${this.#variable(target.index)} = ${number};`];
+    const store = (text: string, size: number, from: string) =>
+      `${text} = ${size === 1 ? `bool(${from} & 1)` : `bit[${size}](uint[${size}](${from}))`};`;
+    const pieces = this.#expressions.pieces(target);
+    if (pieces.length === 1) return [store(pieces[0].text, target.size, number)];
+    const scratch = this.#variable(SCRATCH);
+    return [
+      `${scratch} = ${number};`,
+      ...pieces.map(({ text, size, offset }) => store(text, size, `(${scratch} >> ${offset})`)),
+    ];
+  }
+
+  #variable(index: number): string {
+    let name = this.#variables.get(index);
+    if (name === undefined) {
+      name = this.#names.claim(`v${this.#variables.size}`);
+      this.#variables.set(index, name);
+    }
+    return name;
+  }
+}
+
+function typeOf({ integer }: Parameter): string {
+  if (integer === undefined) return 'float[64]';
+  const { least, most } = integer;
+  const width = most === undefined ? '' : `[${(most - (least ?? 0n)).toString(2).length}]`;
+  return `${least === 0n ? 'uint' : 'int'}${width}`;
+}
