@@ -45,14 +45,14 @@ __global__ void __launch_bounds__(kBlockThreads)
 #pragma unroll
   for (int i = 0; i < kUnitsPerThread; i++) {
     if (start + i * kBlockThreads >= walk.count) continue;
-    sent[i] = __ldcs(own + walk.steps[i]);
-    received[i] = __ldcs(partner + walk.steps[i]);
+    sent[i] = own[walk.steps[i]];
+    received[i] = partner[walk.steps[i]];
   }
 #pragma unroll
   for (int i = 0; i < kUnitsPerThread; i++) {
     if (start + i * kBlockThreads >= walk.count) continue;
-    __stcs(partner + walk.steps[i], sent[i]);
-    __stcs(own + walk.steps[i], received[i]);
+    partner[walk.steps[i]] = sent[i];
+    own[walk.steps[i]] = received[i];
   }
 }
 
