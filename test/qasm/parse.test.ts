@@ -47,6 +47,11 @@ describe('statements', () => {
     ['CR and CRLF', `${HEADER}qreg q[1]; // one\r h q; // two\r\n`],
     ['comments', `${HEADER}qreg /* x q; \n */ q[1]; h q; // größer; x q;`],
     ['free spacing', `${HEADER}qreg\tq [ 1 ] ;; h ( )\nq[0]\n;`],
+    ['no version line, in version 3', 'qubit q; h q;'],
+    ['non-breaking spaces', `${HEADER}qreg\u00A0q[1];\u200B\u3000h\u202Fq;`],
+    ['names in any script', `${HEADER}qreg 量子[1]; gate адамар क्यू { h क्यू; } адамар 量子;`],
+    ['an accent saved in two ways', 'qubit \u00E9; h e\u0301;'],
+    ["Qiskit's delay", `${HEADER}opaque delay(t) a; qreg q[1]; delay(20.0) q[0]; h q;`],
     ['names that JavaScript objects have', `${HEADER}qreg __proto__[1]; h __proto__;`],
   ])('reads a file with %s', (_, text) => {
     expect(listing(parseQasm(text))).toEqual(['h 0']);

@@ -1,0 +1,27 @@
+import type { Circuit } from '../../src/circuit/circuit.js';
+import { Execution } from '../../src/circuit/execution.js';
+import type { Gate } from '../../src/circuit/gate.js';
+
+/** Stands in for a state: what a qubit is seen to be once it has been the target of so many gates. */
+export type Oracle = (qubit: number, gatesSoFar: number) => 0 | 1;
+
+/** Follows one shot to its end. `stops` are the outcomes that it asked for on the way. */
+export function oneShot(circuit: Circuit, oracle: Oracle = () => 1) {
+  const execution = new Execution(circuit);
+  const gates: Gate[] = [];
+  const stops: string[] = [];
+  const counts = new Uint32Array(circuit.qubits);
+  const outcomeOf = (qubit: number) => oracle(qubit, counts[qubit]);
+  for (;;) {
+    const { gates: next, stop } = execution.advance();
+    for (const gate of next) {
+      gates.push(gate);
+      for (const target of gate.targets) counts[target]++;
+    }
+    if (stop.kind === 'end') break;
+    if (stop.kind === 'pause') continue;
+    stops.push(`${stop.kind} ${stop.qubit}`);
+    execution.resolve(outcomeOf(stop.qubit));
+  }
+  return { gates, stops, finalQubits: execution.finalQubits, key: execution.keyOf(outcomeOf) };
+}
