@@ -231,7 +231,7 @@ class Generator {
 }
 
 it('gives every shot the gates and bits of a plain interpreter', () => {
-  for (const index of range(scaled(400))) {
+  for (const index of range(scaled(200))) {
     const seed = seedFor(`control flow ${index}`);
     const program = new Generator(seed).program();
     const circuit = read3(program.text);

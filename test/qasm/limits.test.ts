@@ -40,6 +40,7 @@ describe('limits', () => {
 
   it.each([
     ['an endless loop', 'while (true) { }', '2,000,000 loop turns'],
+    ['an endless count', 'int n; while (n >= 0) n += 1;', '2,000,000 loop turns'],
     ['open braces', '{'.repeat(100_000), '500 levels'],
     ['open indices', `x ${'q['.repeat(100_000)}`, '500 levels'],
     ['open sets', `array[int, 1] a = ${'{'.repeat(100_000)}`, '500 levels'],

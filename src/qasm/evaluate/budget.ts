@@ -37,10 +37,11 @@ export class Budget {
     if (this.#steps > MAX_EXPANSION_STEPS) this.expect(0, 0);
   }
 
-  /** Counts a turn of the loop at `offset`. */
-  turn(offset: number): void {
+  /** Counts turns of the loop at `offset`. */
+  turn(offset: number, turns = 1): void {
     this.offset = offset;
-    if (++this.#turns <= MAX_LOOP_TURNS) return;
+    this.#turns += turns;
+    if (this.#turns <= MAX_LOOP_TURNS) return;
     throw this.#refuse('this loop is too long or does not end', MAX_LOOP_TURNS, 'loop turn');
   }
 

@@ -37,12 +37,12 @@ const BREAK: Instruction = { kind: 'break' };
 const CONTROL_WEIGHT = 3;
 
 export class Builder {
-  /** The `since` of the oldest exit that a shot may have taken. Loops reset it, to watch a turn. */
-  oldestTaken = Infinity;
   readonly #budget: Budget;
   readonly #regions: Region[] = [{ since: 0, isLoop: false, instructions: [], isStale: false }];
   #clock = 0;
   #variables = 0;
+  /** The oldest exit that a shot may have taken, and the oldest cell whose known value changed. */
+  #oldest = { taken: Infinity, changed: Infinity };
   /** While code is unreachable, the `since` of the region or exit at whose end that stops. */
   #leaving: number | undefined;
 
@@ -104,6 +104,8 @@ export class Builder {
   write(cell: Cell, value: Value): void {
     if (this.isUnreachable) return;
     if (cell.place?.kind !== 'bits') {
+      if (cell.known || !value.isVolatile)
+        this.#oldest.changed = Math.min(this.#oldest.changed, cell.born);
       if (cell.born < this.#innermost.since) this.#spill(cell);
       else cell.known = value.isVolatile ? undefined : value;
       if (cell.known) return;
@@ -149,6 +151,17 @@ export class Builder {
     return { since: ++this.#clock, site };
   }
 
+  /** Runs one turn of the loop that ends at `exit`, and tells what it did to the world outside. */
+  watch(exit: Exit, turn: () => void): { mayHaveLeft: boolean; changedKnown: boolean } {
+    const outer = this.#oldest;
+    const inner = (this.#oldest = { taken: Infinity, changed: Infinity });
+    turn();
+    outer.taken = Math.min(outer.taken, inner.taken);
+    outer.changed = Math.min(outer.changed, inner.changed);
+    this.#oldest = outer;
+    return { mayHaveLeft: inner.taken <= exit.since, changedKnown: inner.changed < exit.since };
+  }
+
   take(exit: Exit): void {
     if (this.isUnreachable) return;
     if (this.#innermost.since <= exit.since) {
@@ -162,7 +175,7 @@ export class Builder {
       const rest = { since: exit.since, isLoop: true, instructions: [], isStale: false };
       this.#regions.splice(position, 0, rest);
     }
-    this.oldestTaken = Math.min(this.oldestTaken, exit.since);
+    this.#oldest.taken = Math.min(this.#oldest.taken, exit.since);
     (this.#innermost.passing ??= new Set()).add(exit);
     this.add({ kind: 'assign', target: exit.flag, value: ALWAYS });
     this.addLast(BREAK);

@@ -70,6 +70,7 @@ export function zeroOf(type: Type): Scalar {
 
 /** The value in a form that later assignments do not change. */
 export function frozen(context: Context, value: Value): Value {
+  if (!value.isVolatile && !value.cells && !value.imaginary) return value;
   const part = value.isVolatile ? context.builder.store(value) : value;
   return {
     ...part,

@@ -2,6 +2,7 @@
 
 import { isTrue } from '../../circuit/operators.js';
 import type { Block, Expression, For, If, Range, Switch, While } from '../syntax/tree.js';
+import type { Exit } from './builder.js';
 import { compute, frozen, requireInteger } from './compute.js';
 import type { Context, Frame } from './context.js';
 import {
@@ -61,15 +62,16 @@ export function runWhile(context: Context, { condition, body, offset }: While): 
   const turn = () => runBlock(context, body);
   // A condition with effects cannot be tried and then left to the shots, which would repeat it.
   let isLeftToShots = hasEffects(context, condition);
-  unroll(context, offset, (since, runTurn) => {
+  unroll(context, offset, (exit, runTurn) => {
     while (!isLeftToShots && !builder.isUnreachable) {
       const holds = constantOf(test());
       if (holds !== undefined && !isTrue(holds)) return;
-      const { oldestTaken } = builder;
-      builder.oldestTaken = Infinity;
-      if (holds !== undefined) runTurn(turn);
-      isLeftToShots = holds === undefined || builder.oldestTaken <= since;
-      builder.oldestTaken = Math.min(builder.oldestTaken, oldestTaken);
+      if (holds === undefined) break;
+      const { mayHaveLeft, changedKnown } = builder.watch(exit, () => runTurn(turn));
+      // After a turn that changes nothing, all the others are the same.
+      const isEndless = !mayHaveLeft && !changedKnown && !builder.isUnreachable;
+      if (isEndless && !builder.isConditional) context.budget.turn(offset, Infinity);
+      isLeftToShots = mayHaveLeft || isEndless;
     }
     leaveToShots(context, offset, test, turn);
   });
@@ -115,15 +117,15 @@ function branch(
   );
 }
 
-/** Gives `drive` the loop's clock, and a function that runs one turn with its exits in place. */
+/** Gives `drive` the loop's exit, and a function that runs one turn with its exits in place. */
 function unroll(
   context: Context,
   offset: number,
-  drive: (since: number, runTurn: (turn: () => void) => void) => void,
+  drive: (exit: Exit, runTurn: (turn: () => void) => void) => void,
 ): void {
   const { builder } = context;
   const exit = context.openExit(offset);
-  drive(exit.since, (turn) => {
+  drive(exit, (turn) => {
     context.budget.turn(offset);
     const next = context.openExit(offset);
     inLoop(context, { break: exit, continue: next }, turn);

@@ -107,10 +107,11 @@ export function checkCall(
 /** The memory that a gate takes, in plain gates. */
 export function weightOf(gate: AnyGate): number {
   const { controls, targets } = gate;
-  const lists =
-    controls.length + targets.length > 2 || targets.length > 1 ? 1 + (controls.length >> 2) : 0;
+  const lists = controls.length > 1 || targets.length > 1 ? 1 + (controls.length >> 2) : 0;
   if (gate.kind === 'computed-gate') return 4 + lists;
-  return 1 + lists + (gate.matrix ? 3 + (gate.matrix.length >> 4) : 0);
+  return (
+    (gate.params.length > 0 ? 1.5 : 1) + lists + (gate.matrix ? 3 + (gate.matrix.length >> 4) : 0)
+  );
 }
 
 /** Hands a gate to the modifier that waits for it, or else to the circuit. */

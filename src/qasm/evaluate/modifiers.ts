@@ -2,7 +2,7 @@
 
 import { inverseOf } from '../../circuit/computed-gate.js';
 import { constant, type Expression } from '../../circuit/expression.js';
-import type { Control, Gate } from '../../circuit/gate.js';
+import type { Gate } from '../../circuit/gate.js';
 import { plural } from '../../circuit/wording.js';
 import type { AnyGate } from '../gates/definition.js';
 import { principalPower, supportOf } from '../gates/matrix-power.js';
@@ -72,10 +72,16 @@ export function withModifiers(
     budget.step(1 + totalWeight(gates));
     if (modifier.kind === 'controls') {
       const { count, value } = modifier;
-      const added = qubits.slice(end - count, end).map((qubit): Control => ({ qubit, value }));
+      const added = context.factory.controls(
+        Array<0 | 1>(count).fill(value),
+        qubits.slice(end - count, end),
+      );
       end -= count;
       budget.expect(totalWeight(gates) + gates.length * (1 + (count >> 2)), 0);
-      gates = gates.map((gate) => ({ ...gate, controls: added.concat(gate.controls) }));
+      gates = gates.map((gate) => ({
+        ...gate,
+        controls: gate.controls.length === 0 ? added : added.concat(gate.controls),
+      }));
       continue;
     }
     const { exponent, offset } = modifier;

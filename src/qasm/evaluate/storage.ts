@@ -19,13 +19,16 @@ import {
   type Value,
 } from './value.js';
 
+/** Local bits are not counted as kept, so their steps bound how many there can be at once. */
+const STEPS_OF_A_BIT = 12;
+
 /** A new variable, which is zero. */
 export function allocate(context: Context, type: Type): Reference {
   const { builder } = context;
   if (type.kind === 'bit') {
     const { width: length = 1 } = type;
     const zero = known(BIT, 0n);
-    context.budget.step(length);
+    context.budget.step(STEPS_OF_A_BIT * length);
     return { kind: 'bits', cells: Array.from({ length }, () => builder.newCell(zero)) };
   }
   const cells = [builder.newCell(known(type, zeroOf(type)))];

@@ -27,15 +27,16 @@ export class GateFactory {
         : part.targets.length === 0
           ? NONE
           : part.targets.map((position) => qubits[position]);
-    const controls = this.#controls(part.controls, qubits);
+    const controls = this.controls(part.controls, qubits);
     const params = part.angles?.(angles) ?? angles;
-    const values = params.length === 0 ? NONE : params.map(valueOf);
+    const values = params.length === 0 ? NONE : valuesOf(params);
     return values.every(Number.isFinite)
       ? { kind: 'gate', name, params: values, targets, controls }
       : { kind: 'computed-gate', name, params, targets, controls, site: site() };
   }
 
-  #controls(values: Part['controls'], qubits: readonly number[]): readonly Control[] {
+  /** The first of `qubits` as controls, one for each of `values`. */
+  controls(values: Part['controls'], qubits: readonly number[]): readonly Control[] {
     if (values.length === 0) return NONE;
     if (values.length === 1) return this.#loneControl(qubits[0], values[0]);
     return values.map((value, position) => this.#loneControl(qubits[position], value)[0]);
@@ -61,6 +62,11 @@ export class GateFactory {
   }
 }
 
-function valueOf(angle: Expression): number {
-  return angle.kind === 'constant' ? Number(angle.value) : NaN;
+/** NaN stands for an angle that is not constant. Unlike `map`, this gives an array of plain doubles. */
+function valuesOf(angles: readonly Expression[]): number[] {
+  const values = new Array<number>(angles.length);
+  angles.forEach(
+    (angle, at) => (values[at] = angle.kind === 'constant' ? Number(angle.value) : NaN),
+  );
+  return values;
 }
