@@ -73,6 +73,13 @@ describe('definitions', () => {
     expect(listing(circuit)).toEqual(['h 0', 'x 0', 'h 0']);
   });
 
+  it('lets a call leave out angles only if the body uses none', () => {
+    expect(listing(read('qreg q[1]; gate g(t) a { rx(2) a; } gate f a { g a; } f q;'))).toEqual([
+      'rx(2) 0',
+    ]);
+    expect(() => read('qreg q[1]; gate g(t) a { rx(t) a; } g q;')).toThrow('g takes 1 angle');
+  });
+
   it('allows empty gates, and opaque ones that are never applied', () => {
     const circuit = read('qreg q[1]; gate g() a { } opaque o(t) a; gate f a { o(1) a; } g q;');
     expect(listing(circuit)).toEqual([]);

@@ -30,7 +30,7 @@ export function runCall(context: Context, call: GateCall): void {
   const modifiers = evaluateModifiers(context, call.modifiers);
   const controls = countControls(modifiers);
   checkCall(context, call, definition, controls);
-  references.length = controls + definition.qubits;
+  if (definition.qubits === 0) references.length = controls;
   const angles = evaluateAll(context, call.angles).map((angle, position) =>
     convert(context, angle, FLOAT, call.angles[position].offset),
   );
@@ -89,7 +89,8 @@ export function checkCall(
 ): void {
   const { name, offset, angles, operands } = call;
   const { sources } = context;
-  if (angles.length !== definition.angles) {
+  const mayOmit = angles.length === 0 && definition.kind === 'defined' && !definition.usesAngles;
+  if (angles.length !== definition.angles && !mayOmit) {
     const commas = angles.length > definition.angles ? angles.slice(1, 20) : [];
     const hint = commas.map((angle) => explainComma(sources.site(angle.offset - 1))).find(Boolean);
     const problem = `${name} takes ${plural(definition.angles, 'angle')} and is given ${angles.length}`;
@@ -162,9 +163,7 @@ function expand(
       const { parameters, qubits: names } = definition.declaration;
       context.frame = { scope: new Scope(context.globals), gate: definition, origin };
       context.budget.step(parameters.length + names.length);
-      parameters.forEach((name, at) =>
-        context.declare(name, { kind: 'constant', value: angles[at] }),
-      );
+      angles.forEach((value, at) => context.declare(parameters[at], { kind: 'constant', value }));
       names.forEach((name, at) => {
         context.declare(name, { kind: 'qubits', qubits: [qubits[at]], isSingle: true });
       });

@@ -28,8 +28,9 @@ export function declareGate(context: Context, declaration: GateDeclaration): voi
   const signature = { name: name.text, angles: parameters.length, qubits: qubits.length };
   let definition: Definition;
   if (body) {
-    const { cost, callees } = new BodyCheck(context, declaration).check(body);
-    definition = { kind: 'defined', ...signature, cost, declaration, body, callees };
+    const { cost, callees, namesUsed } = new BodyCheck(context, declaration).check(body);
+    const usesAngles = parameters.some(({ text }) => namesUsed.has(text));
+    definition = { kind: 'defined', ...signature, cost, declaration, body, callees, usesAngles };
   } else {
     const cost = { instructions: 0, steps: 0 };
     // Qiskit writes a delay in version 2 as an opaque gate of that name.
@@ -44,6 +45,7 @@ export function declareGate(context: Context, declaration: GateDeclaration): voi
 class BodyCheck {
   readonly cost = { instructions: 0, steps: 0 };
   readonly callees = new Map<string, Definition>();
+  readonly namesUsed = new Set<string>();
   readonly #context: Context;
   readonly #name: string;
   readonly #qubits: ReadonlySet<string>;
@@ -140,6 +142,7 @@ class BodyCheck {
     for (const term of terms) {
       if (term.kind === 'name') {
         const { name, offset } = term;
+        this.namesUsed.add(name);
         const isDeclared =
           this.#values.has(name) || CONSTANTS.has(name) || context.globals.own(name);
         if (!isDeclared) throw undeclared(context, name, offset);

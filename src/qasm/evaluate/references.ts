@@ -48,6 +48,8 @@ export function resolve(context: Context, expression: Expression): Reference {
 
 /** Resolves what must be one or more qubits. */
 export function resolveQubits(context: Context, operand: Expression): Qubits | Choice {
+  const plain = plainQubit(context, operand);
+  if (plain) return plain;
   const reference = resolve(context, operand);
   const { kind } = sampleOf(reference);
   if (kind === 'qubits') return reference as Qubits | Choice;
@@ -55,6 +57,18 @@ export function resolveQubits(context: Context, operand: Expression): Qubits | C
     operand.offset,
     `${nameOf(operand)} ${kind === 'bits' ? 'holds bits' : 'is classical'}, and qubits are needed here`,
   );
+}
+
+/** A shortcut for `q[3]`, which is nearly every operand of a long program. */
+function plainQubit(context: Context, operand: Expression): Qubits | undefined {
+  if (operand.kind !== 'index' || operand.base.kind !== 'name') return undefined;
+  const { lists } = operand;
+  const index = lists.length === 1 && lists[0].length === 1 ? lists[0][0] : undefined;
+  if (index?.kind !== 'literal' || index.type !== 'int') return undefined;
+  const register = context.frame.scope.find(operand.base.name)?.reference;
+  const qubit = register?.kind === 'qubits' ? register.qubits.at(Number(index.value)) : undefined;
+  context.budget.step();
+  return qubit === undefined ? undefined : { kind: 'qubits', qubits: [qubit], isSingle: true };
 }
 
 /** Calls `action` for each thing that the references may be, under the condition that they are. */

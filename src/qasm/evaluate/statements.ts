@@ -14,10 +14,12 @@ import { resolveQubits } from './references.js';
 import { Scope } from './scope.js';
 import { declareSubroutine, runReturn } from './subroutines.js';
 
+const DECLARATIONS: readonly Statement['kind'][] = ['declaration', 'alias', 'gate', 'def'];
+
 /** After `end`, registers are still declared, because they count in the qubits and the keys. */
 export function runGlobalStatement(context: Context, statement: Statement): void {
-  const isDeclaration = ['declaration', 'alias', 'gate', 'def'].includes(statement.kind);
-  if (isDeclaration || !context.builder.isUnreachable) runStatement(context, statement);
+  if (context.builder.isUnreachable && !DECLARATIONS.includes(statement.kind)) return;
+  runStatement(context, statement);
 }
 
 /** The circuit, once every statement has been run. `offset` is the end of the text. */

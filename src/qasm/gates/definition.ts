@@ -38,6 +38,8 @@ export interface OwnGate {
   readonly body: Block;
   /** What the names in the body meant when it was declared, so that no gate can call itself. */
   readonly callees: ReadonlyMap<string, Definition>;
+  /** If not, a call may leave all its angles out, as Qiskit's exports do. */
+  readonly usesAngles: boolean;
 }
 
 export type Definition = Signature &

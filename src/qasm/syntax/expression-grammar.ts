@@ -29,6 +29,9 @@ const NANOSECONDS: ReadonlyMap<string, number> = new Map(
   Object.entries({ ns: 1, us: 1e3, '\u00B5s': 1e3, '\u03BCs': 1e3, ms: 1e6, s: 1e9, dt: NaN }),
 );
 
+/** Shared, because making a bigint for every index is slow. */
+const SMALL_INTEGERS = Array.from({ length: 128 }, (_, value) => BigInt(value));
+
 /** Reads what may stand to the right of `=`. */
 export function parseValue(tokens: Tokens): Expression {
   const { offset } = tokens;
@@ -66,10 +69,11 @@ export function parseIndices(tokens: Tokens, base: Expression): Expression {
   if (!tokens.at('[')) return base;
   const { allReal } = tokens;
   tokens.allReal = false;
-  const lists: Expression[][] = [];
+  tokens.advance();
+  const lists = [tokens.listUntil(']', parseIndex)];
   while (tokens.accept('[')) lists.push(tokens.listUntil(']', parseIndex));
   tokens.allReal = allReal;
-  return { kind: 'index', offset: base.offset, base, lists: lists.slice() };
+  return { kind: 'index', offset: base.offset, base, lists };
 }
 
 /** Reads an expression, a range or a set. */
@@ -224,7 +228,7 @@ function parseBitString(tokens: Tokens): Literal {
 }
 
 function readInteger(tokens: Tokens, digits: string, offset: number): bigint {
-  if (digits.length < 10) return BigInt(Number(digits));
+  if (digits.length < 10) return SMALL_INTEGERS[Number(digits)] ?? BigInt(digits);
   const value = digits.length <= MAX_INTEGER_BITS + 2 ? BigInt(digits) : undefined;
   if (value !== undefined && value >> BigInt(MAX_INTEGER_BITS) === 0n) return value;
   throw tokens.sources.limitError(

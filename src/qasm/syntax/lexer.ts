@@ -9,6 +9,7 @@ const CARRIAGE_RETURN = 13;
 const SPACE = 32;
 const QUOTE = 34;
 const DOLLAR = 36;
+const AMPERSAND = 38;
 const APOSTROPHE = 39;
 const STAR = 42;
 const PLUS = 43;
@@ -19,6 +20,7 @@ const ZERO = 48;
 const UPPER_E = 69;
 const UNDERSCORE = 95;
 const LOWER_E = 101;
+const BAR = 124;
 const LAST_ASCII = 127;
 
 /** Non-breaking and other wide spaces, and the invisible marks that editors leave. */
@@ -27,13 +29,19 @@ const OTHER_NAME_START = /[\p{L}\p{Nl}]/uy;
 const OTHER_NAME_PART = /[\p{L}\p{Nl}\p{Nd}\p{M}\p{Join_Control}]/uy;
 const PREFIXED_INTEGER = /0(?:[xX][\da-fA-F][\da-fA-F_]*|[oO][0-7][0-7_]*|[bB][01][01_]*)/y;
 const LONG_SYMBOL = /(?:\*\*|<<|>>)=?|[-+*/%&|^<>=!]=|->|\+\+|&&|\|\|/y;
-const PUNCTUATION: ReadonlySet<number> = new Set([...';,()[]{}'].map((mark) => mark.charCodeAt(0)));
 
 const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 const isLetter = (code: number): boolean =>
   (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === UNDERSCORE;
 const isSpace = (code: number): boolean =>
   code === SPACE || (code >= TAB && code <= CARRIAGE_RETURN);
+/** One of & * + < = > |. */
+const mayEndLongSymbol = (code: number): boolean =>
+  (code >= 60 && code <= 62) ||
+  code === STAR ||
+  code === PLUS ||
+  code === AMPERSAND ||
+  code === BAR;
 const endsLine = (code: number): boolean => code === LINE_FEED || code === CARRIAGE_RETURN;
 
 /** Reads a text one token at a time. Its fields describe the current token; none is stored. */
@@ -125,10 +133,6 @@ export class Lexer {
     if (code < 0) return 'end';
     if (isLetter(code)) return this.#scanName('name');
     if (isDigit(code) || (code === DOT && isDigit(this.#peek(1)))) return this.#scanNumber();
-    if (PUNCTUATION.has(code)) {
-      this.#position++;
-      return 'symbol';
-    }
     if (code === QUOTE || code === APOSTROPHE) return this.#scanString(code);
     if (code === DOLLAR && isDigit(this.#peek(1))) {
       do this.#position++;
@@ -136,9 +140,8 @@ export class Lexer {
       return 'physical';
     }
     if (code > LAST_ASCII && this.#skip(OTHER_NAME_START)) return this.#scanName('wide name');
-    if (!this.#skip(LONG_SYMBOL)) {
-      this.#position += this.#input.codePointAt(this.#position) === code ? 1 : 2;
-    }
+    if (mayEndLongSymbol(this.#peek(1)) && this.#skip(LONG_SYMBOL)) return 'symbol';
+    this.#position += code > LAST_ASCII && this.#input.codePointAt(this.#position) !== code ? 2 : 1;
     return 'symbol';
   }
 
