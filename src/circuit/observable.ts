@@ -1,0 +1,137 @@
+// Observables: real sums of Pauli strings, and the forms in which callers give them.
+
+import { ArgumentError } from '../errors.js';
+import { readTerms, type WrittenTerm } from './observable-text.js';
+import { describeValue, plural } from './wording.js';
+
+/** `paulis[k]`, which is X, Y or Z, acts on `qubits[k]`. The qubits rise; the identity has none. */
+export interface PauliTerm {
+  readonly coefficient: number;
+  readonly paulis: string;
+  readonly qubits: readonly number[];
+}
+
+/** Terms with different strings, in the order in which each was first written. */
+export type Observable = readonly PauliTerm[];
+
+type Coefficient = number | { readonly re: number; readonly im: number };
+
+/**
+ * Text, such as `0.5 Z0 Z1 - 1.2 X3` or what OpenFermion prints; or a list as in Qiskit, of
+ * `[label, coefficient]` with qubit 0 on the label's right, or of `[paulis, qubits, coefficient]`.
+ */
+export type ObservableLike =
+  | string
+  | readonly (
+      | readonly [label: string, coefficient: Coefficient]
+      | readonly [paulis: string, qubits: readonly number[], coefficient: Coefficient]
+    )[];
+
+/** An imaginary part this small, beside the largest coefficient, is taken for rounding. */
+const ROUNDING = 1e-10;
+
+/** Checks an observable on `width` qubits. Errors start with `what`. */
+export function readObservable(given: unknown, width: number, what = 'observable'): Observable {
+  try {
+    return collect(writtenTerms(given), width);
+  } catch (error) {
+    if (!(error instanceof ArgumentError)) throw error;
+    throw new ArgumentError(`${what}: ${error.message}`);
+  }
+}
+
+/** Whether `given` is several observables, and not the list of one's terms. */
+export function isObservableList(given: unknown): given is readonly unknown[] {
+  return Array.isArray(given) && given.length > 0 && !isTerm(given[0]) && !isTerm(given);
+}
+
+/** Checks one observable or several. */
+export function readObservables(given: unknown, width: number): Observable[] {
+  if (!isObservableList(given)) return [readObservable(given, width)];
+  return Array.from(given, (each, at) => readObservable(each, width, `observable ${at + 1}`));
+}
+
+function isTerm(item: unknown): item is readonly [string, ...unknown[]] {
+  if (!Array.isArray(item) || typeof item[0] !== 'string') return false;
+  return item.length > 1 && typeof item.at(-1) !== 'string' && !Array.isArray(item.at(-1));
+}
+
+function writtenTerms(given: unknown): WrittenTerm[] {
+  if (typeof given === 'string') return readTerms(given);
+  if (Array.isArray(given) && given.length > 0) return Array.from(given, listedTerm);
+  throw new ArgumentError(
+    `expected text such as '0.5 Z0 Z1 - X3', or a list such as [['IZZ', 0.5]], ` +
+      `not ${describeValue(given)}`,
+  );
+}
+
+function listedTerm(item: unknown, at: number): WrittenTerm {
+  if (isTerm(item) && item.length <= 3) {
+    const value = item.at(-1) as Coefficient | null;
+    const { re, im } = typeof value === 'object' && value ? value : { re: value, im: 0 };
+    const qubits = item.length === 3 ? item[1] : undefined;
+    const areNumbers = typeof re === 'number' && typeof im === 'number';
+    if (areNumbers && (item.length === 2 || Array.isArray(qubits))) {
+      return { re, im, paulis: item[0], qubits: qubits as number[] | undefined };
+    }
+  }
+  throw new ArgumentError(
+    `term ${at + 1} must be like ['IZZ', 0.5] or ['ZZ', [0, 1], 0.5], not ${describeValue(item)}`,
+  );
+}
+
+/** Adds up the terms that have the same string, after which each coefficient must be real. */
+function collect(written: readonly WrittenTerm[], width: number): Observable {
+  const sums = new Map<string, { re: number; im: number; paulis: string; qubits: number[] }>();
+  let largest = 0;
+  for (const term of written) {
+    const factors = factorsOf(term, width);
+    const name = factors.map(({ letter, qubit }) => `${letter}${qubit}`).join(' ') || 'I';
+    const paulis = factors.map(({ letter }) => letter).join('');
+    const sum = sums.get(name) ?? { re: 0, im: 0, paulis, qubits: factors.map((f) => f.qubit) };
+    sums.set(name, sum);
+    sum.re += term.re;
+    sum.im += term.im;
+    if (!Number.isFinite(sum.re) || !Number.isFinite(sum.im)) {
+      throw new ArgumentError(`the coefficient of ${name} is not a finite number`);
+    }
+    largest = Math.max(largest, Math.abs(term.re), Math.abs(term.im));
+  }
+  return Array.from(sums, ([name, { re, im, paulis, qubits }]) => {
+    if (Math.abs(im) > ROUNDING * largest) {
+      throw new ArgumentError(
+        `the coefficient of ${name} has the imaginary part ${im}, so the sum is not Hermitian; ` +
+          'give the real and the imaginary parts as two observables',
+      );
+    }
+    return { coefficient: re, paulis, qubits };
+  });
+}
+
+function factorsOf(term: WrittenTerm, width: number): { letter: string; qubit: number }[] {
+  const { paulis } = term;
+  if (!/^[IXYZ]*$/.test(paulis)) {
+    throw new ArgumentError(`the label ${describeValue(paulis)} may have only I, X, Y and Z`);
+  }
+  const qubits = term.qubits ?? Array.from(paulis, (_, at) => paulis.length - 1 - at);
+  if (qubits.length !== paulis.length) {
+    throw new ArgumentError(
+      `${describeValue(paulis)} is given ${plural(qubits.length, 'qubit')}; give one for each letter`,
+    );
+  }
+  const factors = Array.from(qubits, (qubit, at) => ({ letter: paulis[at], qubit }));
+  for (const { qubit } of factors) {
+    if (Number.isInteger(qubit) && qubit >= 0 && qubit < width) continue;
+    throw new ArgumentError(
+      `qubit ${describeValue(qubit)} is out of range for ${plural(width, 'qubit')}, numbered from 0`,
+    );
+  }
+  factors.sort((a, b) => a.qubit - b.qubit);
+  const twice = factors.find(({ qubit }, at) => at > 0 && qubit === factors[at - 1].qubit);
+  if (twice) {
+    throw new ArgumentError(
+      `a term has qubit ${twice.qubit} twice; put + or - between terms, or multiply the two out`,
+    );
+  }
+  return factors.filter(({ letter }) => letter !== 'I');
+}
