@@ -1,8 +1,8 @@
 // Turns the bytes of a program, however its editor saved them, into text.
 
 import { isUtf8 } from 'node:buffer';
+import { errorAt, type ProgramError } from '../circuit/site.js';
 import { LimitError } from '../errors.js';
-import { ProgramError } from './error.js';
 
 /** The largest file, in bytes, that is read as a program. */
 export const MAX_PROGRAM_BYTES = 256 * 2 ** 20;
@@ -29,11 +29,12 @@ export function decodeProgram(bytes: Uint8Array, file: string): string {
   checkProgramSize(bytes.length, file);
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const wide = utf16Encoding(buffer);
-  // Bytes are searched before they are decoded, so that a large binary file is refused quickly.
-  if (wide === undefined && buffer.includes(0)) throw notText(buffer, file);
-  const text = wide ? new TextDecoder(wide).decode(buffer) : decodeBytes(buffer);
-  if (text.includes('\0')) throw notText(buffer, file);
-  return text.startsWith('\uFEFF') ? text.slice(1) : text;
+  // Nothing after a zero byte is decoded, so that a large binary file is refused quickly.
+  const head = buffer.subarray(0, buffer.indexOf(0) + 1 || undefined);
+  const marked = wide ? new TextDecoder(wide).decode(buffer) : decodeBytes(head);
+  const text = marked.startsWith('\uFEFF') ? marked.slice(1) : marked;
+  if (text.includes('\0')) throw notText(buffer, text.slice(0, text.indexOf('\0')), file);
+  return text;
 }
 
 /** Without a mark, UTF-16 shows by the zero byte that goes with each ASCII character. */
@@ -68,10 +69,13 @@ const KNOWN_FORMATS = [
   ['\0\0\xfe\xff', 'is in UTF-32; save it as UTF-8'],
 ] as const;
 
-function notText(bytes: Buffer, file: string): ProgramError {
+/** `before` is the text up to the first zero. */
+function notText(bytes: Buffer, before: string, file: string): ProgramError {
   const start = bytes.toString('latin1', 0, 8);
-  const [, problem = 'is binary, not text; give an OpenQASM program, saved as UTF-8'] =
-    KNOWN_FORMATS.find(([signature]) => start.startsWith(signature)) ?? [];
-  const place = { file, line: 1, column: 1 };
-  return new ProgramError(`${file}:1:1: error: this file ${problem}`, place);
+  const known = KNOWN_FORMATS.find(([signature]) => start.startsWith(signature));
+  if (known) return errorAt({ source: { file, text: '' }, offset: 0 }, `this file ${known[1]}`);
+  return errorAt(
+    { source: { file, text: before }, offset: before.length },
+    'there is a zero byte here, so this file is binary or damaged; give the program as plain text',
+  );
 }

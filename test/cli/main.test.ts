@@ -134,7 +134,7 @@ describe('a refusal', () => {
     ['run - --param a', BELL, 2, /--param takes NAME=VALUE/],
     ['run - --param a=1', BELL, 2, /no parameter .a./],
     ['run - --amplitudes 0', program('qreg q[1]; h q; reset q;'), 2, /shots branch at a reset/],
-    ['run -', '\x1f\x00\x00\x00', 2, /^<stdin>:1:1: error: this file is binary/],
+    ['run -', '\x1f\x00\x00\x00', 2, /^<stdin>:1:\d: error: .*this file is binary/],
     ['run /dev/zero', BELL, 3, /past the limit of 256 MiB/],
     ['run - --backend cuda', BELL, 4, /needs a GPU/],
   ])('of "qsim %s" (case %#) has its status and cause', async (line, input, status, message) => {

@@ -30,7 +30,7 @@ it.each([
   [gzipSync(TEXT), /^a\.qasm:1:1: error: this file is compressed with gzip/],
   [Buffer.from('\xff\xfe\0\0q\0\0\0', 'latin1'), /UTF-32/],
   [Buffer.alloc(100), /is binary/],
-  [Buffer.from(`${'qubit q;'.repeat(20)}\0`), /is binary/],
+  [Buffer.from(`${'qubit q;'.repeat(20)}\0`), /^a\.qasm:1:161: error: there is a zero byte/],
 ])('refuses what is not text (case %#)', (bytes, message) => {
   expect(() => decodeProgram(bytes, 'a.qasm')).toThrow(ProgramError);
   expect(() => decodeProgram(bytes, 'a.qasm')).toThrow(message);
