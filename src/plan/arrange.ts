@@ -3,7 +3,19 @@
 // Amplitudes stay in their slots of the buffer for the whole pass. A wire's column is what it adds to
 // the slot, by exclusive or, so a folded CX only adds its target's column to its control's.
 
-import { and, bit, count, has, lowest, maskOf, members, or, without, type Mask } from './bits.js';
+import {
+  MAX_BITS,
+  and,
+  bit,
+  count,
+  has,
+  lowest,
+  maskOf,
+  members,
+  or,
+  without,
+  type Mask,
+} from './bits.js';
 import { Kind, type Operation } from './operation.js';
 import type { PassRequest, RoundOutline } from './rounds.js';
 import { WARP_LANE_BITS, type Target } from './target.js';
@@ -36,8 +48,10 @@ export function arrangeRounds(
   wish: LowWish,
   target: Target,
 ): Round[] {
-  const columnOf = new Map(order.map((wire, index) => [wire, firstColumn(index, target)]));
-  const column = (wire: number): number => columnOf.get(wire) ?? 0;
+  const columnOf = new Array<number>(MAX_BITS).fill(0);
+  order.forEach((wire, index) => (columnOf[wire] = firstColumn(index, target)));
+  const column = (wire: number): number => columnOf[wire];
+  let controls = 0;
   const arranger =
     target.laneBits > 0
       ? new VectorArranger(outlines, order, column, target)
@@ -47,21 +61,22 @@ export function arrangeRounds(
     for (const op of outline.folded) {
       if (op.kind !== Kind.Not) continue;
       const control = lowest(op.reads);
-      columnOf.set(control, column(control) ^ column(op.targets[0]));
+      columnOf[control] ^= columnOf[op.targets[0]];
+      controls = or(controls, op.reads);
     }
     const read = arranger.arrange(index);
     const columns = read.map(column);
-    const outerColumns: [number, number][] = [];
-    if (columnOf.size > order.length) {
-      for (const entry of columnOf) if (!has(request.tile, entry[0])) outerColumns.push(entry);
-    }
+    const outerColumns = members(without(controls, request.tile)).map(
+      (wire) => [wire, columnOf[wire]] as const,
+    );
     const wires = [...read];
     const trades = outline.trades.map(([leaving, entering]) => {
       const lane = read.indexOf(leaving);
       const register = read.indexOf(entering);
       wires[lane] = entering;
       wires[register] = leaving;
-      columnOf.set(entering, columns[lane]).set(leaving, columns[register]);
+      columnOf[entering] = columns[lane];
+      columnOf[leaving] = columns[register];
       return [register - (read.length - target.registerBits), lane] as const;
     });
     const { folded, operations } = outline;
@@ -69,11 +84,14 @@ export function arrangeRounds(
   });
 }
 
+const THREE_BANK_BITS = [7, 3, 5, 6, 1, 2, 4];
+const FOUR_BANK_BITS = [15, 7, 11, 13, 14, 3, 5, 9, 6, 10, 12];
+
 /** On a GPU the columns differ in their bank bits, so that most sets of wires can span the banks. */
 function firstColumn(index: number, { bankBits }: Target): number {
   if (bankBits === 0 || index < bankBits) return 1 << index;
-  const MIXED = bankBits === 3 ? [7, 3, 5, 6, 1, 2, 4] : [15, 7, 11, 13, 14, 3, 5, 9, 6, 10, 12];
-  return (1 << index) | MIXED[(index - bankBits) % MIXED.length];
+  const mixed = bankBits === 3 ? THREE_BANK_BITS : FOUR_BANK_BITS;
+  return (1 << index) | mixed[(index - bankBits) % mixed.length];
 }
 
 /** A round's targets in order of first use, which keeps the kernel to few variants of each op. */

@@ -1,11 +1,13 @@
 // Removes pairs of equal CX gates with only phases between them, by moving the phases onto parities.
-// From the inside out, that turns a CX ladder round a Z rotation into one waiting term.
+// From the inside out, that turns a CX ladder round a Z rotation into one waiting term, and
+// the heart of a compiled Toffoli gate into a few.
 
 import { and, lowest, withoutLowest, xor, type Mask } from './bits.js';
 import { Kind, diagonal, isControlledNot, type Operation } from './operation.js';
 
 /** How far back a CX looks for its twin, which keeps the time linear. */
 const MAX_PHASES_BETWEEN = 16;
+const MAX_NOTS_BETWEEN = 4;
 
 export function cancelControlledNots(input: readonly Operation[], wires: number): Operation[] {
   const output: (Operation | undefined)[] = [];
@@ -18,11 +20,26 @@ export function cancelControlledNots(input: readonly Operation[], wires: number)
       lists[lowest(rest)].push(place);
   };
 
+  /** Its place among the target's movers. NOTs of one target commute, so it may lie behind some. */
+  const findTwin = (op: Operation): number => {
+    const places = movers[op.targets[0]];
+    for (
+      let at = places.length - 1;
+      at >= Math.max(0, places.length - MAX_NOTS_BETWEEN - 1);
+      at--
+    ) {
+      const mover = output[places[at]]!;
+      if (mover.kind !== Kind.Not) break;
+      if (mover.reads === op.reads) return at;
+    }
+    return -1;
+  };
+
   const cancels = (op: Operation): boolean => {
     const target = op.targets[0];
-    const twinPlace = movers[target].at(-1) ?? -1;
-    const twin = twinPlace < 0 ? undefined : output[twinPlace];
-    if (twin?.kind !== Kind.Not || twin.reads !== op.reads) return false;
+    const twinAt = findTwin(op);
+    if (twinAt < 0) return false;
+    const twinPlace = movers[target][twinAt];
     const control = lowest(op.reads);
     if ((movers[control].at(-1) ?? -1) > twinPlace) return false;
 
@@ -38,7 +55,7 @@ export function cancelControlledNots(input: readonly Operation[], wires: number)
       insertSorted(readers[control], place);
     }
     output[twinPlace] = undefined;
-    movers[target].pop();
+    movers[target].splice(twinAt, 1);
     return true;
   };
 

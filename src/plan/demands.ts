@@ -37,6 +37,8 @@ export const BARRED = -1;
 /** Looking no further ahead than this keeps planning linear in the number of gates. */
 export const LOOKAHEAD = 4096;
 
+const RECENT_NEEDS = 48;
+
 // By wire: what its last mover needs, and what that and its readers since then need. Reused.
 const toRead = new Array<Mask>(MAX_BITS).fill(0);
 const toMove = new Array<Mask>(MAX_BITS).fill(0);
@@ -52,7 +54,6 @@ export function findDemands(operations: readonly Operation[], room: Room, worthO
   let unmovable = 0;
   const needs: Mask[] = [];
   const worths: number[] = [];
-  const places = new Map<Mask, number>();
 
   const end = Math.min(operations.length, LOOKAHEAD);
   for (let index = 0; index < end; index++) {
@@ -82,9 +83,11 @@ export function findDemands(operations: readonly Operation[], room: Room, worthO
       toMove[lowest(rest)] = or(toMove[lowest(rest)], need);
     }
     if (worth === 0 || need === 0) continue;
-    const place = places.get(need);
-    if (place === undefined) {
-      places.set(need, needs.length);
+    // Equal needs nearly always come close together, and it does no harm to list one twice.
+    let place = needs.length - 1;
+    const earliest = Math.max(0, needs.length - RECENT_NEEDS);
+    while (place >= earliest && needs[place] !== need) place--;
+    if (place < earliest) {
       needs.push(need);
       worths.push(worth);
     } else {

@@ -3,9 +3,22 @@
 
 import type { Gate, Matrix } from '../circuit/gate.js';
 import { gateMatrix } from '../circuit/gates.js';
-import { and, bit, count, has, lowest, members, permute, without, xor, type Mask } from './bits.js';
+import {
+  and,
+  bit,
+  count,
+  has,
+  lowest,
+  members,
+  permute,
+  without,
+  withoutLowest,
+  xor,
+  type Mask,
+} from './bits.js';
 import type { Layout } from './layout.js';
 import { controlledNot, dense, diagonal, not, rotation, type Operation } from './operation.js';
+import type { PhaseTerm } from './phases.js';
 import { HADAMARD, OperationList } from './rebase.js';
 import {
   PAULI_X,
@@ -16,7 +29,7 @@ import {
   relabel,
   sizeOf,
 } from './small-matrix.js';
-import { argument } from './turns.js';
+import { argument, wrap } from './turns.js';
 
 /**
  * The name of a gate whose `matrix` need not be unitary, such as a Kraus operator. The caller scales
@@ -93,8 +106,8 @@ class Lowering {
       const targets = gate.targets.map((qubit) => wireOf[qubit]);
       for (const wire of targets) this.release(wire);
       if (gate.name === 'x') this.addNot(targets[0], controls, ones);
-      else if (gate.name === 'swap') this.addControlledSwap(targets, controls, ones);
-      else this.addMatrix(targets, gateMatrix(gate), controls, ones);
+      else if (!this.addPairPhase(gate, targets, controls, ones))
+        this.addOther(gate, targets, controls, ones);
     }
   }
 
@@ -150,6 +163,40 @@ class Lowering {
     if (count(controls) > 1) return this.emit(not(target, controls, ones));
     if (controls !== 0) this.emit(controlledNot(lowest(controls), target));
     if (ones === 0) this.flip(target);
+  }
+
+  private addOther(gate: Gate, targets: number[], controls: Mask, ones: Mask): void {
+    if (gate.name === 'swap') this.addControlledSwap(targets, controls, ones);
+    else this.addMatrix(targets, gateMatrix(gate), controls, ones);
+  }
+
+  /** The commonest diagonal gates, without building their matrices. False for any other gate. */
+  private addPairPhase(
+    { name, params }: Gate,
+    targets: number[],
+    controls: Mask,
+    ones: Mask,
+  ): boolean {
+    const { flipped, phases } = this.layout;
+    const target = bit(targets[0]);
+    const turns = name === 'z' ? 0.5 : params[0] / (2 * Math.PI);
+    if (name === 'rzz' && controls === 0) {
+      const wires = target + bit(targets[1]);
+      const signed = count(and(wires, flipped)) === 1 ? -turns : turns;
+      phases.addGlobal(-signed / 2);
+      this.addTerms([{ wires, turns: wrap(signed) }]);
+      return true;
+    }
+    if ((name !== 'z' && name !== 'p') || count(controls) !== 1) return false;
+    if (ones === 0 || and(flipped, target) !== 0) return false;
+    // On bits, a b is (a + b - (a XOR b)) / 2.
+    const half = wrap(turns / 2);
+    this.addTerms([
+      { wires: target, turns: half },
+      { wires: controls, turns: half },
+      { wires: target + controls, turns: wrap(-half) },
+    ]);
+    return true;
   }
 
   /** RZX(pi/2) then X, with the RZX as a phase between Hadamards that join their neighbours. */
@@ -212,11 +259,16 @@ class Lowering {
   /** Gives basis state i of `wires` the phase `turns[i]`. */
   private addPhases(turns: readonly number[], wires: readonly number[]): void {
     this.layout.phases.addGlobal(turns[0]);
-    const operation = diagonal(parityTerms(turns, wires));
+    this.addTerms(parityTerms(turns, wires));
+  }
+
+  private addTerms(terms: readonly PhaseTerm[]): void {
+    const operation = diagonal(terms);
     if (and(operation.reads, this.asleep) === operation.reads) return;
     this.emit(operation);
     if (count(operation.reads) !== 2) return;
-    for (const wire of members(operation.reads)) {
+    for (let wires = operation.reads; wires !== 0; wires = withoutLowest(wires)) {
+      const wire = lowest(wires);
       const rest = this.operations.pairUp(wire);
       // That acts on the stored bit, and what is held acts on the qubit.
       if (rest !== undefined)

@@ -82,7 +82,7 @@ function planPass(
     low: layout.wiresBelow(target.lowBits),
     lanes: layout.wiresBelow(target.laneBits),
     wantedNext,
-    effort: Math.ceil(effortFor(target, layout.awakeBits) / 4),
+    effort: Math.ceil(effortFor(target, layout.awakeBits) / 3),
   };
   const wish = {
     candidates: members(staying),

@@ -65,7 +65,7 @@ export function outlineRounds(request: PassRequest, target: Target): RoundOutlin
     // A GPU's first round comes straight from memory, with neighbouring threads on the low bits.
     const pool = rounds.length === 0 && target.laneBits === 0 ? without(tile, request.low) : tile;
     let split = propose(pool, true);
-    if (split.taken.some(foldable)) {
+    if (request.effort > 1 && split.taken.some(foldable)) {
       const plain = propose(pool, false);
       if (efficiency(plain) > efficiency(split)) split = plain;
     }

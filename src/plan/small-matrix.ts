@@ -11,7 +11,7 @@ const NEGLIGIBLE = 2e-15;
 export const PAULI_X: Matrix = Float64Array.of(0, 0, 1, 0, 1, 0, 0, 0);
 
 export function sizeOf(matrix: Matrix): number {
-  return Math.sqrt(matrix.length / 2);
+  return matrix.length === 8 ? 2 : Math.sqrt(matrix.length >> 1) | 0;
 }
 
 export function identity(size: number): Matrix {

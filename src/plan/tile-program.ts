@@ -7,7 +7,7 @@ import type { PairSteps } from './pair-steps.js';
 import type { PassStep } from './steps.js';
 import { cosine, sine, wrap, type Turns } from './turns.js';
 
-/** The structure of a pass, and the table of numbers that it refers to. */
+/** The structure of a pass, and the numbers that it refers to. The next program overwrites both. */
 export interface TileProgram {
   readonly words: Uint32Array;
   readonly numbers: Float64Array;
@@ -45,6 +45,7 @@ export interface Factor {
 /** One program is written at a time, so all share these. */
 const WORDS = new NumberList();
 const NUMBERS = new NumberList();
+let packedWords = new Uint32Array(0);
 
 export class TileProgramWriter {
   /** The number of ops so far. */
@@ -139,7 +140,10 @@ export class TileProgramWriter {
 
   finish(): TileProgram {
     this.closeRound();
-    return { words: new Uint32Array(this.words.view()), numbers: this.numbers.view().slice() };
+    const { values, length } = this.words;
+    if (packedWords.length < length) packedWords = new Uint32Array(values.length);
+    for (let at = 0; at < length; at++) packedWords[at] = values[at];
+    return { words: packedWords.subarray(0, length), numbers: this.numbers.view() };
   }
 
   private pushMask(mask: Mask): void {

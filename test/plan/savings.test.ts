@@ -59,7 +59,7 @@ describe('the planner', () => {
         new Circuit(20),
       );
     expect(plan(run(3)).inRegisters).toEqual([Kind.Matrix]);
-    expect(plan(run(1)).inRegisters).toEqual([Kind.Rotation, Kind.Rotation]);
+    expect(plan(run(1)).inRegisters).toEqual([Kind.Rotation, Kind.Rotation, Kind.Not]);
   });
 
   test('moves nine new qubits a pass, and touches only what is awake', () => {

@@ -204,6 +204,20 @@ export const FAMILIES: Readonly<Record<string, Family>> = {
         [1, gate(qubits, ['h', 'cz'])],
       ),
     ),
+  'CX gates onto one target, between phases': (qubits) =>
+    pick(qubits, 4).chain(([target, ...controls]) => {
+      const onto =
+        controls.length === 0
+          ? gate([target], ['x'])
+          : fc.constantFrom(...controls).map((control) => step('cx', [control, target]));
+      const few = [target, ...controls];
+      return sequence(
+        100,
+        [6, onto],
+        [5, gate(few, ['t', 'rz', 'cp'])],
+        [1, gate(few, ['h', 'ccx', 'cx'])],
+      );
+    }),
   // More terms than a round has tests for, and than may wait at once.
   'phases on hundreds of parities': (qubits) =>
     fc
