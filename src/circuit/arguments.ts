@@ -33,17 +33,6 @@ export function readRegisterValue(method: string, value: number | bigint, size: 
   );
 }
 
-/** Checks that every angle is a finite number. */
-export function checkAngles(method: string, angles: readonly number[]): void {
-  for (const angle of angles) {
-    if (!Number.isFinite(angle)) {
-      throw new ArgumentError(
-        `${method}: an angle must be a finite number of radians, not ${describeValue(angle)}`,
-      );
-    }
-  }
-}
-
 /** Checks that `qubits` are all different, and all in a circuit of `width` qubits. */
 export function checkQubits(method: string, qubits: readonly number[], width: number): void {
   const seen = new Set<number>();
@@ -84,7 +73,7 @@ export function readControls(
   own: readonly number[],
   options: GateOptions = {},
 ): Control[] {
-  checkOptions(method, options);
+  checkOptions(method, options, ['controls', 'openControls']);
   const closed = [...own, ...copyQubitList(method, 'controls', options.controls ?? [])];
   const open = copyQubitList(method, 'openControls', options.openControls ?? []);
   return closed
@@ -92,17 +81,18 @@ export function readControls(
     .concat(open.map((qubit) => ({ qubit, value: 0 })));
 }
 
-function checkOptions(method: string, options: unknown): void {
+export function checkOptions(method: string, options: unknown, names: readonly string[]): void {
   if (typeof options !== 'object' || options === null || Array.isArray(options)) {
     throw new ArgumentError(
       `${method}: ${describeValue(options)} is one argument too many; ` +
-        'only { controls, openControls } may follow the qubits',
+        `only { ${names.join(', ')} } may follow the qubits`,
     );
   }
   for (const key of Object.keys(options)) {
-    if (key !== 'controls' && key !== 'openControls') {
+    if (!names.includes(key)) {
       throw new ArgumentError(
-        `${method}: there is no option ${key}; the options are controls and openControls`,
+        `${method}: there is no option ${key}; ` +
+          `the options are ${names.slice(0, -1).join(', ')} and ${names.at(-1)}`,
       );
     }
   }

@@ -1,6 +1,7 @@
 import { ArgumentError, LimitError } from '../errors.js';
+import { parametersOf, readAngle, type Angle } from './angle.js';
 import {
-  checkAngles,
+  checkOptions,
   checkQubits,
   checkWholeNumber,
   copyQubitList,
@@ -8,8 +9,8 @@ import {
   readRegisterValue,
   type GateOptions,
 } from './arguments.js';
-import { inverseOf } from './computed-gate.js';
-import { constant, operation } from './expression.js';
+import { gateWith, inverseOf } from './computed-gate.js';
+import { constant, operation, type Expression } from './expression.js';
 import { MAX_GATE_TARGETS, type Control } from './gate.js';
 import type { BaseGateName } from './gates.js';
 import {
@@ -19,6 +20,8 @@ import {
   type Parameter,
   type Register,
 } from './instruction.js';
+import { readObservable, type Observable, type ObservableLike } from './observable.js';
+import { evolutionGates, rotationGates, type EvolveOptions } from './pauli-rotation.js';
 import { Registers } from './registers.js';
 import { readUnitary, type MatrixLike } from './user-matrix.js';
 import { describeValue, plural } from './wording.js';
@@ -39,19 +42,20 @@ let getParameters: (circuit: Circuit) => readonly Parameter[];
 /**
  * Gates and measurements on numbered qubits. Methods that add to the circuit change it in place and
  * return it, so calls chain; one that throws changes nothing. Angles are in radians and come before
- * the qubits, as in OpenQASM. Every gate takes further controls in a last, optional argument.
+ * the qubits, as in OpenQASM; one given as text, such as `'2 * theta'`, declares the parameters that
+ * it names. Every gate takes further controls in a last, optional argument.
  */
 export class Circuit {
   /** The number of qubits, used or not. */
   readonly qubits: number;
   #registers = new Registers();
   #instructions: Instruction[] = [];
-  #parameters: readonly Parameter[] = [];
+  #parameters = new Map<string, Parameter>();
 
   static {
-    getParameters = (circuit) => circuit.#parameters;
+    getParameters = (circuit) => [...circuit.#parameters.values()];
     setContents = (circuit, registers, instructions, parameters) => {
-      circuit.#parameters = parameters;
+      circuit.#declare(parameters);
       circuit.#registers = registers;
       circuit.#instructions = instructions;
     };
@@ -80,7 +84,7 @@ export class Circuit {
 
   /** The names of the values that the circuit needs before it can run, in the order declared. */
   get parameters(): readonly string[] {
-    return this.#parameters.map(({ name }) => name);
+    return [...this.#parameters.keys()];
   }
 
   /** The identity. */
@@ -139,37 +143,37 @@ export class Circuit {
   }
 
   /** diag(1, e^(iλ)). */
-  p(lambda: number, qubit: number, options?: GateOptions): this {
+  p(lambda: Angle, qubit: number, options?: GateOptions): this {
     return this.#addGate('p', 'p', [lambda], [], [qubit], options);
   }
 
   /** exp(-iθ X / 2). */
-  rx(theta: number, qubit: number, options?: GateOptions): this {
+  rx(theta: Angle, qubit: number, options?: GateOptions): this {
     return this.#addGate('rx', 'rx', [theta], [], [qubit], options);
   }
 
   /** exp(-iθ Y / 2). */
-  ry(theta: number, qubit: number, options?: GateOptions): this {
+  ry(theta: Angle, qubit: number, options?: GateOptions): this {
     return this.#addGate('ry', 'ry', [theta], [], [qubit], options);
   }
 
   /** exp(-iθ Z / 2). */
-  rz(theta: number, qubit: number, options?: GateOptions): this {
+  rz(theta: Angle, qubit: number, options?: GateOptions): this {
     return this.#addGate('rz', 'rz', [theta], [], [qubit], options);
   }
 
   /** exp(-iθ (X cos φ + Y sin φ) / 2). */
-  r(theta: number, phi: number, qubit: number, options?: GateOptions): this {
+  r(theta: Angle, phi: Angle, qubit: number, options?: GateOptions): this {
     return this.#addGate('r', 'r', [theta, phi], [], [qubit], options);
   }
 
   /** [[cos θ/2, -e^(iλ) sin θ/2], [e^(iφ) sin θ/2, e^(i(φ+λ)) cos θ/2]]. */
-  u(theta: number, phi: number, lambda: number, qubit: number, options?: GateOptions): this {
+  u(theta: Angle, phi: Angle, lambda: Angle, qubit: number, options?: GateOptions): this {
     return this.#addGate('u', 'u', [theta, phi, lambda], [], [qubit], options);
   }
 
   /** Multiplies the state by e^(i angle). With controls, only the part that satisfies them. */
-  gphase(angle: number, options?: GateOptions): this {
+  gphase(angle: Angle, options?: GateOptions): this {
     return this.#addGate('gphase', 'gphase', [angle], [], [], options);
   }
 
@@ -194,44 +198,32 @@ export class Circuit {
   }
 
   /** exp(-iθ XX / 2). */
-  rxx(theta: number, first: number, second: number, options?: GateOptions): this {
+  rxx(theta: Angle, first: number, second: number, options?: GateOptions): this {
     return this.#addGate('rxx', 'rxx', [theta], [], [first, second], options);
   }
 
   /** exp(-iθ YY / 2). */
-  ryy(theta: number, first: number, second: number, options?: GateOptions): this {
+  ryy(theta: Angle, first: number, second: number, options?: GateOptions): this {
     return this.#addGate('ryy', 'ryy', [theta], [], [first, second], options);
   }
 
   /** exp(-iθ ZZ / 2). */
-  rzz(theta: number, first: number, second: number, options?: GateOptions): this {
+  rzz(theta: Angle, first: number, second: number, options?: GateOptions): this {
     return this.#addGate('rzz', 'rzz', [theta], [], [first, second], options);
   }
 
   /** exp(-iθ ZX / 2), with Z on `first` and X on `second`. */
-  rzx(theta: number, first: number, second: number, options?: GateOptions): this {
+  rzx(theta: Angle, first: number, second: number, options?: GateOptions): this {
     return this.#addGate('rzx', 'rzx', [theta], [], [first, second], options);
   }
 
   /** Qiskit's `XXPlusYYGate`: `r(theta, beta)` between |01> and |10>. */
-  xxPlusYY(
-    theta: number,
-    beta: number,
-    first: number,
-    second: number,
-    options?: GateOptions,
-  ): this {
+  xxPlusYY(theta: Angle, beta: Angle, first: number, second: number, options?: GateOptions): this {
     return this.#addGate('xxPlusYY', 'xx_plus_yy', [theta, beta], [], [first, second], options);
   }
 
   /** Qiskit's `XXMinusYYGate`: `r(theta, beta)` between |00> and |11>. */
-  xxMinusYY(
-    theta: number,
-    beta: number,
-    first: number,
-    second: number,
-    options?: GateOptions,
-  ): this {
+  xxMinusYY(theta: Angle, beta: Angle, first: number, second: number, options?: GateOptions): this {
     return this.#addGate('xxMinusYY', 'xx_minus_yy', [theta, beta], [], [first, second], options);
   }
 
@@ -271,22 +263,22 @@ export class Circuit {
   }
 
   /** Controlled `p`. */
-  cp(lambda: number, control: number, target: number, options?: GateOptions): this {
+  cp(lambda: Angle, control: number, target: number, options?: GateOptions): this {
     return this.#addGate('cp', 'p', [lambda], [control], [target], options);
   }
 
   /** Controlled `rx`. */
-  crx(theta: number, control: number, target: number, options?: GateOptions): this {
+  crx(theta: Angle, control: number, target: number, options?: GateOptions): this {
     return this.#addGate('crx', 'rx', [theta], [control], [target], options);
   }
 
   /** Controlled `ry`. */
-  cry(theta: number, control: number, target: number, options?: GateOptions): this {
+  cry(theta: Angle, control: number, target: number, options?: GateOptions): this {
     return this.#addGate('cry', 'ry', [theta], [control], [target], options);
   }
 
   /** Controlled `rz`. */
-  crz(theta: number, control: number, target: number, options?: GateOptions): this {
+  crz(theta: Angle, control: number, target: number, options?: GateOptions): this {
     return this.#addGate('crz', 'rz', [theta], [control], [target], options);
   }
 
@@ -307,15 +299,15 @@ export class Circuit {
 
   /** Controlled e^(iγ) `u(theta, phi, lambda)`. It adds two gates: a `u` and a `gphase`. */
   cu(
-    theta: number,
-    phi: number,
-    lambda: number,
-    gamma: number,
+    theta: Angle,
+    phi: Angle,
+    lambda: Angle,
+    gamma: Angle,
     control: number,
     target: number,
     options?: GateOptions,
   ): this {
-    checkAngles('cu', [gamma]);
+    readAngle('cu', gamma);
     this.#addGate('cu', 'u', [theta, phi, lambda], [control], [target], options);
     return this.#addGate('cu', 'gphase', [gamma], [control], [], options);
   }
@@ -327,9 +319,30 @@ export class Circuit {
   }
 
   /** `p` with any number of controls. */
-  mcp(lambda: number, controls: readonly number[], target: number, options?: GateOptions): this {
+  mcp(lambda: Angle, controls: readonly number[], target: number, options?: GateOptions): this {
     const own = copyQubitList('mcp', 'controls', controls);
     return this.#addGate('mcp', 'p', [lambda], own, [target], options);
+  }
+
+  /** exp(-iθ P / 2), for a Pauli string P of any weight, such as `'X0 Y1 Z5'`. */
+  pauliRotation(theta: Angle, paulis: string, options?: GateOptions): this {
+    const angle = readAngle('pauliRotation', theta);
+    const terms = readObservable(paulis, this.qubits, 'pauliRotation');
+    if (terms.length > 1) {
+      throw new ArgumentError('pauliRotation: give one string, such as X0 Z1; evolve takes a sum');
+    }
+    const controls = this.#controlsOn('pauliRotation', terms, options);
+    return this.#addWithAngles(rotationGates(terms[0], angle, controls), [angle]);
+  }
+
+  /** Trotter steps for exp(-i time H), with a rotation for each term of the Hamiltonian H. */
+  evolve(time: Angle, hamiltonian: ObservableLike, options: EvolveOptions = {}): this {
+    const angle = readAngle('evolve', time);
+    const terms = readObservable(hamiltonian, this.qubits, 'evolve');
+    checkOptions('evolve', options, ['steps', 'order', 'controls', 'openControls']);
+    const { steps, order, ...gateOptions } = options;
+    const controls = this.#controlsOn('evolve', terms, gateOptions);
+    return this.#addWithAngles(evolutionGates(terms, angle, controls, { steps, order }), [angle]);
   }
 
   /**
@@ -410,7 +423,7 @@ export class Circuit {
     otherwise?: Branch,
   ): this {
     const registers = this.#registers.copy();
-    const parameters = this.#parameters;
+    const parameters = new Map(this.#parameters);
     try {
       const bits = this.#registers.find('ifEquals', registerOrBit);
       const wanted = constant(readRegisterValue('ifEquals', value, bits.size));
@@ -456,7 +469,7 @@ export class Circuit {
         `inverse: ${step} cannot be undone; take the inverse while the circuit has only gates`,
       );
     });
-    inverse.#parameters = this.#parameters;
+    inverse.#declare(this.#parameters.values());
     return inverse;
   }
 
@@ -484,15 +497,33 @@ export class Circuit {
   #addGate(
     method: string,
     name: BaseGateName,
-    params: readonly number[],
+    params: readonly Angle[],
     ownControls: readonly number[],
     targets: readonly number[],
     options: GateOptions | undefined,
   ): this {
-    checkAngles(method, params);
+    const angles = params.map((angle) => readAngle(method, angle));
     const controls = this.#checkOperands(method, ownControls, targets, options);
-    this.#instructions.push({ kind: 'gate', name, params, targets, controls });
+    return this.#addWithAngles([gateWith(name, angles, targets, controls)], angles);
+  }
+
+  #addWithAngles(gates: readonly Instruction[], angles: readonly Expression[]): this {
+    for (const gate of gates) this.#instructions.push(gate);
+    for (const angle of angles) {
+      if (angle.kind !== 'constant') this.#declare(parametersOf(angle).map((name) => ({ name })));
+    }
     return this;
+  }
+
+  #declare(parameters: Iterable<Parameter>): void {
+    for (const parameter of parameters) {
+      if (!this.#parameters.has(parameter.name)) this.#parameters.set(parameter.name, parameter);
+    }
+  }
+
+  #controlsOn(method: string, terms: Observable, options: GateOptions | undefined): Control[] {
+    const targets = new Set(terms.flatMap(({ qubits }) => qubits));
+    return this.#checkOperands(method, [], [...targets], options);
   }
 
   /** Checks all the qubits of a gate, and returns all its controls. */
@@ -526,10 +557,7 @@ export class Circuit {
       }
     }
     this.#registers.accommodate(method, other.#registers);
-    const known = new Set(this.parameters);
-    this.#parameters = this.#parameters.concat(
-      other.#parameters.filter(({ name }) => !known.has(name)),
-    );
+    this.#declare(other.#parameters.values());
     // The copy lets a circuit be appended to itself.
     for (const instruction of other.#instructions.slice()) {
       this.#instructions.push(qubits ? mapQubits(instruction, qubits) : instruction);

@@ -1,8 +1,8 @@
 // Gates whose angles are expressions.
 
 import { ArgumentError } from '../errors.js';
-import { operation } from './expression.js';
-import type { Gate } from './gate.js';
+import { operation, type Expression } from './expression.js';
+import type { Control, Gate } from './gate.js';
 import { inverseGate } from './gates.js';
 import type { ComputedGate } from './instruction.js';
 import type { Scalar } from './operators.js';
@@ -25,6 +25,19 @@ export function withAngles(gate: ComputedGate, values: readonly Scalar[]): Gate 
     throw site ? errorAt(site, badAngle(name, angle)) : new ArgumentError(badAngle(name, angle));
   }
   return { kind: 'gate', name, params, targets, controls };
+}
+
+/** A base gate, which is a plain one if all its angles are constant. */
+export function gateWith(
+  name: string,
+  params: readonly Expression[],
+  targets: readonly number[],
+  controls: readonly Control[],
+): Gate | ComputedGate {
+  const gate: ComputedGate = { kind: 'computed-gate', name, params, targets, controls };
+  if (!params.every((param) => param.kind === 'constant')) return gate;
+  const values = params.map(({ value }) => value);
+  return withAngles(gate, values);
 }
 
 /** The gate that undoes a plain or computed one, phase included. */

@@ -32,6 +32,14 @@ export type Stop =
   | { readonly kind: 'pause' }
   | { readonly kind: 'end' };
 
+/** Gives the parameters of a circuit that is not bound, and sees what is worked out from them. */
+export interface Tracer {
+  readonly values: ReadonlyMap<string, Scalar>;
+  /** Called while the variable still has its old value. */
+  assigning(variable: number, value: Expression, evaluate: (part: Expression) => Scalar): void;
+  computed(gate: Gate, angles: readonly Expression[], evaluate: (part: Expression) => Scalar): void;
+}
+
 // What is known of a qubit. After 0 or 1 is seen, it has that value until a gate targets it.
 const UNKNOWN = 0;
 const DEFERRED = 1;
@@ -62,7 +70,10 @@ export class Execution {
   #keyOf: ((bitOf: (qubit: number) => 0 | 1) => string) | undefined;
 
   /** Starts a circuit whose parameters are bound, or copies an execution. */
-  constructor(from: Circuit | Execution) {
+  constructor(
+    from: Circuit | Execution,
+    private readonly tracer?: Tracer,
+  ) {
     if (from instanceof Execution) {
       this.samplesAllQubits = from.samplesAllQubits;
       this.#circuit = from.#circuit;
@@ -74,7 +85,7 @@ export class Execution {
       return;
     }
     const unbound = declaredParameters(from).at(0);
-    if (unbound) throw missingValue(unbound);
+    if (unbound && !tracer) throw missingValue(unbound);
     this.samplesAllQubits = from.registers.length === 0 || !measuresOrAssigns(from);
     this.#circuit = from;
     this.#frames = [{ instructions: from.instructions, position: 0, isTurn: false }];
@@ -194,7 +205,9 @@ export class Execution {
 
   #compute(gate: ComputedGate): Gate {
     const angles = gate.params.map((param) => this.#evaluate(param));
-    return withAngles(gate, angles);
+    const plain = withAngles(gate, angles);
+    this.tracer?.computed(plain, gate.params, (part) => this.#evaluate(part));
+    return plain;
   }
 
   #measure(qubit: number, place: Bits | Variable): void {
@@ -209,8 +222,11 @@ export class Execution {
   /** A copy of an outcome waits with it, so a subroutine may return a final measurement. */
   #assign({ target, value }: Assignment): void {
     const qubit = isSingle(target) ? this.#memory.awaitedBy(value) : undefined;
-    if (qubit === undefined) this.#memory.write(target, this.#evaluate(value));
-    else this.#memory.defer(target, qubit);
+    if (qubit !== undefined) return this.#memory.defer(target, qubit);
+    if (target.kind === 'variable') {
+      this.tracer?.assigning(target.index, value, (part) => this.#evaluate(part));
+    }
+    this.#memory.write(target, this.#evaluate(value));
   }
 
   #startTurn({ body, site }: Loop): void {
@@ -225,8 +241,9 @@ export class Execution {
 
   #evaluate(expression: Expression): Scalar {
     return evaluate(expression, (leaf) => {
-      if (leaf.kind === 'parameter') throw missingValue(leaf);
-      return this.#memory.read(leaf);
+      if (leaf.kind !== 'parameter') return this.#memory.read(leaf);
+      if (!this.tracer) throw missingValue(leaf);
+      return this.tracer.values.get(leaf.name)!;
     });
   }
 }
