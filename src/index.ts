@@ -1,6 +1,7 @@
 export { Circuit, type GateOptions, type MatrixLike } from './circuit/circuit.js';
 export type { Control, Gate } from './circuit/gate.js';
 export type { Instruction, Measurement, Register } from './circuit/instruction.js';
+export type { ParameterValues } from './circuit/parameters.js';
 export {
   devices,
   type DeviceInfo,
@@ -19,5 +20,11 @@ export {
 } from './errors.js';
 export { ProgramError } from './qasm/error.js';
 export { parseQasm, type ParseOptions } from './qasm/parse.js';
+export { toQasm } from './qasm/write/to-qasm.js';
 export { run, type RunOptions, type RunResult } from './simulate/run.js';
-export { StateVector, type SeedOptions, type StateOptions } from './statevec/state-vector.js';
+export {
+  StateVector,
+  type ApplyOptions,
+  type SeedOptions,
+  type StateOptions,
+} from './statevec/state-vector.js';

@@ -10,13 +10,14 @@ import { snapshotOf } from '../statevec/arguments.js';
 import { forecast, type Speeds } from '../statevec/forecast.js';
 import { HELP_FLAG, describeFlags, parseFlags, switchFlag, type Flag } from './flags.js';
 import { formatPlan, type Plan } from './format-plan.js';
-import { notify } from './notify.js';
+import { notify, onWarning } from './notify.js';
 import { PLACEMENT_FLAGS } from './placement-flags.js';
-import { readProgram } from './read-program.js';
+import { PARAM_FLAG, readProgram } from './read-program.js';
 
 const FLAGS = {
   linkBandwidth: bandwidthFlag('Of one link between GPUs, one way; for an estimate of the time'),
   memoryBandwidth: bandwidthFlag("Of one device's memory; for an estimate of the time"),
+  param: PARAM_FLAG,
   json: switchFlag('Print the plan as one JSON object'),
   ...PLACEMENT_FLAGS,
   help: HELP_FLAG,
@@ -29,7 +30,7 @@ const ENDS_EARLY =
 /** `qsim plan`. Resolves to the text for stdout. */
 export async function planCommand(words: readonly string[], signal: AbortSignal): Promise<string> {
   const { values, operands } = parseFlags(words, FLAGS);
-  const { help, json, linkBandwidth, memoryBandwidth, ...options } = values;
+  const { help, json, param: params, linkBandwidth, memoryBandwidth, ...options } = values;
   if (help) {
     return [
       `Usage: ${USAGE}`,
@@ -46,7 +47,7 @@ export async function planCommand(words: readonly string[], signal: AbortSignal)
   const speeds = speedsOf(linkBandwidth, memoryBandwidth);
 
   const { file, text } = await readProgram(operands[0], signal);
-  const circuit = parseQasm(text, { file });
+  const circuit = parseQasm(text, { file, params, onWarning });
   const { batches, storedQubits, isWhole } = workOf(snapshotOf(circuit, undefined), options);
   const { placement, notices } = await placeAnywhere(storedQubits, options);
   notify(isWhole ? notices : [...notices, ENDS_EARLY]);

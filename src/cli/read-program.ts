@@ -3,6 +3,11 @@ import { readFile, stat } from 'node:fs/promises';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { ArgumentError, QsimError } from '../errors.js';
 import { checkProgramSize, decodeProgram } from '../qasm/decode.js';
+import { assignmentsFlag } from './flags.js';
+
+export const PARAM_FLAG = assignmentsFlag(
+  "The value of one of the program's inputs, such as theta=pi/2",
+);
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: 'there is no such file',

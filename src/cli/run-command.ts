@@ -3,7 +3,6 @@ import { parseQasm } from '../qasm/parse.js';
 import { DEFAULT_SHOTS, simulate } from '../simulate/run.js';
 import {
   HELP_FLAG,
-  assignmentsFlag,
   bigintFlag,
   describeFlags,
   listFlag,
@@ -12,15 +11,15 @@ import {
   switchFlag,
 } from './flags.js';
 import { formatResult } from './format-result.js';
-import { notify } from './notify.js';
+import { notify, onWarning } from './notify.js';
 import { PLACEMENT_FLAGS } from './placement-flags.js';
-import { readProgram } from './read-program.js';
+import { PARAM_FLAG, readProgram } from './read-program.js';
 
 const FLAGS = {
   shots: numberFlag('N', `Outcomes to draw; ${DEFAULT_SHOTS} if nothing else is asked`),
   seed: numberFlag('S', 'Fix the counts; by default a seed is drawn'),
   amplitudes: listFlag(bigintFlag('I,J,...', 'Amplitudes before the final measurements')),
-  param: assignmentsFlag("The value of one of the program's inputs, such as theta=pi/2"),
+  param: PARAM_FLAG,
   json: switchFlag('Print the result as one JSON object'),
   ...PLACEMENT_FLAGS,
   help: HELP_FLAG,
@@ -52,8 +51,4 @@ export async function runCommand(words: readonly string[], signal: AbortSignal):
   const parseMs = performance.now() - startedAt;
   const result = await simulate(circuit, { ...options, signal }, { notify, parseMs });
   return json ? JSON.stringify(result) : formatResult(result);
-}
-
-function onWarning(warning: string): void {
-  process.stderr.write(`${warning}\n`);
 }

@@ -195,9 +195,10 @@ export class Engine {
     return new Copies(this.store, bytes);
   }
 
+  /** Later calls run after it, so there is no device to wait for. */
   reset(): Promise<void> {
     this.store.reset();
-    return this.store.synchronize();
+    return Promise.resolve();
   }
 
   dispose(): Promise<void> {
