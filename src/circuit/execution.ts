@@ -21,7 +21,7 @@ import { plural } from './wording.js';
 export { usedQubits } from './instruction.js';
 
 /** The most turns that one shot may take, over all the loops that are left in its circuit. */
-export const MAX_SHOT_TURNS = 100_000;
+export const MAX_SHOT_TURNS = 20_000;
 
 /** After this many instructions, `advance` pauses at the next turn of a loop. */
 const PAUSE_AFTER = 65_536;
