@@ -150,7 +150,7 @@ describe('what is left to the shots', () => {
   it('stops a loop that never ends', () => {
     const error = failureOf(() => gatesOf('qubit q; bit c = 1; while (c) c = measure q;'));
     expect(error).toBeInstanceOf(LimitError);
-    expect(error.message).toMatch(/^test\.qasm:2:21: .*100,000 loop turns/);
+    expect(error.message).toMatch(/^test\.qasm:2:21: .*20,000 loop turns/);
   });
 });
 
