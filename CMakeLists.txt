@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.19)
 project(qsim LANGUAGES CXX)
 
 option(QSIM_CUDA "Include the CUDA back end if nvcc is found" ON)
+option(QSIM_MPI "Build the library that joins MPI ranks if MPI is found" ON)
 option(QSIM_CHECKING "Also build the tests' addon, which has pretend GPUs" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -48,18 +49,24 @@ add_library(
   qsim_core OBJECT
   native/addon/addon.cpp
   native/addon/native_observations.cpp
+  native/addon/native_ranks.cpp
   native/addon/native_state.cpp
   native/addon/reply.cpp
   native/kernels/clocks.cpp
   native/kernels/cpu/compiled_pass.cpp
   native/kernels/cuda/compiled_pass.cpp
   native/kernels/tile_program.cpp
+  native/ranks/job.cpp
+  native/ranks/rank_backend.cpp
+  native/ranks/rank_exchange.cpp
+  native/ranks/team.cpp
   native/runtime/cpu_backend.cpp
   native/runtime/gpu_backend.cpp
   native/runtime/gpu_bandwidth.cpp
   native/runtime/gpu_exchange.cpp
   native/runtime/gpu_links.cpp
   native/runtime/gpu_observer.cpp
+  native/runtime/gpu_port.cpp
   native/runtime/gpu_shard.cpp
   native/runtime/gpu_survey.cpp
   native/runtime/host_memory.cpp
@@ -116,6 +123,16 @@ if(qsim_has_cuda)
   endif()
 else()
   add_addon(qsim native/addon/module.cpp native/runtime/no_gpu_runtime.cpp)
+endif()
+
+if(QSIM_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
+if(QSIM_MPI AND MPI_CXX_FOUND)
+  add_library(qsim_mpi MODULE native/ranks/mpi_library.cpp)
+  set_target_properties(qsim_mpi PROPERTIES PREFIX "" SUFFIX ".so")
+  target_link_libraries(qsim_mpi PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 endif()
 
 if(QSIM_CHECKING)

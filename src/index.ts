@@ -8,6 +8,7 @@ export {
   type DevicesOptions,
   type DevicesReport,
 } from './devices/devices.js';
+export { mpiWorld } from './devices/launcher.js';
 export type { PlacementOptions } from './devices/options.js';
 export type { Precision, ShardInfo } from './devices/placement-types.js';
 export {

@@ -12,14 +12,6 @@ namespace {
 
 using Arguments = const Napi::CallbackInfo&;
 
-/// Runs `work` on a thread of its own.
-Napi::Value inBackground(Napi::Env env, std::function<Result()> work) {
-  WorkQueue queue;
-  const Reply reply(env);
-  queue.push([reply, work = std::move(work)] { reply.settle(work); });
-  return reply.promise();
-}
-
 Napi::Array toArray(Napi::Env env, const std::vector<bool>& values) {
   Napi::Array array = Napi::Array::New(env);
   for (bool value : values) array[array.Length()] = value;
@@ -51,12 +43,7 @@ Napi::Value describeSurvey(Napi::Env env, const std::vector<SurveyedGpu>& gpus,
   Napi::Array peerAccess = Napi::Array::New(env);
   Napi::Array nvLinks = Napi::Array::New(env);
   for (uint32_t id = 0; id < gpus.size(); id++) {
-    Napi::Object gpu = Napi::Object::New(env);
-    gpu["id"] = id;
-    gpu["name"] = gpus[id].description.name;
-    gpu["uuid"] = gpus[id].description.uuid;
-    gpu["freeBytes"] = static_cast<double>(gpus[id].description.freeBytes);
-    gpu["totalBytes"] = static_cast<double>(gpus[id].description.totalBytes);
+    Napi::Object gpu = toObject(env, id, gpus[id].description);
     if (!gpus[id].problem.empty()) gpu["problem"] = gpus[id].problem;
     if (ends[id] != NvLinkEnd::kUnknown) {
       gpu["nvLinkEnd"] = ends[id] == NvLinkEnd::kSwitch ? "switch" : "gpus";
@@ -123,17 +110,36 @@ Napi::Value timeCopy(Arguments info) {
 
 }  // namespace
 
+Napi::Value inBackground(Napi::Env env, std::function<Result()> work) {
+  WorkQueue queue;
+  const Reply reply(env);
+  queue.push([reply, work = std::move(work)] { reply.settle(work); });
+  return reply.promise();
+}
+
+void defineFunction(Napi::Object object, const char* name, Napi::Value (*function)(Arguments)) {
+  object[name] = Napi::Function::New(object.Env(), [function](Arguments info) {
+    return guarded(info.Env(), [&] { return function(info); });
+  });
+}
+
+Napi::Object toObject(Napi::Env env, uint32_t id, const GpuDescription& description) {
+  Napi::Object gpu = Napi::Object::New(env);
+  gpu["id"] = id;
+  gpu["name"] = description.name;
+  gpu["uuid"] = description.uuid;
+  gpu["freeBytes"] = static_cast<double>(description.freeBytes);
+  gpu["totalBytes"] = static_cast<double>(description.totalBytes);
+  return gpu;
+}
+
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
-  const auto define = [&](const char* name, Napi::Value (*function)(Arguments)) {
-    exports[name] = Napi::Function::New(env, [function](Arguments info) {
-      return guarded(info.Env(), [&] { return function(info); });
-    });
-  };
-  define("cpuInstructionSets", cpuInstructionSets);
-  define("tileShape", tileShape);
-  define("surveyGpus", survey);
-  define("connectGpus", connectGpus);
-  define("measureCopy", timeCopy);
+  defineFunction(exports, "cpuInstructionSets", cpuInstructionSets);
+  defineFunction(exports, "tileShape", tileShape);
+  defineFunction(exports, "surveyGpus", survey);
+  defineFunction(exports, "connectGpus", connectGpus);
+  defineFunction(exports, "measureCopy", timeCopy);
+  exports["ranks"] = defineRanks(env);
   exports["NativeState"] = NativeState::define(env);
   return exports;
 }

@@ -2,9 +2,23 @@
 
 #include <napi.h>
 
+#include "addon/reply.hpp"
+#include "runtime/gpu_runtime.hpp"
+
 namespace qsim::addon {
 
 /// Adds the addon's exports. src/devices/native.ts describes them.
 Napi::Object initialize(Napi::Env env, Napi::Object exports);
+
+/// The functions that only the ranks of an MPI job use.
+Napi::Object defineRanks(Napi::Env env);
+
+void defineFunction(Napi::Object object, const char* name,
+                    Napi::Value (*function)(const Napi::CallbackInfo&));
+
+/// Runs `work` on a thread of its own.
+Napi::Value inBackground(Napi::Env env, std::function<Result()> work);
+
+Napi::Object toObject(Napi::Env env, uint32_t id, const GpuDescription& description);
 
 }  // namespace qsim::addon

@@ -32,11 +32,14 @@ Napi::Function NativeState::define(Napi::Env env) {
 #define QSIM_METHOD(name) InstanceMethod(#name, &NativeState::call<&NativeState::name>)
   return DefineClass(
       env, "NativeState",
-      {QSIM_METHOD(locateShards), QSIM_METHOD(runPass), QSIM_METHOD(applyWideGate),
-       QSIM_METHOD(transfer), QSIM_METHOD(clear), QSIM_METHOD(save), QSIM_METHOD(restore),
-       QSIM_METHOD(dropSpares), QSIM_METHOD(write), QSIM_METHOD(read), QSIM_METHOD(weigh),
-       QSIM_METHOD(sample), QSIM_METHOD(listLikely), QSIM_METHOD(runPaulis), QSIM_METHOD(overlap),
-       QSIM_METHOD(synchronize), QSIM_METHOD(dispose)});
+      {QSIM_METHOD(locateShards), QSIM_METHOD(runPass),    QSIM_METHOD(applyWideGate),
+       QSIM_METHOD(transfer),     QSIM_METHOD(clear),      QSIM_METHOD(save),
+       QSIM_METHOD(restore),      QSIM_METHOD(dropSpares), QSIM_METHOD(write),
+       QSIM_METHOD(read),         QSIM_METHOD(weigh),      QSIM_METHOD(sample),
+       QSIM_METHOD(listLikely),   QSIM_METHOD(runPaulis),  QSIM_METHOD(overlap),
+       QSIM_METHOD(expect),       QSIM_METHOD(gather),     QSIM_METHOD(readOwn),
+       QSIM_METHOD(drain),        QSIM_METHOD(routes),     QSIM_METHOD(synchronize),
+       QSIM_METHOD(dispose)});
 }
 
 NativeState::NativeState(Arguments info) : ObjectWrap(info) {
@@ -58,15 +61,28 @@ void NativeState::construct(Arguments info) {
   const int globalBits = std::countr_zero(devices.size());
   shape_ = {readPrecision(spec.Get("precision")),
             static_cast<int>(readInteger(spec.Get("localBits"), kMaxAddressBits - globalBits + 1)),
-            static_cast<uint32_t>(devices.size())};
+            static_cast<uint32_t>(devices.size()), 0, static_cast<uint32_t>(devices.size())};
+  const bool isOnGpus = readString(spec.Get("backend")) == "cuda";
+  std::optional<Sharing> sharing;
+  if (!spec.Get("sharing").IsUndefined()) {
+    sharing = readSharing(readObject(spec.Get("sharing")), isOnGpus);
+  }
 
   std::function<std::unique_ptr<Backend>()> create;
-  if (readString(spec.Get("backend")) == "cuda") {
-    create = [shape = shape_, devices] { return createGpuBackend(shape, devices); };
+  if (isOnGpus) {
+    const auto first = devices.begin() + shape_.firstOwn;
+    create = [shape = shape_, own = std::vector(first, first + shape_.ownCount)] {
+      return createGpuBackend(shape, own);
+    };
   } else {
     const cpu::InstructionSet& set = readInstructionSet(spec.Get("instructionSet"));
     const int threads = std::max<int>(1, readInteger(spec.Get("threads"), kMaxThreads + 1));
     create = [shape = shape_, &set, threads] { return createCpuBackend(shape, set, threads); };
+  }
+  if (sharing) {
+    create = [shape = shape_, sharing, create] {
+      return createSharedBackend(shape, *sharing, create);
+    };
   }
   tileShape_ = readTileShape(spec);
   require(shape_.localBits >= tileShape_.minTileBits, "a shard that holds a tile");
@@ -80,7 +96,7 @@ void NativeState::construct(Arguments info) {
     }
   });
   // Only a hint to the collector, which takes no figure beyond the host's address space.
-  reportMemory(std::min<uint64_t>(shape_.shardBytes() * shape_.shardCount, uint64_t{1} << 32));
+  reportMemory(std::min<uint64_t>(shape_.shardBytes() * shape_.ownCount, uint64_t{1} << 32));
 }
 
 Napi::Value NativeState::locateShards(Arguments) {

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "addon/reply.hpp"
-#include "runtime/backend.hpp"
+#include "ranks/rank_backend.hpp"
 #include "runtime/work_queue.hpp"
 
 namespace qsim::addon {
@@ -70,6 +70,11 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   Napi::Value listLikely(Arguments info);
   Napi::Value runPaulis(Arguments info);
   Napi::Value overlap(Arguments info);
+  Napi::Value expect(Arguments info);
+  Napi::Value gather(Arguments info);
+  Napi::Value readOwn(Arguments info);
+  Napi::Value drain(Arguments info);
+  Napi::Value routes(Arguments info);
   Napi::Value synchronize(Arguments info);
   Napi::Value dispose(Arguments info);
 
@@ -78,6 +83,7 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   Napi::Value request(std::function<Result(Backend&)> work);
   void reportMemory(int64_t bytes);
 
+  Sharing readSharing(const Napi::Object& spec, bool isOnGpus);
   uint32_t readShard(double value) const;
   Shards readShards(const Napi::Value& value) const;
   Address readLocalBits(double value) const;

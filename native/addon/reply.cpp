@@ -15,10 +15,9 @@ Napi::Error toError(Napi::Env env, std::exception_ptr failure) {
   try {
     std::rethrow_exception(failure);
   } catch (const Failure& error) {
-    return make(error.kind() == Failure::Kind::kBadCommand    ? "bad-command"
-                : error.kind() == Failure::Kind::kOutOfMemory ? "out-of-memory"
-                                                              : "device",
-                error.what());
+    constexpr const char* kCodes[] = {"bad-command", "out-of-memory", "device", "other-rank",
+                                      "disagreement"};
+    return make(kCodes[static_cast<int>(error.kind())], error.what());
   } catch (const std::bad_alloc&) {
     return make("out-of-memory", "the host ran out of memory");
   } catch (const std::exception& error) {

@@ -25,7 +25,7 @@ Result typedArray(std::vector<Source> values) {
   };
 }
 
-/// An Error whose `code` is `bad-command`, `out-of-memory` or `device`.
+/// An Error whose `code` names the kind of failure, such as `out-of-memory`.
 Napi::Error toError(Napi::Env env, std::exception_ptr failure);
 
 /// Runs `body`, and throws what it throws as a JavaScript error.

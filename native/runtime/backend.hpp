@@ -2,12 +2,14 @@
 // all calls come from one thread. A call may return before its work is done, but keeps its order.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "kernels/tile_program.hpp"
 #include "kernels/wide_gate.hpp"
 #include "runtime/observer.hpp"
+#include "runtime/port.hpp"
 
 namespace qsim {
 
@@ -15,8 +17,12 @@ struct StateShape {
   Precision precision;
   int localBits;
   uint32_t shardCount;
+  /// The shards that this process holds: all of them, unless ranks share the state.
+  uint32_t firstOwn;
+  uint32_t ownCount;
 
   bool operator==(const StateShape&) const = default;
+  bool owns(uint32_t shard) const { return shard - firstOwn < ownCount; }
   size_t shardBytes() const { return amplitudeBytes(precision) << localBits; }
 };
 
@@ -59,6 +65,8 @@ class Backend {
   /// Fills `to` with the ranges, one after another, before it returns.
   virtual void read(const std::vector<Range>& ranges, char* to) = 0;
   virtual Observer& observer() = 0;
+  /// It must not outlive the back end.
+  virtual std::unique_ptr<Port> openPort() = 0;
   virtual void synchronize() = 0;
 };
 

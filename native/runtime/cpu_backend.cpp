@@ -6,6 +6,7 @@
 #include "kernels/cpu/compiled_pass.hpp"
 #include "kernels/cpu/region_kernels.hpp"
 #include "runtime/cpu_observer.hpp"
+#include "runtime/cpu_port.hpp"
 #include "runtime/failure.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/thread_pool.hpp"
@@ -22,13 +23,13 @@ class CpuBackend final : public Backend {
   CpuBackend(const StateShape& shape, const cpu::InstructionSet& set, int threads)
       : shape_(shape),
         set_(set),
-        memory_(shape.shardBytes() * shape.shardCount),
+        memory_(shape.shardBytes() * shape.ownCount),
         buffers_(threads),
         pool_(threads) {
     claimPages();
   }
 
-  std::vector<int> locateShards() override { return std::vector<int>(shape_.shardCount, -1); }
+  std::vector<int> locateShards() override { return std::vector<int>(shape_.ownCount, -1); }
 
   void runPass(const TileProgram& program, const Shards& shards) override {
     const cpu::CompiledPass pass(program, set_, shape_.precision);
@@ -107,13 +108,19 @@ class CpuBackend final : public Backend {
   }
 
   Observer& observer() override { return observer_; }
+  std::unique_ptr<Port> openPort() override {
+    return std::make_unique<CpuPort<Real>>([this](uint32_t shard) { return amplitudes(shard); },
+                                           pool_);
+  }
+
   void synchronize() override {}
 
  private:
   using Amplitude = Complex<Real>;
 
   Amplitude* amplitudes(uint32_t shard) const {
-    return reinterpret_cast<Amplitude*>(memory_.data() + shard * shape_.shardBytes());
+    return reinterpret_cast<Amplitude*>(memory_.data() +
+                                        (shard - shape_.firstOwn) * shape_.shardBytes());
   }
 
   /// Touches every page, so that the memory counts as used when the next state asks what is free.
@@ -121,7 +128,7 @@ class CpuBackend final : public Backend {
   void claimPages() {
     constexpr size_t kPageBytes = 4096;
     constexpr size_t kPieceBytes = 8 << 20;
-    const size_t bytes = shape_.shardBytes() * shape_.shardCount;
+    const size_t bytes = shape_.shardBytes() * shape_.ownCount;
     pool_.forEach((bytes + kPieceBytes - 1) / kPieceBytes, [&](uint64_t piece, int) {
       const size_t end = std::min<size_t>(bytes, (piece + 1) * kPieceBytes);
       for (size_t at = piece * kPieceBytes; at < end; at += kPageBytes) memory_.data()[at] = 0;

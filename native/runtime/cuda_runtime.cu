@@ -1,5 +1,6 @@
 // GpuRuntime on the real CUDA runtime.
 #include <cstdio>
+#include <cstring>
 
 #include "kernels/cuda/launch.cuh"
 #include "runtime/failure.hpp"
@@ -91,6 +92,39 @@ class CudaRuntime final : public GpuRuntime {
   }
 
   void free(void* memory) override { check(cudaFree(memory), "free memory"); }
+
+  void* allocatePinned(size_t bytes) override {
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, bytes), "allocate pinned memory");
+    return memory;
+  }
+
+  void freePinned(void* memory) override { check(cudaFreeHost(memory), "free pinned memory"); }
+
+  std::optional<MemoryHandle> exportMemory(void* memory) override {
+    cudaIpcMemHandle_t exported;
+    MemoryHandle handle;
+    static_assert(sizeof exported == sizeof handle);
+    const cudaError_t error = cudaIpcGetMemHandle(&exported, memory);
+    cudaGetLastError();
+    if (error != cudaSuccess) return std::nullopt;
+    std::memcpy(handle.data(), &exported, sizeof exported);
+    return handle;
+  }
+
+  void* mapMemory(const MemoryHandle& handle) override {
+    cudaIpcMemHandle_t exported;
+    std::memcpy(&exported, handle.data(), sizeof exported);
+    void* memory = nullptr;
+    const cudaError_t error =
+        cudaIpcOpenMemHandle(&memory, exported, cudaIpcMemLazyEnablePeerAccess);
+    cudaGetLastError();
+    return error == cudaSuccess ? memory : nullptr;
+  }
+
+  void unmapMemory(void* memory) override {
+    check(cudaIpcCloseMemHandle(memory), "unmap another rank's memory");
+  }
 
   Stream createStream() override {
     cudaStream_t stream;

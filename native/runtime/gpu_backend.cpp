@@ -5,6 +5,7 @@
 #include "runtime/gpu_exchange.hpp"
 #include "runtime/gpu_links.hpp"
 #include "runtime/gpu_observer.hpp"
+#include "runtime/gpu_port.hpp"
 
 namespace qsim {
 namespace {
@@ -13,7 +14,7 @@ class GpuBackend final : public Backend {
  public:
   GpuBackend(const StateShape& shape, const std::vector<int>& devices)
       : shape_(shape),
-        shards_(devices, shape.shardBytes()),
+        shards_(devices, shape.shardBytes(), shape.firstOwn),
         exchange_(shards_, shape.precision, linkTable().connect(devices)) {}
 
   std::vector<int> locateShards() override {
@@ -94,6 +95,8 @@ class GpuBackend final : public Backend {
   }
 
   Observer& observer() override { return observer_; }
+
+  std::unique_ptr<Port> openPort() override { return std::make_unique<GpuPort>(shards_, shape_); }
 
   void synchronize() override {
     for (const GpuShard& shard : shards_) shard.synchronize();

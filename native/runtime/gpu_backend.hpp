@@ -6,7 +6,7 @@
 
 namespace qsim {
 
-/// Allocates each shard on the GPU that `devices` names for it.
+/// Allocates each of the process's own shards on the GPU that `devices` names for it.
 std::unique_ptr<Backend> createGpuBackend(const StateShape& shape, const std::vector<int>& devices);
 
 }  // namespace qsim

@@ -45,6 +45,8 @@ class Owned {
 };
 
 using DeviceMemory = Owned<void*, &GpuRuntime::free>;
+using PinnedMemory = Owned<void*, &GpuRuntime::freePinned>;
+using MappedMemory = Owned<void*, &GpuRuntime::unmapMemory>;
 using OwnedStream = Owned<Stream, &GpuRuntime::destroyStream>;
 using OwnedEvent = Owned<Event, &GpuRuntime::destroyEvent>;
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,9 @@ namespace qsim {
 
 using Stream = struct OpaqueStream*;
 using Event = struct OpaqueEvent*;
+
+/// Names an allocation to the other processes of a host.
+using MemoryHandle = std::array<char, 64>;
 
 struct GpuDescription {
   std::string name;
@@ -139,6 +143,14 @@ class GpuRuntime {
   virtual bool enablePeerAccess(int peer) = 0;
   virtual void* allocate(size_t bytes) = 0;
   virtual void free(void* memory) = 0;
+  /// Host memory whose copies overlap with the host's work.
+  virtual void* allocatePinned(size_t bytes) = 0;
+  virtual void freePinned(void* memory) = 0;
+  /// Nothing if the driver refuses. Other processes must unmap the memory before it is freed.
+  virtual std::optional<MemoryHandle> exportMemory(void* memory) = 0;
+  /// Lets the current device's kernels reach another process's memory. Null if they cannot.
+  virtual void* mapMemory(const MemoryHandle& handle) = 0;
+  virtual void unmapMemory(void* memory) = 0;
 
   virtual Stream createStream() = 0;
   virtual void destroyStream(Stream stream) = 0;
@@ -148,7 +160,7 @@ class GpuRuntime {
   virtual void record(Event event, Stream stream) = 0;
   virtual void wait(Stream stream, Event event) = 0;
 
-  /// The host memory may be reused as soon as this returns.
+  /// The host memory may be reused as soon as this returns, unless it is pinned.
   virtual void upload(void* to, const void* from, size_t bytes, Stream stream) = 0;
   /// The host memory is filled once the stream has been synchronised.
   virtual void download(void* to, const void* from, size_t bytes, Stream stream) = 0;

@@ -59,7 +59,8 @@ const void* GpuShard::stage(std::span<const char> bytes) {
   return memory;
 }
 
-GpuShards::GpuShards(const std::vector<int>& devices, size_t bytes) {
+GpuShards::GpuShards(const std::vector<int>& devices, size_t bytes, uint32_t first)
+    : first_(first) {
   shards_.reserve(devices.size());
   for (int device : devices) shards_.emplace_back(device, bytes);
 }

@@ -42,16 +42,17 @@ class GpuShard {
 /// Shards that reach into one another's memory, so that none is freed until all are idle.
 class GpuShards {
  public:
-  /// One of `bytes` on each of the `devices`.
-  GpuShards(const std::vector<int>& devices, size_t bytes);
+  /// One of `bytes` on each of the `devices`, numbered from `first`.
+  GpuShards(const std::vector<int>& devices, size_t bytes, uint32_t first = 0);
   ~GpuShards();
 
-  GpuShard& operator[](size_t index) { return shards_[index]; }
-  const GpuShard& operator[](size_t index) const { return shards_[index]; }
+  GpuShard& operator[](size_t index) { return shards_[index - first_]; }
+  const GpuShard& operator[](size_t index) const { return shards_[index - first_]; }
   auto begin() const { return shards_.begin(); }
   auto end() const { return shards_.end(); }
 
  private:
+  const uint32_t first_;
   std::vector<GpuShard> shards_;
 };
 

@@ -2,14 +2,17 @@ import type { Bandwidth } from '../devices/bandwidth.js';
 import { describeDevices, type DeviceInfo, type DevicesReport } from '../devices/devices.js';
 import { formatBytes } from '../devices/format.js';
 import type { CopySpeed } from '../devices/native.js';
+import type { RankInfo } from '../devices/ranks/ring.js';
 import { ArgumentError } from '../errors.js';
 import { HELP_FLAG, describeFlags, parseFlags, switchFlag } from './flags.js';
 import { notify } from './notify.js';
+import { PLACEMENT_FLAGS } from './placement-flags.js';
 import { formatTable } from './table.js';
 
 const FLAGS = {
-  bandwidth: switchFlag('Time and verify copies to and from the host, and between all GPUs'),
+  bandwidth: switchFlag('Time and verify copies to and from the host, and between GPUs and ranks'),
   json: switchFlag('Print one JSON object'),
+  mpi: PLACEMENT_FLAGS.mpi,
   help: HELP_FLAG,
 };
 
@@ -28,8 +31,31 @@ export async function devicesCommand(
   if (operands.length > 0) {
     throw new ArgumentError(`devices takes only flags, not '${operands[0]}'.\n  Usage: ${USAGE}`);
   }
-  const report = await describeDevices(values.bandwidth ?? false, notify, signal);
-  return values.json ? JSON.stringify(report) : formatReport(report);
+  const report = await describeDevices(values, notify, signal);
+  if (values.json) return JSON.stringify(report);
+  if (!report.ranks) return formatReport(report);
+  return `${formatRanks(report.ranks)}\n\nOn the host of rank 0:\n${formatReport(report)}`;
+}
+
+function formatRanks(ranks: readonly RankInfo[]): string {
+  const hasRing = ranks[0].received !== undefined;
+  const heading = ['rank', 'host', 'device', ...(hasRing ? ['route', 'got data of', 'GB/s'] : [])];
+  const rows = ranks.map(({ rank, host, device, uuid, received }) => [
+    String(rank),
+    host,
+    uuid ? `${device} (${uuid})` : device,
+    ...(received ? [received.route, `rank ${received.from}`, formatSpeed(received)] : []),
+  ]);
+  const table = formatTable([heading, ...rows], { leftAligned: 5 });
+  if (!hasRing) return table;
+  const verdict = ranks.every(({ received }) => received?.verified)
+    ? "Every rank got its neighbour's data."
+    : "The ranks marked CORRUPT did not get their neighbour's data.";
+  return `${table}\n${verdict}`;
+}
+
+function formatSpeed(speed: CopySpeed | null): string {
+  return !speed ? '-' : speed.verified ? (speed.bytesPerSecond / 1e9).toFixed(1) : 'CORRUPT';
 }
 
 function formatReport(report: DevicesReport): string {
@@ -74,12 +100,10 @@ function describeNvLinks(devices: readonly DeviceInfo[]): string {
 }
 
 function formatBandwidth({ fromHost, toHost, peers }: Bandwidth, names: readonly string[]): string {
-  const cell = (speed: CopySpeed | null) =>
-    !speed ? '-' : speed.verified ? (speed.bytesPerSecond / 1e9).toFixed(1) : 'CORRUPT';
   const table = formatTable([
     ['', 'host', ...names],
-    ['host', '-', ...fromHost.map(cell)],
-    ...peers.map((row, id) => [names[id], cell(toHost[id]), ...row.map(cell)]),
+    ['host', '-', ...fromHost.map(formatSpeed)],
+    ...peers.map((row, id) => [names[id], formatSpeed(toHost[id]), ...row.map(formatSpeed)]),
   ]);
   const isSound = [fromHost, toHost, ...peers].flat().every((speed) => speed?.verified !== false);
   const verdict = isSound

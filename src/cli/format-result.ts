@@ -69,12 +69,13 @@ function formatAmplitudes(
 function formatSummary({ qubits, precision, shards, shots, seed, timings }: RunResult): string {
   const bytes = shards.reduce((sum, shard) => sum + shard.bytes, 0);
   const devices = [...new Set(shards.map((shard) => shard.device))].join(', ');
+  const ranks = shards.at(-1)!.rank + 1;
   const { totalMs } = timings;
   const stored = Math.log2(bytes / AMPLITUDE_BYTES[precision]);
   const held = stored < qubits ? `, ${stored} of them stored,` : '';
   return [
     `${formatCount(qubits, 'qubit')}${held} in ${precision} (${formatBytes(bytes)}), ` +
-      `${formatCount(shards.length, 'shard')} on ${devices}`,
+      `${formatCount(shards.length, 'shard')} on ${devices}${ranks > 1 ? ` of ${ranks} ranks` : ''}`,
     ...(shots === undefined ? [] : [`${formatCount(shots, 'shot')}, seed ${seed}`]),
     totalMs < 1000 ? `${totalMs.toFixed(1)} ms` : `${(totalMs / 1000).toFixed(2)} s`,
   ].join('; ');

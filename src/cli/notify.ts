@@ -1,8 +1,10 @@
+import { joinedRanks, mpiWorld } from '../devices/launcher.js';
+
 export function notify(notices: readonly string[]): void {
-  for (const notice of notices) process.stderr.write(`note: ${notice}\n`);
+  for (const notice of notices) onWarning(`note: ${notice}`);
 }
 
-/** For the reader's warnings, which come with their place. */
-export function onWarning(warning: string): void {
-  process.stderr.write(`${warning}\n`);
+/** Writes a line to stderr, such as a warning of the reader's. Of several ranks, only rank 0 does. */
+export function onWarning(line: string): void {
+  if (joinedRanks() === undefined || mpiWorld().rank === 0) process.stderr.write(`${line}\n`);
 }

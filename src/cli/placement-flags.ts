@@ -9,5 +9,6 @@ export const PLACEMENT_FLAGS = {
   shards: numberFlag('N', 'Split the state into N shards, a power of two'),
   network: choiceFlag(['auto', 'switch', 'full-mesh'], 'The order of transfers in an exchange'),
   precision: choiceFlag(['f32', 'f64'], 'f64 by default; f32 takes half the memory'),
+  mpi: choiceFlag(['auto', 'off'], 'auto joins the other ranks under an MPI launcher'),
   threads: numberFlag('N', 'CPU threads; by default all that may be used'),
 } satisfies { [Key in keyof PlacementOptions]-?: Flag<PlacementOptions[Key]> };

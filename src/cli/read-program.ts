@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { addAbortSignal, type Readable } from 'node:stream';
+import { joinedRanks } from '../devices/launcher.js';
 import { ArgumentError, QsimError } from '../errors.js';
 import { checkProgramSize, decodeProgram } from '../qasm/decode.js';
 import { assignmentsFlag } from './flags.js';
@@ -15,14 +16,25 @@ const CAUSES: Readonly<Record<string, string>> = {
   EACCES: 'permission is denied',
 };
 
-/** The text of a file, or of stdin for `-`, and the name by which errors should call it. */
+/**
+ * The text of a file, or of stdin for `-`, and the name by which errors should call it. Ranks get
+ * the stdin of rank 0, and check that their files are the same.
+ */
 export async function readProgram(
   path: string,
   signal: AbortSignal,
 ): Promise<{ file: string; text: string }> {
   const file = path === '-' ? '<stdin>' : path;
+  const job = await joinedRanks();
+  const text = path === '-' && job && job.rank > 0 ? '' : await readText(path, file, signal);
+  if (job && path === '-') return { file, text: (await job.channel.gather(text))[0] };
+  await job?.checkSame(`the text of ${file}`, text);
+  return { file, text };
+}
+
+async function readText(path: string, file: string, signal: AbortSignal): Promise<string> {
   try {
-    return { file, text: decodeProgram(await readBytes(path, file, signal), file) };
+    return decodeProgram(await readBytes(path, file, signal), file);
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof QsimError) throw error;

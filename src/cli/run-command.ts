@@ -9,6 +9,7 @@ import {
   numberFlag,
   parseFlags,
   switchFlag,
+  textFlag,
 } from './flags.js';
 import { formatResult } from './format-result.js';
 import { notify, onWarning } from './notify.js';
@@ -20,6 +21,8 @@ const FLAGS = {
   seed: numberFlag('S', 'Fix the counts; by default a seed is drawn'),
   amplitudes: listFlag(bigintFlag('I,J,...', 'Amplitudes before the final measurements')),
   param: PARAM_FLAG,
+  load: textFlag('FILE', 'Start from a saved state'),
+  save: textFlag('FILE', "Save the state before the final measurements; .npy is NumPy's format"),
   json: switchFlag('Print the result as one JSON object'),
   ...PLACEMENT_FLAGS,
   help: HELP_FLAG,

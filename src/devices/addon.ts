@@ -8,7 +8,7 @@ import { ArgumentError, DeviceError, OutOfMemoryError } from '../errors.js';
 import type { Addon } from './native.js';
 import type { GpuSurvey } from './placement-types.js';
 
-const PACKAGE_ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const PACKAGE_ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const require = createRequire(import.meta.url);
 
 /** The addon that the package built, or the one that QSIM_ADDON names. */
@@ -59,17 +59,34 @@ export async function surveyGpus({ thorough = false } = {}): Promise<GpuSurvey> 
 
 /** Throws the error that a user should see for a native one. A bad command is a bug of ours. */
 export function rethrowNative(cause: unknown): never {
-  const code = cause instanceof Error && 'code' in cause ? cause.code : undefined;
+  const code = codeOf(cause);
   if (code === 'out-of-memory') {
     throw new OutOfMemoryError(
       `${messageOf(cause)}.\n  Free some memory, or use fewer qubits or --precision f32.`,
       { cause },
     );
   }
-  if (code === 'device') throw new DeviceError(`${messageOf(cause)}.`, { cause });
+  if (code === 'disagreement') {
+    throw new ArgumentError(
+      `${messageOf(cause)}.\n  Every rank must make the same calls, in the same order.`,
+      { cause },
+    );
+  }
+  if (code === 'device' || code === 'other-rank') {
+    throw new DeviceError(`${messageOf(cause)}.`, { cause });
+  }
   throw cause;
 }
 
-function messageOf(error: unknown): string {
+/** Whether a call failed only because another rank has failed or ended. */
+export function isAnotherRanksFailure(error: unknown): boolean {
+  return error instanceof DeviceError && codeOf(error.cause) === 'other-rank';
+}
+
+function codeOf(error: unknown): unknown {
+  return error instanceof Error && 'code' in error ? error.code : undefined;
+}
+
+export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -7,11 +7,11 @@ export const DEFAULT_PRECISION: Precision = 'f64';
 export const AMPLITUDE_BYTES: Readonly<Record<Precision, number>> = { f32: 8, f64: 16 };
 
 /** A shard with fewer amplitudes is padded to this many. */
-const SMALLEST_SHARD = 2 ** 13;
+export const SMALLEST_SHARD = 2 ** 13;
 /** What a GPU needs besides its shards. */
-const GPU_RESERVE_BYTES = 256 * 2 ** 20;
+export const GPU_RESERVE_BYTES = 256 * 2 ** 20;
 /** The share of the host's free memory that is left for page tables, plans and results. */
-const HOST_RESERVE_SHARE = 0.01;
+export const HOST_RESERVE_SHARE = 0.01;
 /** With 3 or 6 GPUs, the fewest shards would leave one with as much as if there were 2 or 4. */
 const FINER_FOR_ODD_COUNTS = 4;
 /** For a state that does not fit otherwise, each GPU may get up to about this many shards. */
@@ -92,7 +92,7 @@ export function asksForCuda(options: PlacementOptions): boolean {
 }
 
 /** The numbers of shards to try on so many devices, fewest first, since they exchange less. */
-function shardCounts(qubits: number, options: PlacementOptions, devices: number): number[] {
+export function shardCounts(qubits: number, options: PlacementOptions, devices: number): number[] {
   const fewest = Math.min(shardsAskedFor(options, devices), 2 ** qubits);
   if (options.shards !== undefined || devices === 1) return [fewest];
   const cover = shardsToCover(devices);

@@ -17,7 +17,7 @@ import type { Gpu, Network, Placement } from './placement-types.js';
 import { MAX_STATE_QUBITS, outOfMemory, tooManyQubits } from './too-large.js';
 
 /** Up to this size the CPU usually finishes a circuit sooner than CUDA starts. */
-const MOST_QUBITS_WITHOUT_CUDA = 23;
+export const MOST_QUBITS_WITHOUT_CUDA = 23;
 
 export interface PlacementChoice {
   readonly placement: Placement;

@@ -7,16 +7,20 @@ import { surveyGpus } from './addon.js';
 import { measureBandwidth, type Bandwidth } from './bandwidth.js';
 import { usableGpus, type Machine } from './candidates.js';
 import { surveyHost } from './host.js';
+import { joinRanks } from './launcher.js';
 import { connectGpus } from './links.js';
 import { chooseNetwork } from './network.js';
-import { checkOptionNames, type PlacementOptions } from './options.js';
+import { checkOptionNames, checkPlacementOptions, type PlacementOptions } from './options.js';
 import type { Gpu, Network, Precision } from './placement-types.js';
 import { warn } from './placement.js';
+import type { RankInfo } from './ranks/ring.js';
 import { mostQubits } from './too-large.js';
 
 export interface DevicesOptions {
   /** Also time and verify copies between the host and each GPU, and between every two GPUs. */
   readonly bandwidth?: boolean;
+  /** Under an MPI launcher, `auto` describes the ranks too, and all of them must make the call. */
+  readonly mpi?: PlacementOptions['mpi'];
 }
 
 export interface DeviceInfo extends Pick<Gpu, 'name' | 'freeBytes' | 'totalBytes'> {
@@ -43,20 +47,36 @@ export interface DevicesReport {
   /** Why there are no GPUs, if there are none. */
   readonly cudaUnavailable?: string;
   readonly bandwidth?: Bandwidth;
+  /** Under an MPI launcher. All else is then about the host of rank 0. */
+  readonly ranks?: RankInfo[];
 }
 
 /** Describes the machine's devices as they are now. It starts CUDA. */
 export async function devices(options: DevicesOptions = {}): Promise<DevicesReport> {
-  checkOptionNames(options, ['bandwidth']);
-  const { bandwidth = false } = options;
+  checkOptionNames(options, ['bandwidth', 'mpi']);
+  const { bandwidth = false, mpi } = options;
+  checkPlacementOptions({ mpi });
   if (typeof bandwidth !== 'boolean') {
     throw new ArgumentError(`bandwidth must be true or false, not ${inspect(bandwidth)}.`);
   }
-  return describeDevices(bandwidth, warn);
+  return describeDevices({ bandwidth, mpi }, warn);
 }
 
 /** `devices`, for a caller that reports notices itself. */
 export async function describeDevices(
+  { bandwidth = false, mpi }: DevicesOptions,
+  notify: (notices: readonly string[]) => void,
+  signal?: AbortSignal,
+): Promise<DevicesReport> {
+  const job = await joinRanks(mpi);
+  if (!job) return describeHost(bandwidth, notify, signal);
+  const ranks = await (await import('./ranks/ring.js')).describeRanks(job, bandwidth);
+  const own = job.rank === 0 ? await describeHost(bandwidth, notify, signal) : undefined;
+  const [report] = await job.channel.gather(own);
+  return { ...report!, ranks };
+}
+
+async function describeHost(
   withBandwidth: boolean,
   notify: (notices: readonly string[]) => void,
   signal?: AbortSignal,

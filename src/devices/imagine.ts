@@ -6,6 +6,7 @@ import { asksForCuda, type Machine } from './candidates.js';
 import { choosePlacement, needsGpuSurvey, type PlacementChoice } from './choose-placement.js';
 import { formatCount } from './format.js';
 import { surveyHost } from './host.js';
+import { joinRanks } from './launcher.js';
 import { checkPlacementOptions, gpusAskedFor, type PlacementOptions } from './options.js';
 
 /** More than the largest state needs. */
@@ -20,6 +21,8 @@ export async function placeAnywhere(
   options: PlacementOptions,
 ): Promise<PlacementChoice> {
   checkPlacementOptions(options);
+  const job = await joinRanks(options.mpi);
+  if (job) return job.place(qubits, options);
   const host = surveyHost();
   const survey = needsGpuSurvey(qubits, options, host) ? await surveyGpus() : undefined;
   const present = survey?.gpus.map((gpu) => gpu.id) ?? [];

@@ -1,6 +1,6 @@
 // The addon's surface, as native/addon defines it. Tables of numbers are passed row by row.
 
-import type { GpuSurvey, Precision } from './placement-types.js';
+import type { Gpu, GpuSurvey, Precision } from './placement-types.js';
 
 /** Interleaved amplitudes in a state's precision: re, im, re, im, ... */
 export type Amplitudes = Float32Array | Float64Array;
@@ -17,6 +17,21 @@ export interface NativeStateSpec extends KernelSpec {
   /** The GPU of each shard. */
   readonly devices: Float64Array;
   readonly threads: number;
+  readonly sharing?: NativeSharing;
+}
+
+/** How amplitudes travel between two ranks: by CUDA IPC, or as messages in GPU or host memory. */
+export type RankRoute = 'ipc' | 'device' | 'staged';
+
+/** How MPI ranks share a state. All make the same calls on it, and all get the same results. */
+export interface NativeSharing {
+  /** Sets the state's messages apart from all others. */
+  readonly channel: number;
+  /** The rank of each shard, and a number for each rank's host. */
+  readonly owners: Float64Array;
+  readonly hosts: Float64Array;
+  /** The fastest that may be tried. */
+  readonly route: RankRoute;
 }
 
 export interface NativeSampleSpec {
@@ -89,6 +104,15 @@ export interface NativeState {
   overlap(other: NativeState, free: number, shards: Float64Array): Promise<Float64Array>;
   /** The index of each shot, or none at all if too few clocks tick before the horizon. */
   sample(spec: NativeSampleSpec): Promise<Float64Array>;
+  /** Bytes of a shard of this process's. Ranks need not call it alike, nor `write` and `drain`. */
+  readOwn(shard: number, start: number, count: number): Promise<Uint8Array<ArrayBuffer>>;
+  /** Resolves when this process's queue of commands is empty. */
+  drain(): Promise<void>;
+  /** For a shared state: unless all ranks give the same number, its next promise rejects. */
+  expect(digest: number): void;
+  /** For a shared state: every rank's text, and the route to every rank. */
+  gather(own: string): Promise<string[]>;
+  routes(): Promise<RankRoute[]>;
   synchronize(): Promise<void>;
   dispose(): Promise<void>;
 }
@@ -107,7 +131,31 @@ export interface CopySpeed {
   readonly verified: boolean;
 }
 
+/** What a rank tells the others when it ends. */
+export interface Farewell {
+  readonly rank: number;
+  readonly status: number;
+  /** Whether it failed only because another rank did. */
+  readonly isConsequence: boolean;
+  readonly message: string;
+}
+
+export interface NativeRanks {
+  /** Starts MPI through the library at `path`. Resolves to this rank and the number of ranks. */
+  join(path: string): Promise<Int32Array>;
+  /** Every rank's text. A channel takes one call at a time. */
+  gather(channel: number, own: string): Promise<string[]>;
+  announce(status: number, isConsequence: boolean, message: string): void;
+  /** Those that have come so far. */
+  farewells(): Farewell[];
+  /** Ends MPI, once every rank has announced its end. */
+  finish(): void;
+  countGpus(): Promise<number>;
+  describeGpu(id: number): Promise<Gpu>;
+}
+
 export interface Addon {
+  readonly ranks: NativeRanks;
   cpuInstructionSets(): string[];
   /** Needs no device. */
   tileShape(spec: KernelSpec): {

@@ -19,6 +19,8 @@ export interface PlacementOptions {
   readonly network?: 'auto' | Network;
   /** `f64` by default. */
   readonly precision?: Precision;
+  /** `auto`, the default, joins the other ranks under an MPI launcher; `off` stays apart. */
+  readonly mpi?: 'auto' | 'off';
   /** CPU threads; by default as many as the process may use. */
   readonly threads?: number;
 }
@@ -30,6 +32,7 @@ export const PLACEMENT_OPTION_NAMES: readonly (keyof PlacementOptions)[] = [
   'shards',
   'network',
   'precision',
+  'mpi',
   'threads',
 ];
 
@@ -50,6 +53,7 @@ export function checkPlacementOptions(options: PlacementOptions): void {
   checkChoice('backend', options.backend, ['auto', 'cpu', 'cuda']);
   checkChoice('network', options.network, ['auto', 'switch', 'full-mesh']);
   checkChoice('precision', options.precision, ['f32', 'f64']);
+  checkChoice('mpi', options.mpi, ['auto', 'off']);
   checkCount('gpus', options.gpus, MAX_SHARDS);
   checkCount('threads', options.threads, MAX_THREADS);
   checkShards(options.shards);

@@ -1,3 +1,6 @@
+import type { NativeSharing } from './native.js';
+import type { Job } from './ranks/job.js';
+
 export type Precision = 'f32' | 'f64';
 export type Network = 'switch' | 'full-mesh';
 
@@ -9,6 +12,16 @@ export interface Placement {
   readonly shardDevices: readonly number[];
   readonly threads: number;
   readonly network: Network;
+  /** Present if MPI ranks share the state. A shard's GPU is then numbered as its own rank sees it. */
+  readonly ranks?: {
+    readonly job: Pick<Job, 'rank' | 'hostNames' | 'native' | 'digest'>;
+    /** The rank of each shard, in increasing order. */
+    readonly owners: readonly number[];
+    /** The best that all ranks have. */
+    readonly instructionSet: string;
+    /** Agrees with the other ranks on one more state. */
+    share(): Promise<NativeSharing>;
+  };
 }
 
 /** Where a shard really is. */

@@ -3,17 +3,21 @@ import { ArgumentError } from '../errors.js';
 import { surveyGpus } from './addon.js';
 import { choosePlacement, needsGpuSurvey, type PlacementChoice } from './choose-placement.js';
 import { surveyHost } from './host.js';
+import { joinRanks } from './launcher.js';
 import { checkPlacementOptions, type PlacementOptions } from './options.js';
 
 export type { PlacementOptions } from './options.js';
 
 /**
- * Decides where on this machine a state is to live, and allocates nothing. Refuses bad options and
- * a state that does not fit. CUDA is started only if the choice depends on it.
+ * Decides where on this machine, or among the ranks, a state is to live, and allocates nothing.
+ * Refuses bad options and a state that does not fit.
+ * CUDA is started only if the choice depends on it.
  */
 export async function place(qubits: number, options: PlacementOptions): Promise<PlacementChoice> {
   checkPlacementOptions(options);
   checkQubits(qubits);
+  const job = await joinRanks(options.mpi);
+  if (job) return job.place(qubits, options);
   const host = surveyHost();
   const survey = needsGpuSurvey(qubits, options, host) ? await surveyGpus() : undefined;
   return choosePlacement(qubits, options, { host, survey });

@@ -10,7 +10,7 @@ import { checkCircuit, checkSeed, checkShots, snapshotOf } from '../statevec/arg
 import { histories, type Ending } from '../statevec/branching.js';
 import { Counts } from '../statevec/counts.js';
 import { Engine } from '../statevec/engine.js';
-import type { StoredQubits } from '../statevec/stored-qubits.js';
+import { StoredQubits } from '../statevec/stored-qubits.js';
 import {
   checkIndices,
   readAmplitudes,
@@ -18,10 +18,16 @@ import {
   type IndexedAmplitude,
 } from './amplitudes.js';
 import { qubitsToStore } from './qubits-to-store.js';
+import {
+  placementWithFiles,
+  refuseSave,
+  startWithFiles,
+  type StateFileOptions,
+} from './state-files.js';
 
 export const DEFAULT_SHOTS = 1024;
 
-export interface RunOptions extends PlacementOptions {
+export interface RunOptions extends PlacementOptions, StateFileOptions {
   /** How many outcomes to draw; 1,024 if no other output is asked for. */
   readonly shots?: number;
   /** Fixes the counts. Without it one is drawn, and reported in the result. */
@@ -65,7 +71,16 @@ export interface RunContext {
   readonly copyBytes?: number;
 }
 
-const OPTION_NAMES = ['shots', 'seed', 'params', 'amplitudes', 'signal', ...PLACEMENT_OPTION_NAMES];
+const OPTION_NAMES = [
+  'shots',
+  'seed',
+  'params',
+  'amplitudes',
+  'signal',
+  'load',
+  'save',
+  ...PLACEMENT_OPTION_NAMES,
+];
 
 /** Runs a circuit from |0...0> on a state of its own, which is freed whatever happens. */
 export function run(circuit: Circuit, options: RunOptions = {}): Promise<RunResult> {
@@ -86,33 +101,40 @@ export async function simulate(
     seed: seedAsked,
     params,
     amplitudes,
-    signal,
-    ...placementOptions
+    signal: ownSignal,
+    load,
+    save,
+    ...placementAsked
   } = options;
   const { qubits } = circuit;
   const indices = amplitudes === undefined ? undefined : checkIndices(amplitudes, qubits);
-  const defaultShots = indices ? undefined : DEFAULT_SHOTS;
+  const defaultShots = indices || save !== undefined ? undefined : DEFAULT_SHOTS;
   const shots = shotsAsked === undefined ? defaultShots : checkShots(shotsAsked);
-  const seed = checkSeed(seedAsked);
-  checkSignal(signal);
+  const ownSeed = checkSeed(seedAsked);
+  checkSignal(ownSignal);
   const bound = snapshotOf(circuit, params);
-  const stored = qubitsToStore(bound, placementOptions);
+  const placementOptions = await placementWithFiles({ load, save }, qubits, placementAsked);
+  const stored = (load ?? save) ? StoredQubits.all(qubits) : qubitsToStore(bound, placementOptions);
 
   const { placement, notices } = await place(stored.count, placementOptions);
   notify(notices);
   const engine = await Engine.create(stored.count, placement);
   try {
     notify(engine.notices);
+    const seed = await engine.share(ownSeed);
+    const signal = engine.watch(ownSignal);
+    await startWithFiles(engine, { load, save }, signal);
     const allocatedAt = performance.now();
     const counts = new Counts();
     let values: IndexedAmplitude[] | undefined;
     let sampleMs = 0;
-    const onChance = indices && refuseAmplitudes;
+    const onChance = save ? refuseSave : indices && refuseAmplitudes;
     const walk = { stored, shots: shots ?? 1, seed, signal, copyBytes, onChance };
     for await (const ending of histories(engine, new Execution(bound), walk)) {
       const endedAt = performance.now();
       if (shots) await countShots(ending, counts, engine, stored, signal);
       if (indices) values = await readAmplitudes(engine, stored, indices);
+      if (save) await engine.save(save, signal);
       sampleMs += performance.now() - endedAt;
     }
     const simulateMs = performance.now() - allocatedAt - sampleMs;
@@ -121,6 +143,7 @@ export async function simulate(
       ...(values && { amplitudes: values }),
     };
     signal?.throwIfAborted();
+    await engine.confirm(outputs);
     const sampledAt = performance.now();
     return {
       qubits,

@@ -10,7 +10,7 @@ import type { Store } from './store.js';
 /** Amplitudes cross to and from the devices this many at a time, which bounds the copies on the way. */
 const CHUNK = 2 ** 19;
 /** Leaves a float room for the growth of amplitudes between two normalisations. */
-const LARGEST_PART = 1e10;
+export const LARGEST_PART = 1e10;
 
 /** The amplitudes at some indices, in any layout. */
 export async function readScattered(
@@ -60,6 +60,7 @@ export async function writeAll(store: Store, values: ArrayLike<number>): Promise
       chunk[at] = checkPart(values[2 * index + at], 2 * index + at);
       squares += chunk[at] * chunk[at];
     }
+    store.expect(chunk);
     store.native.write(shard, offset, chunk);
     await store.synchronize();
   }

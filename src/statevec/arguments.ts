@@ -57,3 +57,8 @@ export function checkIndex(index: unknown, qubits: number): bigint {
   }
   return BigInt(index);
 }
+
+export function checkPath(path: unknown, name: string): string {
+  if (typeof path === 'string' && path !== '' && !path.includes('\0')) return path;
+  throw new ArgumentError(`${name} needs the path of a file, not ${inspect(path, { depth: 0 })}.`);
+}

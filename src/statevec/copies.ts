@@ -67,17 +67,19 @@ export class Copies {
   }
 
   async #hasRoomFor(bytesPerShard: number): Promise<boolean> {
-    const { placement, shards } = this.store;
+    const { shards } = this.store;
     if (this.#roomPerShard === undefined) {
       if (bytesPerShard * shards.length <= UNSURVEYED_BYTES) return true;
-      this.#roomPerShard = SHARE_OF_FREE_MEMORY * (await freeBytesPerShard(placement));
+      this.#roomPerShard = SHARE_OF_FREE_MEMORY * (await freeBytesPerShard(this.store));
     }
     return bytesPerShard <= this.#roomPerShard;
   }
 }
 
 /** The fullest device decides. */
-async function freeBytesPerShard({ backend, shardDevices }: Placement): Promise<number> {
+async function freeBytesPerShard(store: Store): Promise<number> {
+  const { backend, shardDevices, ranks } = store.placement;
+  if (ranks) return freeBytesAmongRanks(store, ranks);
   if (backend === 'cpu') return surveyHost().freeBytes / shardDevices.length;
   const { gpus } = await surveyGpus();
   return Math.min(
@@ -86,5 +88,21 @@ async function freeBytesPerShard({ backend, shardDevices }: Placement): Promise<
         (gpus.find((gpu) => gpu.id === device)?.freeBytes ?? 0) /
         shardDevices.filter((other) => other === device).length,
     ),
+  );
+}
+
+/** Ranks may share a host or a GPU, and all must come to the same figure. */
+async function freeBytesAmongRanks(store: Store, { job, owners }: NonNullable<Placement['ranks']>) {
+  const { backend, shardDevices } = store.placement;
+  const shard = owners.indexOf(job.rank);
+  const gpu =
+    backend === 'cuda' && shard >= 0
+      ? await job.native.describeGpu(shardDevices[shard]).catch(rethrowNative)
+      : undefined;
+  const { freeBytes } = gpu ?? surveyHost();
+  const pools = await store.gather({ name: `${job.hostNames[job.rank]} ${gpu?.uuid}`, freeBytes });
+  const shardsIn = (name: string) => owners.filter((rank) => pools[rank].name === name).length;
+  return Math.min(
+    ...[...new Set(owners)].map((rank) => pools[rank].freeBytes / shardsIn(pools[rank].name)),
   );
 }

@@ -24,12 +24,17 @@ export interface ApplyOptions extends PlanOptions {
 /** Up to this many amplitudes are read from where they lie, which beats reordering a large state. */
 const MOST_SCATTERED = 64;
 
+const checkpoints = () => import('./checkpoint/index.js');
+
 /**
  * A state and all that can be done to it, without checks. Arguments must be valid, and each call
  * must have finished before the next is made. `StateVector` and `run` see to both.
  */
 export class Engine {
   readonly stats: Stats = { passes: 0, exchanges: 0, exchangedBytes: 0 };
+
+  /** The file that `reset` returns to, if not to |0...0>. */
+  #origin: string | undefined;
 
   private constructor(private readonly store: Store) {}
 
@@ -54,6 +59,7 @@ export class Engine {
   /** Plans and runs the gates. Once it has been stopped, only `reset` and `dispose` make sense. */
   apply(gates: readonly Gate[], { signal, ...options }: ApplyOptions = {}): Promise<void> {
     const { store } = this;
+    store.expectGates(gates);
     return execute(
       planGates(gates, store.layout, store.target, options),
       store,
@@ -196,7 +202,45 @@ export class Engine {
   }
 
   /** Later calls run after it, so there is no device to wait for. */
+  /** Rank 0's value, which is the caller's own unless ranks share the state. */
+  async share<Value>(value: Value): Promise<Value> {
+    return (await this.store.gather(value))[0];
+  }
+
+  /** Rejects unless all the ranks that share the state have the same value. */
+  async confirm(value: unknown): Promise<void> {
+    this.store.expect(value);
+    await this.store.gather(0);
+  }
+
+  /** The signal to check and pass on. Ranks get none, and their calls reject together. */
+  watch(signal: AbortSignal | undefined): AbortSignal | undefined {
+    return this.store.watch(signal);
+  }
+
+  /** Refuses a path that `save` would refuse. */
+  async checkDestination(path: string): Promise<void> {
+    await (await checkpoints()).findDestination(this.store, path);
+  }
+
+  async save(path: string, signal?: AbortSignal): Promise<void> {
+    await this.putInIndexOrder();
+    await (await checkpoints()).saveState(this.store, path, signal);
+  }
+
+  /** Replaces the state by a saved one of the same size. */
+  async load(path: string, signal?: AbortSignal): Promise<void> {
+    await (await checkpoints()).loadState(this.store, path, signal);
+  }
+
+  /** `load`, and from now on `reset` does the same. */
+  startFrom(path: string, signal?: AbortSignal): Promise<void> {
+    this.#origin = path;
+    return this.load(path, signal);
+  }
+
   reset(): Promise<void> {
+    if (this.#origin !== undefined) return this.load(this.#origin);
     this.store.reset();
     return Promise.resolve();
   }

@@ -6,7 +6,14 @@ import { PLACEMENT_OPTION_NAMES, checkOptionNames } from '../devices/options.js'
 import type { Placement, Precision, ShardInfo } from '../devices/placement-types.js';
 import { place, warn, type PlacementOptions } from '../devices/placement.js';
 import { ArgumentError, DisposedError, LimitError } from '../errors.js';
-import { checkCircuit, checkIndex, checkSeed, checkShots, snapshotOf } from './arguments.js';
+import {
+  checkCircuit,
+  checkIndex,
+  checkPath,
+  checkSeed,
+  checkShots,
+  snapshotOf,
+} from './arguments.js';
 import { histories } from './branching.js';
 import { Counts } from './counts.js';
 import { Engine } from './engine.js';
@@ -79,9 +86,27 @@ export class StateVector {
     options: PlacementOptions = {},
   ): Promise<StateVector> {
     checkOptionNames(options, PLACEMENT_OPTION_NAMES);
-    const state = await StateVector.create({ ...options, qubits: qubitsOf(values) });
+    return StateVector.#filled({ ...options, qubits: qubitsOf(values) }, (engine) =>
+      engine.write(values),
+    );
+  }
+
+  /** A state that `save` wrote, on any placement. By default it has the file's precision. */
+  static async load(path: string, options: PlacementOptions = {}): Promise<StateVector> {
+    checkPath(path, 'load');
+    checkOptionNames(options, PLACEMENT_OPTION_NAMES);
+    const { qubits, precision } = (await import('./checkpoint/index.js')).readContents(path);
+    const placed = { ...options, qubits, precision: options.precision ?? precision };
+    return StateVector.#filled(placed, (engine) => engine.load(path));
+  }
+
+  static async #filled(
+    options: StateOptions,
+    fill: (engine: Engine) => Promise<void>,
+  ): Promise<StateVector> {
+    const state = await StateVector.create(options);
     try {
-      await state.#engine.write(values);
+      await fill(state.#engine);
       return state;
     } catch (error) {
       await state.dispose();
@@ -101,10 +126,11 @@ export class StateVector {
       );
     }
     checkOptionNames(options, ['seed', 'params']);
-    const seed = checkSeed(options.seed);
+    const ownSeed = checkSeed(options.seed);
     const start = new Execution(snapshotOf(circuit, options.params));
     const stored = StoredQubits.all(this.qubits);
     return this.#enqueue(async (engine) => {
+      const seed = await engine.share(ownSeed);
       let bits = '';
       for await (const ending of histories(engine, start, { stored, shots: 1, seed })) {
         const { execution, sampleKey } = ending;
@@ -169,7 +195,8 @@ export class StateVector {
     const keyOf = (index: number) => index.toString(2).padStart(this.qubits, '0');
     return this.#enqueue(async (engine) => {
       const counts = new Counts();
-      for await (const indices of engine.sample(checked, [seed])) counts.addIndices(indices, keyOf);
+      const key = [await engine.share(seed)];
+      for await (const indices of engine.sample(checked, key)) counts.addIndices(indices, keyOf);
       return counts.toObject();
     });
   }
@@ -177,7 +204,13 @@ export class StateVector {
   /** The index of each shot. The state is left as it is. */
   async sampleIndices(shots: number, options: SeedOptions = {}): Promise<Float64Array> {
     const [checked, seed] = [checkShots(shots), seedOf(options)];
-    return this.#enqueue((engine) => engine.sampleIndices(checked, seed));
+    return this.#enqueue(async (engine) => engine.sampleIndices(checked, await engine.share(seed)));
+  }
+
+  /** Writes a checkpoint, or NumPy's format if the path ends in `.npy`. It is whole or absent. */
+  async save(path: string): Promise<void> {
+    checkPath(path, 'save');
+    return this.#enqueue((engine) => engine.save(path));
   }
 
   /** Returns to |0...0>. */

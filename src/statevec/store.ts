@@ -1,6 +1,8 @@
-import { chooseInstructionSet, loadAddon, rethrowNative } from '../devices/addon.js';
+import type { Gate } from '../circuit/gate.js';
+import { loadAddon, rethrowNative } from '../devices/addon.js';
 import { AMPLITUDE_BYTES } from '../devices/candidates.js';
 import { connectGpus } from '../devices/links.js';
+import { createNativeState, instructionSetOf } from '../devices/native-state.js';
 import type { Amplitudes, NativeState } from '../devices/native.js';
 import type { Placement, Precision, ShardInfo } from '../devices/placement-types.js';
 import { Layout } from '../plan/layout.js';
@@ -8,6 +10,9 @@ import { cpuTarget, gpuTarget, type Target } from '../plan/target.js';
 
 /** The amplitudes of one state on its devices, and the layout that gives them their meaning. */
 export class Store {
+  /** Set while ranks stop together on a signal, of which this rank may have none. */
+  #watched: { signal?: AbortSignal } | undefined;
+
   private constructor(
     readonly native: NativeState,
     readonly placement: Placement,
@@ -20,17 +25,10 @@ export class Store {
 
   /** The state |0...0>. If any shard cannot be allocated, none is kept. */
   static async allocate(qubits: number, placement: Placement): Promise<Store> {
-    const { backend, precision, shardDevices, threads } = placement;
-    const notices = await connectGpus(shardDevices);
+    const { shardDevices, ranks } = placement;
+    const notices = ranks ? [] : await connectGpus(shardDevices);
     const layout = new Layout(qubits, Math.log2(shardDevices.length));
-    const native = new (loadAddon().NativeState)({
-      backend,
-      precision,
-      localBits: layout.localBits,
-      devices: Float64Array.from(shardDevices),
-      threads,
-      instructionSet: chooseInstructionSet(),
-    });
+    const native = await createNativeState(placement, layout.localBits);
     const devices = await native.locateShards().catch(async (error: unknown) => {
       await native.dispose();
       return rethrowNative(error);
@@ -55,8 +53,64 @@ export class Store {
     return newAmplitudes(this.placement.precision, count);
   }
 
-  synchronize(): Promise<void> {
-    return this.native.synchronize().catch(rethrowNative);
+  /** This process's number among the ranks that share the state; 0 if it is alone. */
+  get rank(): number {
+    return this.placement.ranks?.job.rank ?? 0;
+  }
+
+  /** The indices that this process holds when the state is in index order. */
+  get ownIndices(): { start: number; end: number } {
+    const shardSize = 2 ** this.layout.qubits / this.shards.length;
+    const below = (limit: number) => this.shards.filter(({ rank }) => rank < limit).length;
+    return { start: below(this.rank) * shardSize, end: below(this.rank + 1) * shardSize };
+  }
+
+  /** Every rank's value, by rank. Values travel as JSON. */
+  async gather<Value>(own: Value): Promise<Value[]> {
+    if (!this.placement.ranks) return [own];
+    const texts = await this.native.gather(JSON.stringify([own])).catch(rethrowNative);
+    return texts.map((text) => (JSON.parse(text) as [Value])[0]);
+  }
+
+  /** Unless all ranks give the same value, the next call that waits for the devices rejects. */
+  expect(value: unknown): void {
+    const { ranks } = this.placement;
+    if (ranks) this.native.expect(ranks.job.digest(value));
+  }
+
+  /** `expect` for gates, of which many never reach a device. */
+  expectGates(gates: readonly Gate[]): void {
+    const AT_ONCE = 256;
+    for (let first = 0; this.placement.ranks && first < gates.length; first += AT_ONCE) {
+      const batch = gates.slice(first, first + AT_ONCE);
+      this.expect(
+        batch.map(({ name, params, targets, controls }) => [name, params, targets, controls]),
+      );
+      for (const { matrix } of batch) if (matrix) this.expect(matrix);
+    }
+  }
+
+  /**
+   * Gives the signal that the caller is to check. Ranks must stop at the same point, so they get
+   * none, and `synchronize` and `checkSignals` reject on all once that of any has fired.
+   */
+  watch(signal: AbortSignal | undefined): AbortSignal | undefined {
+    if (!this.placement.ranks) return signal;
+    this.#watched = { signal };
+    return undefined;
+  }
+
+  async checkSignals(): Promise<void> {
+    if (!this.#watched) return;
+    const { signal } = this.#watched;
+    const rank = (await this.gather(signal?.aborted)).findIndex(Boolean);
+    if (rank < 0) return;
+    signal?.throwIfAborted();
+    throw new DOMException(`the signal of rank ${rank} stopped the run`, 'AbortError');
+  }
+
+  async synchronize(): Promise<void> {
+    await Promise.all([this.native.synchronize().catch(rethrowNative), this.checkSignals()]);
   }
 }
 
@@ -65,8 +119,9 @@ export function newAmplitudes(precision: Precision, count: number): Amplitudes {
 }
 
 /** What the planner must know of the kernels that will run. It needs no device. */
-export function targetFor(qubits: number, { backend, precision, threads }: Placement): Target {
-  const instructionSet = chooseInstructionSet();
+export function targetFor(qubits: number, placement: Placement): Target {
+  const { backend, precision, threads } = placement;
+  const instructionSet = instructionSetOf(placement);
   const shape = loadAddon().tileShape({ backend, precision, instructionSet });
   return backend === 'cuda' ? gpuTarget(shape) : cpuTarget(shape, qubits, threads);
 }
@@ -75,12 +130,17 @@ export function targetFor(qubits: number, { backend, precision, threads }: Place
 export function describeShards(
   devices: readonly number[],
   qubits: number,
-  { precision }: Placement,
+  { precision, ranks }: Placement,
 ): readonly ShardInfo[] {
   const bytes = (AMPLITUDE_BYTES[precision] * 2 ** qubits) / devices.length;
   return Object.freeze(
     devices.map((device, index) =>
-      Object.freeze({ index, device: device < 0 ? 'cpu' : `cuda:${device}`, rank: 0, bytes }),
+      Object.freeze({
+        index,
+        device: device < 0 ? 'cpu' : `cuda:${device}`,
+        rank: ranks?.owners[index] ?? 0,
+        bytes,
+      }),
     ),
   );
 }

@@ -12,7 +12,7 @@ import { withState } from '../support/with-state.js';
 import { scaled, seedFor } from './settings.js';
 
 const SHOTS = 4000;
-const PLAIN: Target = { options: { backend: 'cpu', precision: 'f64', shards: 1 } };
+const PLAIN: Target = { options: { backend: 'cpu', precision: 'f64', shards: 1, mpi: 'off' } };
 
 async function countsOn(target: Target, circuit: Circuit, seed: number, copyBytes?: number) {
   const options = { ...select(target, circuit.qubits), shots: SHOTS, seed };

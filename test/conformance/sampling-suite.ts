@@ -75,7 +75,9 @@ export function samplingSuite(targets: readonly Target[], mostQubits: number): v
     it('gives the same counts for a seed as one shard on the CPU', async () => {
       const countsOn = (target: Target) =>
         sampleOn(target, qubits, steps, (state) => state.sample(SHOTS, { seed: SEED }));
-      const plain = await countsOn({ options: { backend: 'cpu', precision: 'f64', shards: 1 } });
+      const plain = await countsOn({
+        options: { backend: 'cpu', precision: 'f64', shards: 1, mpi: 'off' },
+      });
       expect(Object.values(plain).reduce((sum, count) => sum + count)).toBe(SHOTS);
       for (const target of targets) {
         // In single precision, rounding decides about one draw in a million.

@@ -1,8 +1,13 @@
 #include "checking_memory.hpp"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <string>
 
 namespace qsim::checking {
 namespace {
@@ -15,7 +20,18 @@ bool contains(const Region& outer, const Region& inner) {
   return (inner.free & ~outer.free) == 0 && overlap(outer, inner);
 }
 
+char* mapPages(void* at, size_t bytes, int flags, int file) {
+  void* memory = mmap(at, bytes, PROT_READ | PROT_WRITE, flags, file, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();
+  return static_cast<char*>(memory);
+}
+
 }  // namespace
+
+void Release::operator()(char* memory) const {
+  munmap(memory, bytes);
+  if (file >= 0) close(file);
+}
 
 void join(VectorClock& clock, const VectorClock& other) {
   for (const auto& [stream, time] : other) clock[stream] = std::max(clock[stream], time);
@@ -27,8 +43,29 @@ bool Memory::Access::precedes(const VectorClock& clock) const {
 }
 
 void* Memory::allocate(int device, size_t bytes) {
-  char* memory = static_cast<char*>(std::memset(new char[bytes], 0xff, bytes));
-  allocations_[memory] = {std::unique_ptr<char[]>(memory), bytes, device, {}};
+  char* memory = mapPages(nullptr, bytes, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1);
+  allocations_[memory] = {{memory, Release{-1, bytes}}, bytes, device, {}};
+  return std::memset(memory, 0xff, bytes);
+}
+
+Exported Memory::share(void* memory) {
+  Allocation& allocation = find(memory);
+  expect(allocation.memory.get() == memory, "a pointer into an allocation was exported");
+  const int file = allocation.memory.get_deleter().file = memfd_create("pretend-gpu", MFD_CLOEXEC);
+  if (write(file, memory, allocation.bytes) != static_cast<ssize_t>(allocation.bytes))
+    throw std::bad_alloc();
+  mapPages(memory, allocation.bytes, MAP_SHARED | MAP_FIXED, file);
+  return {getpid(), file, allocation.device, allocation.bytes};
+}
+
+void* Memory::map(int device, const Exported& exported) {
+  expect(exported.process != getpid(), "a process mapped its own memory");
+  const std::string path =
+      "/proc/" + std::to_string(exported.process) + "/fd/" + std::to_string(exported.file);
+  const int file = open(path.c_str(), O_RDWR | O_CLOEXEC);
+  expect(file >= 0, "memory was mapped after its owner freed it");
+  char* memory = mapPages(nullptr, exported.bytes, MAP_SHARED, file);
+  allocations_[memory] = {{memory, Release{file, exported.bytes}}, exported.bytes, device, {}};
   return memory;
 }
 

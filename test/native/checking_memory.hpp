@@ -36,12 +36,31 @@ struct StreamState {
 
 enum class Use { kRead, kWrite };
 
+/// What another process needs to map an allocation.
+struct Exported {
+  int process;
+  int file;
+  int device;
+  size_t bytes;
+};
+
+/// Unmaps memory, and closes the file through which processes share it, if there is one.
+struct Release {
+  int file = -1;
+  size_t bytes = 0;
+  void operator()(char* memory) const;
+};
+
 class Memory {
  public:
   /// New memory holds NaNs, so that reading what nothing wrote shows in the result.
   void* allocate(int device, size_t bytes);
   /// As in CUDA, this waits for the memory's own device and for no other.
   void free(void* memory);
+
+  /// Moves an allocation's pages into a file. Accesses by other processes are not checked.
+  Exported share(void* memory);
+  void* map(int device, const Exported& exported);
 
   int deviceOf(const void* memory) { return find(memory).device; }
   size_t bytesOn(int device) const;
@@ -65,7 +84,7 @@ class Memory {
   };
 
   struct Allocation {
-    std::unique_ptr<char[]> memory;
+    std::unique_ptr<char[], Release> memory;
     size_t bytes;
     int device;
     std::vector<Access> accesses;

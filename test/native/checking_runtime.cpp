@@ -103,6 +103,41 @@ class CheckingRuntime final : public GpuRuntime {
     finish("free", [&] { memory_.free(memory); });
   }
 
+  void* allocatePinned(size_t bytes) override {
+    return ask<void*>("allocatePinned", [&] { return new char[bytes]; });
+  }
+
+  void freePinned(void* memory) override {
+    finish("freePinned", [&] { delete[] static_cast<char*>(memory); });
+  }
+
+  std::optional<MemoryHandle> exportMemory(void* memory) override {
+    return ask<MemoryHandle>("exportMemory", [&] {
+      MemoryHandle handle{};
+      const Exported exported = memory_.share(memory);
+      std::memcpy(handle.data(), &exported, sizeof exported);
+      return handle;
+    });
+  }
+
+  /// As in CUDA, another GPU's memory can be mapped only with peer access.
+  void* mapMemory(const MemoryHandle& handle) override {
+    return ask<void*>("mapMemory", [&]() -> void* {
+      Exported exported;
+      std::memcpy(&exported, handle.data(), sizeof exported);
+      const char kind =
+          exported.device == current() ? char{kNvLink} : link(current(), exported.device);
+      if (kind == kNoAccess) return nullptr;
+      const bool corrupts = kind == kCorruptsKernels || kind == kCorruptsAll;
+      return corrupts ? memory_.allocate(current(), exported.bytes)
+                      : memory_.map(current(), exported);
+    });
+  }
+
+  void unmapMemory(void* memory) override {
+    finish("unmapMemory", [&] { memory_.free(memory); });
+  }
+
   Stream createStream() override {
     return ask<Stream>("createStream", [&] { return create(streams_); });
   }

@@ -1,0 +1,175 @@
+// What the addon offers to the ranks of an MPI job. src/devices/native.ts describes it.
+#include <future>
+
+#include "addon/addon.hpp"
+#include "addon/arguments.hpp"
+#include "addon/native_state.hpp"
+#include "ranks/job.hpp"
+#include "runtime/gpu_runtime.hpp"
+
+namespace qsim::addon {
+namespace {
+
+using Arguments = const Napi::CallbackInfo&;
+
+constexpr uint64_t kLargestWhole = uint64_t{1} << 53;
+constexpr const char* kRouteNames[] = {"ipc", "device", "staged"};
+
+/// MPI is started and finished on one thread.
+WorkQueue& mpiThread() {
+  static WorkQueue* queue = new WorkQueue();
+  return *queue;
+}
+
+Result strings(std::vector<std::string> values) {
+  return [values = std::move(values)](Napi::Env env) {
+    Napi::Array array = Napi::Array::New(env);
+    for (const std::string& value : values) array[array.Length()] = value;
+    return array;
+  };
+}
+
+SharedBackend& shared(Backend& backend) {
+  auto* found = dynamic_cast<SharedBackend*>(&backend);
+  require(found != nullptr, "a state that ranks share");
+  return *found;
+}
+
+Napi::Value join(Arguments info) {
+  const std::string path = readString(info[0]);
+  const Reply reply(info.Env());
+  mpiThread().push([reply, path] {
+    reply.settle([&] {
+      const World& world = Job::join(path).world();
+      return typedArray<int32_t>(std::vector<int32_t>{world.rank, world.size});
+    });
+  });
+  return reply.promise();
+}
+
+Napi::Value gather(Arguments info) {
+  return inBackground(info.Env(),
+                      [channel = readInteger(info[0], kLargestWhole), own = readString(info[1])] {
+                        return strings(gatherFromAll(channel, own));
+                      });
+}
+
+Napi::Value announce(Arguments info) {
+  Farewell farewell{static_cast<int>(readInteger(info[0], 256)), info[1].ToBoolean(), {}};
+  readString(info[2]).copy(farewell.message, sizeof farewell.message - 1);
+  Job::current().announce(farewell);
+  return info.Env().Undefined();
+}
+
+Napi::Value farewells(Arguments info) {
+  Napi::Array list = Napi::Array::New(info.Env());
+  for (const auto& [rank, farewell] : Job::current().farewells()) {
+    Napi::Object entry = Napi::Object::New(info.Env());
+    entry["rank"] = rank;
+    entry["status"] = farewell.status;
+    entry["isConsequence"] = farewell.isConsequence;
+    entry["message"] = farewell.message;
+    list[list.Length()] = entry;
+  }
+  return list;
+}
+
+Napi::Value finish(Arguments info) {
+  const auto task = std::make_shared<std::packaged_task<void()>>([] { Job::current().finish(); });
+  std::future<void> finished = task->get_future();
+  mpiThread().push([task] { (*task)(); });
+  finished.get();
+  return info.Env().Undefined();
+}
+
+Napi::Value countGpus(Arguments info) {
+  return inBackground(info.Env(), []() -> Result {
+    return [count = gpuRuntime().deviceCount()](Napi::Env env) {
+      return Napi::Number::New(env, count);
+    };
+  });
+}
+
+Napi::Value describeGpu(Arguments info) {
+  return inBackground(info.Env(), [id = readInteger(info[0], kMaxDevices)]() -> Result {
+    gpuRuntime().setDevice(id);
+    return [id, found = gpuRuntime().describeDevice()](Napi::Env env) {
+      return toObject(env, id, found);
+    };
+  });
+}
+
+}  // namespace
+
+Napi::Object defineRanks(Napi::Env env) {
+  Napi::Object ranks = Napi::Object::New(env);
+  defineFunction(ranks, "join", join);
+  defineFunction(ranks, "gather", gather);
+  defineFunction(ranks, "announce", announce);
+  defineFunction(ranks, "farewells", farewells);
+  defineFunction(ranks, "finish", finish);
+  defineFunction(ranks, "countGpus", countGpus);
+  defineFunction(ranks, "describeGpu", describeGpu);
+  return ranks;
+}
+
+/// Also narrows the shape to this rank's shards.
+Sharing NativeState::readSharing(const Napi::Object& spec, bool isOnGpus) {
+  const World& world = Job::current().world();
+  const auto route = std::ranges::find(kRouteNames, readString(spec.Get("route")));
+  require(route != std::end(kRouteNames), "a route between ranks");
+  const Sharing sharing{readInteger(spec.Get("channel"), kLargestWhole),
+                        readDevices(spec.Get("owners")), readDevices(spec.Get("hosts")), isOnGpus,
+                        static_cast<RankRoute>(route - kRouteNames)};
+  require(sharing.owners.size() == shape_.shardCount && std::ranges::is_sorted(sharing.owners) &&
+              sharing.owners.back() < world.size,
+          "a rank for each shard, in order");
+  require(std::ssize(sharing.hosts) == world.size, "a host for each rank");
+  const auto own = std::ranges::equal_range(sharing.owners, world.rank);
+  shape_.firstOwn = own.begin() - sharing.owners.begin();
+  shape_.ownCount = own.size();
+  return sharing;
+}
+
+Napi::Value NativeState::expect(Arguments info) {
+  return command([digest = readInteger(info[0], kLargestWhole)](Backend& backend) {
+    shared(backend).expect(digest);
+  });
+}
+
+Napi::Value NativeState::gather(Arguments info) {
+  return request([own = readString(info[0])](Backend& backend) {
+    return strings(shared(backend).gather(own));
+  });
+}
+
+Napi::Value NativeState::readOwn(Arguments info) {
+  const Range range = readRange(readNumber(info[0]), readNumber(info[1]), readNumber(info[2]));
+  require(shape_.owns(range.shard), "a shard of this rank's");
+  require(range.count <= kMaxBatch, "a smaller batch");
+  return request([range, precision = shape_.precision](Backend& backend) {
+    std::vector<char> bytes(range.count * amplitudeBytes(precision));
+    if (auto* whole = dynamic_cast<SharedBackend*>(&backend)) {
+      whole->readOwn({range}, bytes.data());
+    } else {
+      backend.read({range}, bytes.data());
+    }
+    return typedArray<uint8_t>(std::move(bytes));
+  });
+}
+
+Napi::Value NativeState::drain(Arguments) {
+  return request([](Backend&) -> Result { return [](Napi::Env env) { return env.Undefined(); }; });
+}
+
+Napi::Value NativeState::routes(Arguments) {
+  return request([](Backend& backend) {
+    std::vector<std::string> names;
+    for (int rank = 0; rank < Job::current().world().size; rank++) {
+      names.push_back(kRouteNames[static_cast<int>(shared(backend).routeTo(rank))]);
+    }
+    return strings(std::move(names));
+  });
+}
+
+}  // namespace qsim::addon

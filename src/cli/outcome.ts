@@ -1,0 +1,41 @@
+import { isAnotherRanksFailure } from '../devices/addon.js';
+import { findLaunch } from '../devices/launcher.js';
+import { dispatch } from './commands.js';
+import { EXIT_STATUS, describeFailure } from './failure.js';
+
+/** What a process is to print, and how it is to exit. */
+export interface Outcome {
+  readonly status: number;
+  /** For stdout. */
+  readonly output?: string;
+  /** For stderr. */
+  readonly message?: string;
+  /** Whether it failed only because another rank did. */
+  readonly isConsequence?: boolean;
+}
+
+/** Does what the words after `qsim` ask, with the other ranks if there are any. */
+export async function outcomeOf(words: readonly string[], signal: AbortSignal): Promise<Outcome> {
+  const attempt = async (prepare?: () => Promise<void>): Promise<Outcome> => {
+    try {
+      await prepare?.();
+      return { status: 0, output: await dispatch(words, signal) };
+    } catch (error) {
+      // Ranks stop together, so the interrupt may have come to another.
+      const isInterrupted =
+        signal.aborted || (error instanceof Error && error.name === 'AbortError');
+      if (isInterrupted) return { message: 'interrupted', status: EXIT_STATUS.interrupted };
+      return { ...describeFailure(error), isConsequence: isAnotherRanksFailure(error) };
+    }
+  };
+  if (!findLaunch() || turnsMpiOff(words)) return attempt();
+  return (await import('./ranks.js')).runAsRank(words, attempt);
+}
+
+/** Ranks join before the flags are read, so that a bad flag too is reported once. */
+function turnsMpiOff(words: readonly string[]): boolean {
+  const values = words.flatMap((word, at) =>
+    word === '--mpi' ? words[at + 1] : word.startsWith('--mpi=') ? word.slice('--mpi='.length) : [],
+  );
+  return values.at(-1) === 'off';
+}

@@ -1,0 +1,25 @@
+import { chooseInstructionSet, loadAddon } from './addon.js';
+import type { NativeState } from './native.js';
+import type { Placement } from './placement-types.js';
+
+/** Starts to allocate shards of 2^`localBits` amplitudes. A failure shows in the first promise. */
+export async function createNativeState(
+  placement: Placement,
+  localBits: number,
+): Promise<NativeState> {
+  const { backend, precision, shardDevices, threads, ranks } = placement;
+  const sharing = await ranks?.share();
+  return new (loadAddon().NativeState)({
+    backend,
+    precision,
+    localBits,
+    devices: Float64Array.from(shardDevices),
+    threads,
+    instructionSet: instructionSetOf(placement),
+    sharing,
+  });
+}
+
+export function instructionSetOf({ ranks }: Placement): string {
+  return ranks?.instructionSet ?? chooseInstructionSet();
+}

@@ -1,0 +1,84 @@
+// What saving and loading share: paths, the errors of files, and steps that all ranks take together.
+
+import { ArgumentError, DeviceError, QsimError } from '../../errors.js';
+import type { Store } from '../store.js';
+import { Unreadable, type Format } from './format.js';
+import { NPY_FORMAT } from './npy-format.js';
+import { QSIM_FORMAT } from './qsim-format.js';
+
+/** The faults of the path. Any other is the disk's. */
+const BAD_PATHS: Readonly<Record<string, string>> = {
+  ENOENT: 'there is no such file or folder',
+  ENOTDIR: 'part of the path is not a folder',
+  ENAMETOOLONG: 'the name is too long',
+  ELOOP: 'its links go round in a circle',
+  EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
+  EROFS: 'the file system is read-only',
+};
+const FULL_DISKS: Readonly<Record<string, string>> = {
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file would be larger than is allowed',
+};
+
+export function formatOf(path: string): Format {
+  return path.toLowerCase().endsWith('.npy') ? NPY_FORMAT : QSIM_FORMAT;
+}
+
+/** The error that a user should see for one that came of using the file at `path`. */
+export function explain(error: unknown, action: 'save' | 'load', path: string): unknown {
+  if (error instanceof Unreadable) return error.about(path);
+  if (!(error instanceof Error && 'syscall' in error)) return error;
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  const start = `cannot ${action} ${path}: `;
+  if (code in BAD_PATHS) return new ArgumentError(`${start}${BAD_PATHS[code]}.`, { cause: error });
+  const remedy =
+    code in FULL_DISKS ? '\n  Make room, or save elsewhere. An earlier file is unchanged.' : '';
+  return new DeviceError(`${start}${FULL_DISKS[code] ?? message}.${remedy}`, { cause: error });
+}
+
+/** Every rank does its own `work`, and waits for the others. If any fails, all throw. */
+export async function together(
+  store: Store,
+  action: 'save' | 'load',
+  path: string,
+  work: () => Promise<void>,
+): Promise<void> {
+  let failure: { isBadInput: boolean; message: string } | undefined;
+  try {
+    await work();
+  } catch (cause) {
+    const error = explain(cause, action, path);
+    if (!(error instanceof QsimError) || !store.placement.ranks) throw error;
+    failure = { isBadInput: error instanceof ArgumentError, message: error.message };
+  }
+  for (const [rank, told] of (await store.gather(failure)).entries()) {
+    if (!told) continue;
+    const message = rank === 0 ? told.message : `on rank ${rank}, ${told.message}`;
+    throw told.isBadInput ? new ArgumentError(message) : new DeviceError(message);
+  }
+}
+
+/** Runs `work` for each item, a few at a time, so that the devices, the hashing and the disk overlap. */
+export async function overlapped<Item>(
+  items: Iterable<Item>,
+  work: (item: Item) => Promise<void>,
+): Promise<void> {
+  const AT_ONCE = 4;
+  const shared = (function* () {
+    yield* items;
+  })();
+  // A worker that fails closes the generator, which stops the others.
+  const workers = Array.from({ length: AT_ONCE }, async () => {
+    for (const item of shared) await work(item);
+  });
+  await Promise.allSettled(workers);
+  await Promise.all(workers);
+}
+
+/** The first index of each block of `size` amplitudes that has some of this rank's. */
+export function* ownBlocks(store: Store, size: number): Generator<number> {
+  const { start, end } = store.ownIndices;
+  for (let index = start - (start % size); start < end && index < end; index += size) yield index;
+}

@@ -1,0 +1,42 @@
+// The conformance suite, as every rank of a job runs it. QSIM_TEST_RANKS describes the job.
+
+import { afterAll, expect, it } from 'vitest';
+import { joinedRanks, mpiWorld } from '../../src/devices/launcher.js';
+import { describeRanks } from '../../src/devices/ranks/ring.js';
+import { StateVector } from '../../src/statevec/state-vector.js';
+import { conformanceSuite } from '../conformance/suite.js';
+import { checkLowBitSwaps, checkSwaps } from '../devices/swap-property.js';
+import { range } from '../support/random.js';
+import { select, type Target } from '../support/targets.js';
+import { withState } from '../support/with-state.js';
+import type { ConformanceJob } from './run-conformance.js';
+
+const { backend, addon, routes, name } = JSON.parse(process.env.QSIM_TEST_RANKS!) as ConformanceJob;
+const { size } = mpiWorld();
+
+const targets: Target[] = [
+  { options: { backend, precision: 'f64', shards: size }, addon },
+  { options: { backend, precision: 'f32', shards: 2 * size, network: 'full-mesh' }, addon },
+];
+
+afterAll(async () => (await joinedRanks())?.leave(0));
+
+it('gives every rank a shard, and takes the routes that it should', async () => {
+  const options = select(targets[0], 8);
+  await withState(StateVector.create({ qubits: 8, ...options }), (state) => {
+    expect(state.shards.map(({ rank }) => rank)).toEqual(range(size));
+    return Promise.resolve();
+  });
+  const ranks = await describeRanks((await joinedRanks())!, true);
+  expect(ranks.map(({ received }) => [received?.route, received?.verified])).toEqual(
+    routes.map((route) => [route, true]),
+  );
+});
+
+it('swaps index bits exactly', async () => {
+  select(targets[0], 8);
+  await checkSwaps(name, { backend }, 60);
+  await checkLowBitSwaps({ backend });
+});
+
+conformanceSuite(name, targets, { mostQubits: 16 });

@@ -1,0 +1,31 @@
+import { describe, it } from 'vitest';
+import { TOPOLOGIES, environmentFor, pretendMachine } from '../support/checking-device.js';
+import { HAS_MPI } from '../support/launcher.js';
+import { CHECKING_ADDON } from '../support/targets.js';
+import { expectConformance } from './run-conformance.js';
+
+describe.skipIf(!HAS_MPI)('the conformance suite on MPI ranks (needs Open MPI)', () => {
+  it.each([
+    [2, 'shared memory'],
+    [2, 'TCP'],
+    [4, 'shared memory'],
+    [4, 'TCP'],
+  ] as const)('passes on %i CPU ranks over %s', (ranks, transport) => {
+    const routes = Array<'staged'>(ranks).fill('staged');
+    return expectConformance(
+      { name: `${ranks} ranks over ${transport}`, backend: 'cpu', routes },
+      { transport },
+    );
+  });
+
+  it('passes on pretend GPUs, of which some pairs map each other and the rest stage', () =>
+    expectConformance(
+      {
+        name: 'ranks on pretend GPUs',
+        backend: 'cuda',
+        addon: CHECKING_ADDON,
+        routes: ['staged', 'ipc', 'staged', 'ipc'],
+      },
+      { env: environmentFor(pretendMachine(4, TOPOLOGIES['linked pairs'])) },
+    ));
+});
