@@ -13,6 +13,7 @@ import { sampling } from './sections/sampling.js';
 import type { Section, SectionName } from './sections/section.js';
 import { swap } from './sections/swap.js';
 import { startUp } from './sections/start-up.js';
+import { gradient, observable } from './sections/variational.js';
 import type { Settings } from './settings.js';
 
 const FORMAT = 'qsim-benchmark-1';
@@ -21,6 +22,8 @@ export const SECTIONS: Readonly<Record<SectionName, Section<unknown>>> = {
   circuits,
   swap,
   sampling,
+  observable,
+  gradient,
   'start-up': startUp,
   qubits: growthWithQubits,
   shards: growthWithShards,

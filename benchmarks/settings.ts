@@ -123,7 +123,9 @@ function sectionsOf({ sections = ['circuits'], files }: FlagValues<typeof FLAGS>
   const chosen = SECTION_NAMES.filter(
     (name) => sections.includes(name) || sections.includes('all'),
   );
-  const resizing = chosen.find((name) => name === 'qubits' || name === 'accuracy');
+  const resizing = chosen.find((name) =>
+    ['qubits', 'accuracy', 'observable', 'gradient'].includes(name),
+  );
   if (files && resizing) {
     throw new ArgumentError(`the section ${resizing} sizes its own circuits; leave out --files.`);
   }

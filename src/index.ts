@@ -1,6 +1,8 @@
 export { Circuit, type GateOptions, type MatrixLike } from './circuit/circuit.js';
+export type { Angle } from './circuit/angle.js';
 export type { Control, Gate } from './circuit/gate.js';
 export type { Instruction, Measurement, Register } from './circuit/instruction.js';
+export type { ObservableLike } from './circuit/observable.js';
 export type { ParameterValues } from './circuit/parameters.js';
 export {
   devices,
@@ -22,7 +24,7 @@ export {
 export { ProgramError } from './qasm/error.js';
 export { parseQasm, type ParseOptions } from './qasm/parse.js';
 export { toQasm } from './qasm/write/to-qasm.js';
-export { run, type RunOptions, type RunResult } from './simulate/run.js';
+export { run, sweep, type RunOptions, type RunResult } from './simulate/run.js';
 export {
   StateVector,
   type ApplyOptions,

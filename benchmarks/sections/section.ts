@@ -6,6 +6,8 @@ export const SECTION_NAMES = [
   'circuits',
   'swap',
   'sampling',
+  'observable',
+  'gradient',
   'start-up',
   'qubits',
   'shards',

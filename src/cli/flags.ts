@@ -48,6 +48,11 @@ export function listFlag<Value>(item: Flag<Value>): Flag<Value[]> {
   };
 }
 
+/** A flag that may be given many times, and keeps every value. */
+export function repeatedFlag<Value>(item: Flag<Value>): Flag<Value[]> {
+  return { ...item, parse: (text, name, earlier = []) => [...earlier, item.parse(text, name)] };
+}
+
 /** A whole number of any size, which as an index may have more bits than a number holds. */
 export function bigintFlag(placeholder: string, help: string): Flag<bigint> {
   const parse = (text: string, name: string) =>

@@ -1,21 +1,48 @@
+import type { ParameterValues } from '../circuit/parameters.js';
 import { AMPLITUDE_BYTES } from '../devices/candidates.js';
 import { formatBytes, formatCount } from '../devices/format.js';
 import type { RunResult } from '../simulate/run.js';
+import {
+  formatExpectations,
+  formatOutcomes,
+  formatProbabilities,
+  formatSweepTable,
+} from './format-readings.js';
 import { formatTable } from './table.js';
 
 const MOST_ROWS = 32;
 const BAR_WIDTH = 40;
 const PARTIAL_BLOCKS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
 
-/** A result for people to read: a histogram, the amplitudes, and a line on place and time. */
+/** A result for people to read: a section for each output, and a line on place and time. */
 export function formatResult(result: RunResult): string {
-  const { counts, amplitudes, qubits } = result;
-  const sections = [
+  return [...formatOutputs(result), formatSummary(result)].join('\n\n');
+}
+
+/** Expectation values alone make one table. Other outputs come point by point. */
+export function formatSweep(points: readonly ParameterValues[], results: RunResult[]): string {
+  const [first] = results;
+  const totalMs = results.reduce((sum, { timings }) => sum + timings.totalMs, 0);
+  const summary = formatSummary({ ...first, timings: { ...first.timings, totalMs } });
+  const sections =
+    first.expectation !== undefined && formatOutputs(first).length === 1
+      ? [formatSweepTable(points, results)]
+      : results.map((result, at) => {
+          const values = Object.entries(points[at]).map(([name, value]) => `${name}=${value}`);
+          return `${values.join(' ')}\n${formatOutputs(result).join('\n\n')}`;
+        });
+  return [...sections, `${formatCount(points.length, 'point')}; ${summary}`].join('\n\n');
+}
+
+function formatOutputs(result: RunResult): string[] {
+  const { counts, amplitudes, probabilities, mostLikely, expectation, qubits } = result;
+  return [
     counts && formatHistogram(counts),
     amplitudes && formatAmplitudes(amplitudes, qubits),
-    formatSummary(result),
-  ];
-  return sections.filter(Boolean).join('\n\n');
+    probabilities && formatProbabilities(probabilities),
+    mostLikely && formatOutcomes(mostLikely),
+    expectation === undefined ? undefined : formatExpectations(result),
+  ].filter((section) => section !== undefined);
 }
 
 /** Outcomes in order of their keys or, if they are too many to show, the most frequent first. */
@@ -66,12 +93,13 @@ function formatAmplitudes(
   return formatTable(rows);
 }
 
-function formatSummary({ qubits, precision, shards, shots, seed, timings }: RunResult): string {
+function formatSummary(result: RunResult): string {
+  const { qubits, precision, shards, shots, seed, timings } = result;
   const bytes = shards.reduce((sum, shard) => sum + shard.bytes, 0);
   const devices = [...new Set(shards.map((shard) => shard.device))].join(', ');
   const ranks = shards.at(-1)!.rank + 1;
   const { totalMs } = timings;
-  const stored = Math.log2(bytes / AMPLITUDE_BYTES[precision]);
+  const stored = Math.log2(bytes / AMPLITUDE_BYTES[precision]) - (result.gradient ? 1 : 0);
   const held = stored < qubits ? `, ${stored} of them stored,` : '';
   return [
     `${formatCount(qubits, 'qubit')}${held} in ${precision} (${formatBytes(bytes)}), ` +

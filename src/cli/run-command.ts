@@ -1,6 +1,6 @@
 import { ArgumentError } from '../errors.js';
-import { parseQasm } from '../qasm/parse.js';
-import { DEFAULT_SHOTS, simulate } from '../simulate/run.js';
+import { parseProgram } from '../qasm/parse.js';
+import { DEFAULT_SHOTS, simulate, simulateSweep } from '../simulate/run.js';
 import {
   HELP_FLAG,
   bigintFlag,
@@ -8,18 +8,25 @@ import {
   listFlag,
   numberFlag,
   parseFlags,
+  repeatedFlag,
   switchFlag,
   textFlag,
 } from './flags.js';
-import { formatResult } from './format-result.js';
+import { formatResult, formatSweep } from './format-result.js';
 import { notify, onWarning } from './notify.js';
 import { PLACEMENT_FLAGS } from './placement-flags.js';
 import { PARAM_FLAG, readProgram } from './read-program.js';
+import { parseSweep } from './read-sweep.js';
 
 const FLAGS = {
   shots: numberFlag('N', `Outcomes to draw; ${DEFAULT_SHOTS} if nothing else is asked`),
   seed: numberFlag('S', 'Fix the counts; by default a seed is drawn'),
   amplitudes: listFlag(bigintFlag('I,J,...', 'Amplitudes before the final measurements')),
+  probabilities: listFlag(numberFlag('Q,R,...', 'The joint probabilities of these qubits')),
+  mostLikely: numberFlag('N', 'The N likeliest outcomes, with their probabilities'),
+  observable: repeatedFlag(textFlag('TEXT|@FILE', "An expectation value, such as of 'Z0 Z1 - X2'")),
+  gradient: switchFlag("Its derivative by each of the program's real inputs"),
+  sweep: textFlag('FILE', 'Run once for each set of inputs in this JSON or CSV file'),
   param: PARAM_FLAG,
   load: textFlag('FILE', 'Start from a saved state'),
   save: textFlag('FILE', "Save the state before the final measurements; .npy is NumPy's format"),
@@ -33,7 +40,7 @@ const USAGE = 'qsim run FILE [flags]';
 /** `qsim run`. Resolves to the text for stdout. */
 export async function runCommand(words: readonly string[], signal: AbortSignal): Promise<string> {
   const { values, operands } = parseFlags(words, FLAGS);
-  const { help, json, param: params, ...options } = values;
+  const { help, json, param: params, observable: observables, sweep, ...options } = values;
   if (help) {
     return [
       `Usage: ${USAGE}`,
@@ -49,9 +56,35 @@ export async function runCommand(words: readonly string[], signal: AbortSignal):
   }
 
   const { file, text } = await readProgram(operands[0], signal);
+  const observable = observables && (await readObservableFlags(observables, signal));
+  const table = sweep === undefined ? undefined : await readProgram(sweep, signal);
+  const points = table && parseSweep(table.text, table.file);
   const startedAt = performance.now();
-  const circuit = parseQasm(text, { file, params, onWarning });
+  const openValues = options.gradient ? new Map<string, number>() : undefined;
+  const circuit = parseProgram(text, { file, params, onWarning }, openValues);
   const parseMs = performance.now() - startedAt;
-  const result = await simulate(circuit, { ...options, signal }, { notify, parseMs });
+  const runOptions = {
+    ...options,
+    params: Object.fromEntries(openValues ?? []),
+    observable,
+    signal,
+  };
+  if (points) {
+    const results = await simulateSweep(circuit, points, runOptions, { notify, parseMs });
+    return json ? JSON.stringify(results) : formatSweep(points, results);
+  }
+  const result = await simulate(circuit, runOptions, { notify, parseMs });
   return json ? JSON.stringify(result) : formatResult(result);
+}
+
+/** One text, or several if the flag was given more than once. */
+async function readObservableFlags(
+  values: readonly string[],
+  signal: AbortSignal,
+): Promise<string | string[]> {
+  const texts: string[] = [];
+  for (const value of values) {
+    texts.push(value.startsWith('@') ? (await readProgram(value.slice(1), signal)).text : value);
+  }
+  return texts.length === 1 ? texts[0] : texts;
 }

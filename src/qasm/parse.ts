@@ -31,6 +31,15 @@ const OPTION_NAMES = ['file', 'params', 'onWarning'];
  * @throws LimitError for a program that is past one of the stated limits.
  */
 export function parseQasm(text: string, options: ParseOptions = {}): Circuit {
+  return parseProgram(text, options);
+}
+
+/** With `openValues`, real inputs stay parameters, and the values given for them are put there. */
+export function parseProgram(
+  text: string,
+  options: ParseOptions,
+  openValues?: Map<string, number>,
+): Circuit {
   if (typeof text !== 'string') {
     throw new ArgumentError(
       `parseQasm: the program must be a string, not ${describeValue(text)}; ` +
@@ -44,7 +53,7 @@ export function parseQasm(text: string, options: ParseOptions = {}): Circuit {
   const version = parseVersion(tokens);
   try {
     tokens.version = version ?? (startsWithQelib1(sources, source) ? 2 : 3);
-    const context = new Context(sources, tokens.version, options.params ?? {});
+    const context = new Context(sources, tokens.version, options.params ?? {}, openValues);
     readStatements(context, tokens, new Includes(sources, options.file));
     return finishProgram(context, source.text.trimEnd().length);
   } catch (error) {

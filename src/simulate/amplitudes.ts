@@ -4,7 +4,6 @@ import { inspect } from 'node:util';
 import { ArgumentError } from '../errors.js';
 import { checkIndex } from '../statevec/arguments.js';
 import type { Engine } from '../statevec/engine.js';
-import type { ChanceStop } from '../statevec/stops.js';
 import type { StoredQubits } from '../statevec/stored-qubits.js';
 
 /** An index above 2^53 is a string of decimal digits, which JSON keeps exact. */
@@ -31,13 +30,4 @@ export async function readAmplitudes(
     if (storedIndices[at] === undefined) return [label, 0, 0];
     return [label, values[2 * at], values[2 * at + 1]];
   });
-}
-
-/** Where chance decides how a shot goes on, no one state has the amplitudes. */
-export function refuseAmplitudes({ kind, qubit }: ChanceStop): never {
-  const what = kind === 'reset' ? 'reset' : 'mid-circuit measurement';
-  throw new ArgumentError(
-    `amplitudes need one final state, but the shots branch at a ${what} of qubit ${qubit}.\n` +
-      "  Ask for shots instead, or follow one history with StateVector's apply.",
-  );
 }

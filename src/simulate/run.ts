@@ -1,24 +1,22 @@
+import { setImmediate } from 'node:timers/promises';
 import { inspect } from 'node:util';
-import type { Circuit } from '../circuit/circuit.js';
+import { Circuit } from '../circuit/circuit.js';
 import { Execution } from '../circuit/execution.js';
 import type { ParameterValues } from '../circuit/parameters.js';
 import { PLACEMENT_OPTION_NAMES, checkOptionNames } from '../devices/options.js';
 import type { Precision, ShardInfo } from '../devices/placement-types.js';
 import { place, warn, type PlacementOptions } from '../devices/placement.js';
 import { ArgumentError } from '../errors.js';
-import { checkCircuit, checkSeed, checkShots, snapshotOf } from '../statevec/arguments.js';
+import { checkCircuit, checkSeed, checkShots } from '../statevec/arguments.js';
 import { histories, type Ending } from '../statevec/branching.js';
 import { Counts } from '../statevec/counts.js';
 import { Engine } from '../statevec/engine.js';
 import { StoredQubits } from '../statevec/stored-qubits.js';
-import {
-  checkIndices,
-  readAmplitudes,
-  refuseAmplitudes,
-  type IndexedAmplitude,
-} from './amplitudes.js';
+import { checkPoints } from './points.js';
 import { qubitsToStore } from './qubits-to-store.js';
+import { READING_NAMES, Readings, type Found, type ReadingOptions } from './readings.js';
 import {
+  checkFilesSuit,
   placementWithFiles,
   refuseSave,
   startWithFiles,
@@ -27,21 +25,19 @@ import {
 
 export const DEFAULT_SHOTS = 1024;
 
-export interface RunOptions extends PlacementOptions, StateFileOptions {
+export interface RunOptions extends PlacementOptions, ReadingOptions, StateFileOptions {
   /** How many outcomes to draw; 1,024 if no other output is asked for. */
   readonly shots?: number;
   /** Fixes the counts. Without it one is drawn, and reported in the result. */
   readonly seed?: number;
   /** A value for each of the circuit's parameters. */
   readonly params?: ParameterValues;
-  /** Indices to read from the state before the final measurements. Shots must not branch. */
-  readonly amplitudes?: readonly (number | bigint)[];
   /** Stops the run, which frees the state and rejects with the signal's reason. */
   readonly signal?: AbortSignal;
 }
 
 /** What a run found, as plain JSON. A field that was not asked for is absent. */
-export interface RunResult {
+export interface RunResult extends Found {
   qubits: number;
   precision: Precision;
   backend: 'cpu' | 'cuda';
@@ -49,8 +45,6 @@ export interface RunResult {
   shots?: number;
   /** Shots by outcome. Bit 0 is on the right, and the last register comes first. */
   counts?: Record<string, number>;
-  /** In the order asked. An index above 2^53 is a string. */
-  amplitudes?: IndexedAmplitude[];
   shards: ShardInfo[];
   stats: { passes: number; exchanges: number; exchangedBytes: number };
   /** `simulateMs` includes planning. `parseMs` is 0 unless the command line read a file. */
@@ -75,7 +69,7 @@ const OPTION_NAMES = [
   'shots',
   'seed',
   'params',
-  'amplitudes',
+  ...READING_NAMES,
   'signal',
   'load',
   'save',
@@ -87,79 +81,132 @@ export function run(circuit: Circuit, options: RunOptions = {}): Promise<RunResu
   return simulate(circuit, options, { notify: warn, parseMs: 0 });
 }
 
+/**
+ * What `run` gives for each point, whose values are added to `params`. The points share one state,
+ * one plan and one seed.
+ */
+export function sweep(
+  circuit: Circuit,
+  points: readonly ParameterValues[],
+  options: RunOptions = {},
+): Promise<RunResult[]> {
+  return simulateSweep(circuit, points, options, { notify: warn, parseMs: 0 });
+}
+
 /** `run`, for a caller that reports notices itself. */
 export async function simulate(
   circuit: Circuit,
   options: RunOptions,
-  { notify, parseMs, copyBytes }: RunContext,
+  context: RunContext,
 ): Promise<RunResult> {
-  const startedAt = performance.now();
   checkCircuit(circuit, 'run');
   checkOptionNames(options, OPTION_NAMES);
-  const {
-    shots: shotsAsked,
-    seed: seedAsked,
-    params,
-    amplitudes,
-    signal: ownSignal,
-    load,
-    save,
-    ...placementAsked
-  } = options;
-  const { qubits } = circuit;
-  const indices = amplitudes === undefined ? undefined : checkIndices(amplitudes, qubits);
-  const defaultShots = indices || save !== undefined ? undefined : DEFAULT_SHOTS;
-  const shots = shotsAsked === undefined ? defaultShots : checkShots(shotsAsked);
-  const ownSeed = checkSeed(seedAsked);
-  checkSignal(ownSignal);
-  const bound = snapshotOf(circuit, params);
-  const placementOptions = await placementWithFiles({ load, save }, qubits, placementAsked);
-  const stored = (load ?? save) ? StoredQubits.all(qubits) : qubitsToStore(bound, placementOptions);
+  const { params = {} } = options;
+  const [result] = await simulatePoints(circuit, [params], options, context);
+  return result;
+}
 
-  const { placement, notices } = await place(stored.count, placementOptions);
+/** `sweep`, for a caller that reports notices itself. */
+export async function simulateSweep(
+  circuit: Circuit,
+  points: readonly ParameterValues[],
+  options: RunOptions,
+  context: RunContext,
+): Promise<RunResult[]> {
+  checkCircuit(circuit, 'sweep');
+  checkOptionNames(options, OPTION_NAMES);
+  return simulatePoints(circuit, checkPoints(circuit, points, options.params), options, context);
+}
+
+async function simulatePoints(
+  given: Circuit,
+  points: readonly ParameterValues[],
+  options: RunOptions,
+  { notify, parseMs, copyBytes }: RunContext,
+): Promise<RunResult[]> {
+  let startedAt = performance.now();
+  const { load, save } = options;
+  const readings = new Readings(options, given);
+  const defaultShots = readings.isEmpty && save === undefined ? DEFAULT_SHOTS : undefined;
+  const shots = options.shots === undefined ? defaultShots : checkShots(options.shots);
+  const ownSeed = checkSeed(options.seed);
+  checkSignal(options.signal);
+  checkFilesSuit(options, points.length);
+  const placementAsked = Object.fromEntries(
+    Object.entries(options).filter(([name]) => PLACEMENT_OPTION_NAMES.some((n) => n === name)),
+  );
+  if (points.length === 0) return [];
+  const isSweep = points.length > 1;
+  const circuit = isSweep ? new Circuit(given.qubits).append(given) : given;
+  let next = readings.prepare(circuit, points[0]);
+  const { bound } = await next;
+  const placementOptions = await placementWithFiles({ load, save }, bound.qubits, placementAsked);
+  const stored =
+    (load ?? save)
+      ? StoredQubits.all(bound.qubits)
+      : qubitsToStore(isSweep ? circuit : bound, placementOptions);
+
+  const size = stored.count + readings.spareQubits;
+  const { placement, notices } = await place(size, placementOptions);
   notify(notices);
-  const engine = await Engine.create(stored.count, placement);
+  const engine = await Engine.create(size, placement);
   try {
     notify(engine.notices);
     const seed = await engine.share(ownSeed);
-    const signal = engine.watch(ownSignal);
+    const signal = engine.watch(options.signal);
     await startWithFiles(engine, { load, save }, signal);
-    const allocatedAt = performance.now();
-    const counts = new Counts();
-    let values: IndexedAmplitude[] | undefined;
-    let sampleMs = 0;
-    const onChance = save ? refuseSave : indices && refuseAmplitudes;
-    const walk = { stored, shots: shots ?? 1, seed, signal, copyBytes, onChance };
-    for await (const ending of histories(engine, new Execution(bound), walk)) {
-      const endedAt = performance.now();
-      if (shots) await countShots(ending, counts, engine, stored, signal);
-      if (indices) values = await readAmplitudes(engine, stored, indices);
-      if (save) await engine.save(save, signal);
-      sampleMs += performance.now() - endedAt;
+    const reader = readings.readerOf(engine, stored, signal, isSweep);
+    const { planning } = reader;
+    const onChance = save ? refuseSave : reader.onChance;
+    const walk = { stored, shots: shots ?? 1, seed, signal, copyBytes, planning, onChance };
+    const results: RunResult[] = [];
+    let allocatedAt = performance.now();
+    for (;;) {
+      const point = await next;
+      const following = points.at(results.length + 1);
+      if (following) {
+        // By the time that this starts, the devices have work. Its failure is reported in its turn.
+        next = setImmediate().then(() => readings.prepare(circuit, following));
+        next.catch(() => undefined);
+      }
+      const counts = new Counts();
+      let found: Found = {};
+      let sampleMs = 0;
+      for await (const ending of histories(engine, new Execution(point.bound), walk)) {
+        const endedAt = performance.now();
+        if (shots) await countShots(ending, counts, engine, stored, signal);
+        found = await reader.read(point);
+        if (save) await engine.save(save, signal);
+        sampleMs += performance.now() - endedAt;
+      }
+      const simulateMs = performance.now() - allocatedAt - sampleMs;
+      const outputs = {
+        ...(shots !== undefined && { seed, shots, counts: counts.toObject() }),
+        ...found,
+      };
+      signal?.throwIfAborted();
+      await engine.confirm(outputs);
+      const sampledAt = performance.now();
+      results.push({
+        qubits: circuit.qubits,
+        precision: placement.precision,
+        backend: placement.backend,
+        ...outputs,
+        shards: [...engine.shards],
+        stats: { ...engine.stats },
+        timings: {
+          parseMs: toMicrosecond(parseMs),
+          allocateMs: toMicrosecond(allocatedAt - startedAt),
+          simulateMs: toMicrosecond(simulateMs),
+          sampleMs: toMicrosecond(sampledAt - allocatedAt - simulateMs),
+          totalMs: toMicrosecond(parseMs + sampledAt - startedAt),
+        },
+      });
+      if (!following) return results;
+      [parseMs, startedAt, allocatedAt] = [0, sampledAt, sampledAt];
+      Object.assign(engine.stats, { passes: 0, exchanges: 0, exchangedBytes: 0 });
+      await engine.reset();
     }
-    const simulateMs = performance.now() - allocatedAt - sampleMs;
-    const outputs = {
-      ...(shots !== undefined && { seed, shots, counts: counts.toObject() }),
-      ...(values && { amplitudes: values }),
-    };
-    signal?.throwIfAborted();
-    await engine.confirm(outputs);
-    const sampledAt = performance.now();
-    return {
-      qubits,
-      precision: placement.precision,
-      backend: placement.backend,
-      ...outputs,
-      shards: [...engine.shards],
-      stats: { ...engine.stats },
-      timings: {
-        parseMs: toMicrosecond(parseMs),
-        allocateMs: toMicrosecond(allocatedAt - startedAt),
-        simulateMs: toMicrosecond(simulateMs),
-        sampleMs: toMicrosecond(sampledAt - allocatedAt - simulateMs),
-        totalMs: toMicrosecond(parseMs + sampledAt - startedAt),
-      },
-    };
   } finally {
     await engine.dispose();
   }

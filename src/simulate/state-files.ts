@@ -13,6 +13,19 @@ export interface StateFileOptions {
   readonly save?: string;
 }
 
+/** A gradient's state has a qubit more than a file, and a sweep has many final states. */
+export function checkFilesSuit(
+  { load, save, gradient }: StateFileOptions & { readonly gradient?: boolean },
+  points: number,
+): void {
+  if (gradient && (load ?? save) !== undefined) {
+    throw new ArgumentError('a run with a gradient can neither load nor save; leave one out.');
+  }
+  if (points > 1 && save !== undefined) {
+    throw new ArgumentError('a sweep has many final states; save one of them with a single run.');
+  }
+}
+
 /** Checks the files of a run on `qubits`. Gives the placement, by default in the loaded precision. */
 export async function placementWithFiles(
   { load, save }: StateFileOptions,

@@ -7,6 +7,7 @@
 
 import { setImmediate } from 'node:timers/promises';
 import type { Execution } from '../circuit/execution.js';
+import type { PlanOptions } from '../plan/plan.js';
 import type { Copies, Copy } from './copies.js';
 import type { Engine } from './engine.js';
 import { firstKey, keyAfter, splitShots, type HistoryKey } from './history.js';
@@ -25,6 +26,8 @@ export interface BranchingOptions {
   readonly signal?: AbortSignal;
   /** The room for copies of the state. By default it follows from the free memory. */
   readonly copyBytes?: number;
+  /** How the gates are planned. */
+  readonly planning?: PlanOptions;
   /** Called at each stop that has several possible outcomes, whether or not the shots part. */
   readonly onChance?: (stop: ChanceStop) => void;
 }
@@ -107,12 +110,12 @@ class Walk {
 
   /** Runs the gates up to the next stop, or to the end. */
   async #advance(): Promise<ChanceStop | undefined> {
-    const { stored, signal } = this.options;
+    const { stored, signal, planning } = this.options;
     for (;;) {
       const { gates, stop } = this.#execution.advance();
       for (let first = 0; first < gates.length; first += BATCH_GATES) {
         const batch = stored.renumber(gates.slice(first, first + BATCH_GATES));
-        await this.engine.apply(batch, { signal });
+        await this.engine.apply(batch, { ...planning, signal });
       }
       if (performance.now() - this.#restedAt > LONGEST_BUSY_MS) {
         await setImmediate();

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import type { Circuit } from '../circuit/circuit.js';
 import { Execution } from '../circuit/execution.js';
+import { isObservableList, readObservables, type ObservableLike } from '../circuit/observable.js';
 import type { ParameterValues } from '../circuit/parameters.js';
 import { PLACEMENT_OPTION_NAMES, checkOptionNames } from '../devices/options.js';
 import type { Placement, Precision, ShardInfo } from '../devices/placement-types.js';
@@ -18,6 +19,13 @@ import { histories } from './branching.js';
 import { Counts } from './counts.js';
 import { Engine } from './engine.js';
 import { checkIndexBitSwap, type BitPair, type SwapOptions } from './index-bit-swap.js';
+import {
+  checkMarginalQubits,
+  checkOutcomeCount,
+  readMostLikely,
+  type LikelyOutcome,
+} from './outcomes.js';
+import { PauliSums } from './pauli-sums.js';
 import { StoredQubits } from './stored-qubits.js';
 
 /** Node 20's typed arrays end at 2^32 elements. */
@@ -213,6 +221,45 @@ export class StateVector {
     return this.#enqueue((engine) => engine.save(path));
   }
 
+  /** The expectation value of an observable, or of each of an array of them. */
+  expectation(observable: ObservableLike): Promise<number>;
+  expectation(observables: readonly ObservableLike[]): Promise<number[]>;
+  async expectation(given: unknown): Promise<number | number[]> {
+    const sums = new PauliSums(readObservables(given, this.qubits), StoredQubits.all(this.qubits));
+    const areSeveral = isObservableList(given);
+    const values = await this.#enqueue((engine) => sums.measure(engine));
+    return areSeveral ? values : values[0];
+  }
+
+  /** The probability of each value of `qubits`, the first least significant. */
+  async probabilities(qubits: readonly number[]): Promise<Float64Array> {
+    const checked = checkMarginalQubits(qubits, this.qubits);
+    return this.#enqueue((engine) => engine.marginals(checked));
+  }
+
+  /** The likeliest outcomes as `[bits, probability]`; fewer than `count` if no more are possible. */
+  async mostLikely(count: number): Promise<LikelyOutcome[]> {
+    const [checked, stored] = [checkOutcomeCount(count), StoredQubits.all(this.qubits)];
+    return this.#enqueue((engine) => readMostLikely(engine, stored, this.qubits, checked));
+  }
+
+  /** <this|other>, in its turn among the calls on both. It puts both in index order. */
+  async innerProduct(other: StateVector): Promise<{ re: number; im: number }> {
+    if (!(other instanceof StateVector && #engine in other) || other.qubits !== this.qubits) {
+      throw new ArgumentError(
+        `innerProduct needs another StateVector of ${this.qubits} qubits, ` +
+          `not ${inspect(other, { depth: 0, breakLength: Infinity })}.`,
+      );
+    }
+    other.#checkNotDisposed();
+    const earlier = other.#lastCall;
+    const result = this.#enqueue((engine) =>
+      earlier.then(() => engine.innerProduct(other.#engine)),
+    );
+    other.#lastCall = this.#lastCall;
+    return result;
+  }
+
   /** Returns to |0...0>. */
   async reset(): Promise<void> {
     return this.#enqueue((engine) => engine.reset());
@@ -227,10 +274,14 @@ export class StateVector {
     return this.dispose();
   }
 
-  #enqueue<Result>(call: (engine: Engine) => Promise<Result>): Promise<Result> {
+  #checkNotDisposed(): void {
     if (this.#disposal !== undefined) {
       throw new DisposedError('this state has been disposed. Create another to go on.');
     }
+  }
+
+  #enqueue<Result>(call: (engine: Engine) => Promise<Result>): Promise<Result> {
+    this.#checkNotDisposed();
     const result = this.#lastCall.then(() => call(this.#engine));
     this.#lastCall = result.catch(() => undefined);
     return result;

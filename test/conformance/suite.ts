@@ -5,6 +5,7 @@ import { amplitudesSuite } from './amplitudes-suite.js';
 import { dynamicSuite } from './dynamic-suite.js';
 import { observationSuite } from './observation-suite.js';
 import { samplingSuite } from './sampling-suite.js';
+import { variationalSuite } from './variational-suite.js';
 
 /** Enough for several tiles on the CPU, and for a whole tile in each of eight shards. */
 const MOST_QUBITS = 18;
@@ -20,6 +21,7 @@ export function conformanceSuite(
     samplingSuite(targets, mostQubits);
     dynamicSuite(name, targets, mostQubits);
     observationSuite(name, targets, mostQubits);
+    variationalSuite(name, targets, mostQubits);
   });
 }
 

@@ -44,6 +44,8 @@ export class Context {
     readonly sources: Sources,
     readonly version: Version,
     readonly params: Readonly<Record<string, unknown>>,
+    /** If present, it takes the values given for real inputs, and those stay parameters. */
+    readonly openValues?: Map<string, number>,
   ) {
     this.budget = new Budget(sources);
     this.builder = new Builder(this.budget);

@@ -33,13 +33,15 @@ export function readInput(context: Context, target: Reference, at: Expression): 
   const integer = isIntegral(type) ? rangeOf(type) : undefined;
   const parameter: Parameter = { name, integer, site: context.sources.site(at.offset) };
   const as = integer ? INT : FLOAT;
-  if (given === undefined) {
-    context.parameters.push(parameter);
-    const expression = { kind: 'parameter', name } as const;
-    return write(context, target, { type: as, expression, terms: 1, isVolatile: false }, at);
+  if (given !== undefined) {
+    const number = typeof given === 'string' ? numberIn(context, at, given, type) : given;
+    const value = readParameterValue(parameter, number);
+    if (integer || !context.openValues) return write(context, target, known(as, value), at);
+    context.openValues.set(name, Number(value));
   }
-  const value = typeof given === 'string' ? numberIn(context, at, given, type) : given;
-  write(context, target, known(as, readParameterValue(parameter, value)), at);
+  context.parameters.push(parameter);
+  const expression = { kind: 'parameter', name } as const;
+  write(context, target, { type: as, expression, terms: 1, isVolatile: false }, at);
 }
 
 function holdsReals(target: Reference): boolean {

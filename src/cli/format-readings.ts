@@ -1,0 +1,66 @@
+// Probabilities, expectation values, gradients and sweeps, for people to read.
+
+import type { ParameterValues } from '../circuit/parameters.js';
+import { formatCount } from '../devices/format.js';
+import type { RunResult } from '../simulate/run.js';
+import { formatTable } from './table.js';
+
+const MOST_ROWS = 32;
+
+const figure = (value: number) => String(Number(value.toPrecision(10)));
+
+/** Of too many to show, the likeliest. */
+export function formatProbabilities(probabilities: readonly number[]): string {
+  const width = Math.log2(probabilities.length);
+  const shown: number[] = [];
+  probabilities.forEach((probability, outcome) => {
+    if (shown.length === MOST_ROWS && probability <= probabilities[shown.at(-1)!]) return;
+    shown.push(outcome);
+    if (probabilities.length > MOST_ROWS) shown.sort((a, b) => probabilities[b] - probabilities[a]);
+    shown.length = Math.min(shown.length, MOST_ROWS);
+  });
+  const table = formatOutcomes(
+    shown.map((outcome) => [outcome.toString(2).padStart(width, '0'), probabilities[outcome]]),
+  );
+  const hidden = probabilities.length - shown.length;
+  if (hidden === 0) return table;
+  return `${table}\n... and ${formatCount(hidden, 'more outcome')}; --json lists all`;
+}
+
+export function formatOutcomes(outcomes: readonly (readonly [string, number])[]): string {
+  const rows = outcomes.map(([bits, probability]) => [bits, figure(probability)]);
+  return formatTable([['bits', 'probability'], ...rows], { leftAligned: 2 });
+}
+
+/** A column for each observable. */
+export function formatExpectations(result: RunResult): string {
+  const rows = expectationRows(result).map(([name, values]) => [name, ...values.map(figure)]);
+  return formatTable(rows, { leftAligned: 1 });
+}
+
+/** A row for each point, with its expectation values and their derivatives. */
+export function formatSweepTable(
+  points: readonly ParameterValues[],
+  results: readonly RunResult[],
+): string {
+  const names = [...new Set(points.flatMap((point) => Object.keys(point)))];
+  const headings = expectationRows(results[0]).flatMap(([name, values]) =>
+    values.map((_, at) => (values.length > 1 ? `${name}[${at + 1}]` : name)),
+  );
+  const rows = results.map((result, at) => [
+    ...names.map((name) => String(points[at][name] ?? '')),
+    ...expectationRows(result).flatMap(([, values]) => values.map(figure)),
+  ]);
+  return formatTable([[...names, ...headings], ...rows]);
+}
+
+type Row = [name: string, byObservable: number[]];
+
+function expectationRows({ expectation = [], gradient = [] }: RunResult): Row[] {
+  const gradients = [gradient].flat();
+  const derivatives = Object.keys(gradients[0] ?? {}).map((name): Row => [
+    `d/d${name}`,
+    gradients.map((each) => each[name]),
+  ]);
+  return [['expectation', [expectation].flat()], ...derivatives];
+}

@@ -1,0 +1,108 @@
+// Plans the way back through a circuit for a gradient, with as few stops as it can.
+//
+// A generator need not be measured where its gate is. It is carried back through each gate that is
+// undone, for as long as that costs nothing: through gates that commute with it, through Clifford
+// gates, and along a run of one-qubit gates. A gate that would spoil one waits for the next stop,
+// with all that comes before it on its qubits.
+
+import type { Gate } from '../circuit/gate.js';
+import { inverseGate } from '../circuit/gates.js';
+import { and, count, firstBits, maskOf, or, without, type Mask } from './bits.js';
+import { conjugation } from './conjugate.js';
+import { qubitsOf, type Probe, type WeightedString } from './generators.js';
+
+/** Gates to apply, and then generators to measure. */
+export interface Layer {
+  readonly gates: readonly Gate[];
+  readonly probes: readonly Probe[];
+}
+
+/** These two bound the planner's work for each stop. */
+const MOST_PROBES = 256;
+const MOST_WAITING = 4096;
+/** A string that flips many qubits can need an exchange of its own. */
+const MOST_FLIPS = 6;
+
+const DIAGONAL = new Set(['z', 's', 'sdg', 't', 'tdg', 'p', 'rz', 'rzz']);
+
+/** Undoes the gates from the last to the first probe. A gate on `spare` is passed by nothing. */
+export function* peel(items: readonly (Gate | Probe)[], spare: number): Generator<Layer> {
+  const everyQubit = firstBits(spare);
+  const withinRuns = gatesWithinRuns(items);
+  const left = items.slice();
+  let unseen = items.filter(({ kind }) => kind === 'probe').length;
+  while (unseen > 0) {
+    const gates: Gate[] = [];
+    const probes: Probe[] = [];
+    const waiting: (Gate | Probe)[] = [];
+    let blocked = 0;
+    while (unseen > 0 && left.length > 0 && blocked !== everyQubit) {
+      if (probes.length === MOST_PROBES || waiting.length === MOST_WAITING) break;
+      const item = left.pop()!;
+      const isBarrier = item.kind === 'gate' && item.targets[0] === spare;
+      const qubits = isBarrier ? everyQubit : item.kind === 'gate' ? qubitsOf(item) : item.qubits;
+      const isFree = and(qubits, blocked) === 0;
+      if (isFree && item.kind === 'probe') {
+        probes.push(item);
+        unseen--;
+      } else if (
+        isFree &&
+        item.kind === 'gate' &&
+        (isBarrier ? probes.length === 0 : carry(probes, item, qubits, withinRuns.has(item)))
+      ) {
+        gates.push(inverseGate(item));
+      } else {
+        waiting.push(item);
+        blocked = or(blocked, qubits);
+      }
+    }
+    left.push(...waiting.reverse());
+    yield { gates, probes };
+  }
+}
+
+/** The one-qubit gates that follow a probe of their qubit, with only such gates between. */
+function gatesWithinRuns(items: readonly (Gate | Probe)[]): Set<Gate> {
+  const gates = new Set<Gate>();
+  let probed = 0;
+  for (const item of items) {
+    const qubits = item.kind === 'gate' ? qubitsOf(item) : item.qubits;
+    if (count(qubits) !== 1) probed = without(probed, qubits);
+    else if (item.kind === 'probe') probed = or(probed, qubits);
+    else if (and(probed, qubits) !== 0) gates.add(item);
+  }
+  return gates;
+}
+
+/** Moves all the probes to the start of `gate`, if each of them can go there. */
+function carry(probes: Probe[], gate: Gate, qubits: Mask, isWithinRun: boolean): boolean {
+  const moves = DIAGONAL.has(gate.name) ? 0 : maskOf(gate.targets);
+  const commutes = ({ flips, signs }: WeightedString) =>
+    and(flips, qubits) === 0 && and(signs, moves) === 0;
+  const carried = new Map<number, Probe>();
+  let imageOf: ReturnType<typeof conjugation> | undefined;
+  for (let at = 0; at < probes.length; at++) {
+    const probe = probes[at];
+    if (and(probe.qubits, qubits) === 0 || probe.terms.every(commutes)) continue;
+    if (count(qubits) > 2) return false;
+    imageOf ??= conjugation(gate);
+    const terms = collect(probe.terms.flatMap(imageOf));
+    const mayGrow = isWithinRun && probe.qubits === qubits;
+    if (terms.length > probe.terms.length && !mayGrow) return false;
+    if (terms.some(({ flips }) => count(flips) > MOST_FLIPS)) return false;
+    const support = terms.reduce((all, { flips, signs }) => or(all, or(flips, signs)), 0);
+    carried.set(at, { ...probe, qubits: support, terms });
+  }
+  for (const [at, probe] of carried) probes[at] = probe;
+  return true;
+}
+
+function collect(terms: readonly WeightedString[]): WeightedString[] {
+  const sums: WeightedString[] = [];
+  for (const term of terms) {
+    const at = sums.findIndex(({ flips, signs }) => flips === term.flips && signs === term.signs);
+    if (at < 0) sums.push(term);
+    else sums[at] = { ...term, weight: sums[at].weight + term.weight };
+  }
+  return sums;
+}

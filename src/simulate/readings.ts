@@ -1,0 +1,174 @@
+// What a run reads from the state before the final measurements: all its outputs but the counts.
+
+import { Circuit } from '../circuit/circuit.js';
+import type { Trace } from '../circuit/derivative.js';
+import {
+  isObservableList,
+  readObservables,
+  type Observable,
+  type ObservableLike,
+} from '../circuit/observable.js';
+import type { ParameterValues } from '../circuit/parameters.js';
+import { describeValue } from '../circuit/wording.js';
+import { ArgumentError } from '../errors.js';
+import type { PlanOptions } from '../plan/plan.js';
+import { Schedules } from '../plan/schedules.js';
+import type { Gradient } from '../statevec/adjoint.js';
+import { snapshotOf } from '../statevec/arguments.js';
+import type { Engine } from '../statevec/engine.js';
+import {
+  checkMarginalQubits,
+  checkOutcomeCount,
+  readMarginals,
+  readMostLikely,
+  type LikelyOutcome,
+} from '../statevec/outcomes.js';
+import { PauliSums } from '../statevec/pauli-sums.js';
+import type { ChanceStop } from '../statevec/stops.js';
+import type { StoredQubits } from '../statevec/stored-qubits.js';
+import { checkIndices, readAmplitudes, type IndexedAmplitude } from './amplitudes.js';
+
+export interface ReadingOptions {
+  /** Indices to read from the state before the final measurements. Shots must not branch. */
+  readonly amplitudes?: readonly (number | bigint)[];
+  /** Qubits whose joint distribution is wanted, the first least significant. */
+  readonly probabilities?: readonly number[];
+  /** How many of the likeliest values of all the qubits to list. */
+  readonly mostLikely?: number;
+  /** A sum of Pauli strings, or an array of them, whose expectation value is wanted. */
+  readonly observable?: ObservableLike | readonly ObservableLike[];
+  /** Also find the expectation value's derivative by each real parameter. It doubles the memory. */
+  readonly gradient?: boolean;
+}
+
+export const READING_NAMES = [
+  'amplitudes',
+  'probabilities',
+  'mostLikely',
+  'observable',
+  'gradient',
+] as const;
+
+export interface Found {
+  /** In the order asked. An index above 2^53 is a string. */
+  amplitudes?: IndexedAmplitude[];
+  probabilities?: number[];
+  /** Likeliest first, with qubit 0 on the right. */
+  mostLikely?: LikelyOutcome[];
+  /** An array for an array of observables, as is `gradient`. */
+  expectation?: number | number[];
+  gradient?: Gradient | Gradient[];
+}
+
+/** A circuit for one set of values, ready to run. */
+export interface Point {
+  readonly bound: Circuit;
+  readonly trace?: Trace;
+}
+
+/** Takes the readings from one engine. */
+export interface Reader {
+  /** How to plan the circuit's gates so that the readings cost least. */
+  readonly planning: PlanOptions;
+  /** Present if a reading needs one final state. */
+  readonly onChance?: (stop: ChanceStop) => never;
+  /** With a gradient, this uses the state up. */
+  read(point: Point): Promise<Found>;
+}
+
+/** The readings that were asked for, checked. */
+export class Readings {
+  readonly #asked: readonly string[];
+  readonly #width: number;
+  readonly #indices?: readonly bigint[];
+  readonly #marginalQubits?: readonly number[];
+  readonly #outcomeCount?: number;
+  readonly #observables: readonly Observable[];
+  readonly #areSeveral: boolean;
+  readonly #hasGradient: boolean;
+
+  constructor(options: ReadingOptions, { qubits }: Circuit) {
+    const { amplitudes, probabilities, mostLikely, observable, gradient = false } = options;
+    this.#asked = READING_NAMES.filter(
+      (name) => name !== 'gradient' && options[name] !== undefined,
+    );
+    this.#width = qubits;
+    if (amplitudes !== undefined) this.#indices = checkIndices(amplitudes, qubits);
+    if (probabilities !== undefined) {
+      this.#marginalQubits = checkMarginalQubits(probabilities, qubits);
+    }
+    if (mostLikely !== undefined) this.#outcomeCount = checkOutcomeCount(mostLikely);
+    this.#observables = observable === undefined ? [] : readObservables(observable, qubits);
+    this.#areSeveral = isObservableList(observable);
+    if (typeof gradient !== 'boolean') {
+      throw new ArgumentError(`gradient must be true or false, not ${describeValue(gradient)}.`);
+    }
+    if (gradient && observable === undefined) {
+      throw new ArgumentError(
+        'a gradient is that of an expectation value; give --observable, or the option observable.',
+      );
+    }
+    this.#hasGradient = gradient;
+  }
+
+  get isEmpty(): boolean {
+    return this.#asked.length === 0;
+  }
+
+  /** The qubits that the engine needs beyond the circuit's. */
+  get spareQubits(): number {
+    return this.#hasGradient ? 1 : 0;
+  }
+
+  /** Copies what it needs of its arguments before it returns. */
+  async prepare(circuit: Circuit, params: ParameterValues): Promise<Point> {
+    const bound = snapshotOf(circuit, params);
+    if (!this.#hasGradient) return { bound };
+    const [open, values] = [new Circuit(circuit.qubits).append(circuit), { ...params }];
+    return { bound, trace: (await import('../circuit/derivative.js')).trace(open, values) };
+  }
+
+  /** `isRepeated` says that circuits of the same shape will follow. */
+  readerOf(
+    engine: Engine,
+    stored: StoredQubits,
+    signal: AbortSignal | undefined,
+    isRepeated: boolean,
+  ): Reader {
+    const sums = new PauliSums(this.#observables, stored);
+    const schedules = isRepeated || this.#hasGradient ? new Schedules() : undefined;
+    const shaped = <Value>(values: Value[]) => (this.#areSeveral ? values : values[0]);
+    const read = async ({ trace }: Point) => {
+      const found: Found = {};
+      if (this.#indices) found.amplitudes = await readAmplitudes(engine, stored, this.#indices);
+      if (this.#marginalQubits) {
+        found.probabilities = Array.from(await readMarginals(engine, stored, this.#marginalQubits));
+      }
+      if (this.#outcomeCount) {
+        found.mostLikely = await readMostLikely(engine, stored, this.#width, this.#outcomeCount);
+      }
+      if (sums.count > 0) found.expectation = shaped(await sums.measure(engine));
+      if (trace) {
+        const { adjointGradients } = await import('../statevec/adjoint.js');
+        const options = { signal, schedules };
+        found.gradient = shaped(await adjointGradients(engine, stored, trace, sums, options));
+      }
+      return found;
+    };
+    return {
+      planning: { schedules, flushPhases: sums.flipsQubits },
+      onChance: this.isEmpty ? undefined : (stop) => refuseBranching(this.#asked[0], stop),
+      read,
+    };
+  }
+}
+
+/** Where chance decides how a shot goes on, there is no one state to read. */
+function refuseBranching(reading: string, { kind, qubit }: ChanceStop): never {
+  const what = kind === 'reset' ? 'reset' : 'mid-circuit measurement';
+  throw new ArgumentError(
+    `${reading} ${reading.endsWith('s') ? 'need' : 'needs'} one final state, ` +
+      `but the shots branch at a ${what} of qubit ${qubit}.\n` +
+      "  Ask for shots instead, or follow one history with StateVector's apply.",
+  );
+}
