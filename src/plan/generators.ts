@@ -2,7 +2,7 @@
 
 import type { Slopes, Trace } from '../circuit/derivative.js';
 import type { Control, Gate } from '../circuit/gate.js';
-import { bit, maskOf, type Mask } from './bits.js';
+import { bit, firstBits, maskOf, type Mask } from './bits.js';
 import type { PauliString } from './pauli-passes.js';
 
 export interface WeightedString extends PauliString {
@@ -16,6 +16,8 @@ export interface Probe {
   readonly terms: readonly WeightedString[];
   readonly slopes: Slopes;
 }
+
+export type Item = Gate | Probe;
 
 /** Each control doubles a generator's strings. Past this many, two stops cost less. */
 const MOST_CONTROLS = 6;
@@ -31,12 +33,18 @@ const GENERATORS: Readonly<Record<string, Readonly<Record<string, number>>>> = {
   xx_minus_yy: { XX: 0.5, YY: -0.5 },
 };
 
-export function qubitsOf({ targets, controls }: Gate): Mask {
+/** The qubits on which an item keeps its order with others: all of them, for a gate on `spare`. */
+export function touchedBy(item: Item, spare: number): Mask {
+  if (item.kind === 'probe') return item.qubits;
+  return item.targets[0] === spare ? firstBits(spare) : qubitsOf(item);
+}
+
+function qubitsOf({ targets, controls }: Gate): Mask {
   return maskOf(targets) + maskOf(controls.map(({ qubit }) => qubit));
 }
 
 /** The gates, each followed by the probes of its angles. Qubit `spare` tells the two states apart. */
-export function withProbes({ gates, slopes }: Trace, spare: number): (Gate | Probe)[] {
+export function withProbes({ gates, slopes }: Trace, spare: number): Item[] {
   return gates.flatMap((gate) => {
     const own = slopes.get(gate);
     if (!own?.some(({ size }) => size > 0)) return gate;
@@ -68,7 +76,7 @@ function factorsOf(gate: Gate, slopes: readonly Slopes[]): [Gate, Slopes][] {
   return [first, [turn, slopes[0]], [phase(params[1]), slopes[1]]];
 }
 
-function probesOf(gate: Gate, slopes: Slopes, spare: number): (Gate | Probe)[] {
+function probesOf(gate: Gate, slopes: Slopes, spare: number): Item[] {
   const { name, targets, controls } = gate;
   const bare = Object.entries(GENERATORS[name]).map(([letters, weight]) => {
     const where = (wanted: string) =>

@@ -9,7 +9,8 @@ import type { Gate } from '../circuit/gate.js';
 import { inverseGate } from '../circuit/gates.js';
 import { and, count, firstBits, maskOf, or, without, type Mask } from './bits.js';
 import { conjugation } from './conjugate.js';
-import { qubitsOf, type Probe, type WeightedString } from './generators.js';
+import { touchedBy, type Item, type Probe, type WeightedString } from './generators.js';
+import type { Cone } from './retire.js';
 
 /** Gates to apply, and then generators to measure. */
 export interface Layer {
@@ -25,22 +26,23 @@ const MOST_FLIPS = 6;
 
 const DIAGONAL = new Set(['z', 's', 'sdg', 't', 'tdg', 'p', 'rz', 'rzz']);
 
-/** Undoes the gates from the last to the first probe. A gate on `spare` is passed by nothing. */
-export function* peel(items: readonly (Gate | Probe)[], spare: number): Generator<Layer> {
+/** Undoes gates as far as the first probe, or all of them if some qubits are to retire. */
+export function* peel({ items, retiring }: Cone, spare: number): Generator<Layer> {
   const everyQubit = firstBits(spare);
-  const withinRuns = gatesWithinRuns(items);
+  const withinRuns = gatesWithinRuns(items, retiring, spare);
   const left = items.slice();
   let unseen = items.filter(({ kind }) => kind === 'probe').length;
-  while (unseen > 0) {
+  const goesOn = () => (retiring === 0 ? unseen : left.length) > 0;
+  while (goesOn()) {
     const gates: Gate[] = [];
     const probes: Probe[] = [];
-    const waiting: (Gate | Probe)[] = [];
+    const waiting: Item[] = [];
     let blocked = 0;
-    while (unseen > 0 && left.length > 0 && blocked !== everyQubit) {
+    while (goesOn() && left.length > 0 && blocked !== everyQubit) {
       if (probes.length === MOST_PROBES || waiting.length === MOST_WAITING) break;
       const item = left.pop()!;
       const isBarrier = item.kind === 'gate' && item.targets[0] === spare;
-      const qubits = isBarrier ? everyQubit : item.kind === 'gate' ? qubitsOf(item) : item.qubits;
+      const qubits = touchedBy(item, spare);
       const isFree = and(qubits, blocked) === 0;
       if (isFree && item.kind === 'probe') {
         probes.push(item);
@@ -61,12 +63,12 @@ export function* peel(items: readonly (Gate | Probe)[], spare: number): Generato
   }
 }
 
-/** The one-qubit gates that follow a probe of their qubit, with only such gates between. */
-function gatesWithinRuns(items: readonly (Gate | Probe)[]): Set<Gate> {
+/** The one-qubit gates that follow a probe of their qubit, or its retirement, with only such gates between. */
+function gatesWithinRuns(items: readonly Item[], retiring: Mask, spare: number): Set<Gate> {
   const gates = new Set<Gate>();
-  let probed = 0;
+  let probed = retiring;
   for (const item of items) {
-    const qubits = item.kind === 'gate' ? qubitsOf(item) : item.qubits;
+    const qubits = touchedBy(item, spare);
     if (count(qubits) !== 1) probed = without(probed, qubits);
     else if (item.kind === 'probe') probed = or(probed, qubits);
     else if (and(probed, qubits) !== 0) gates.add(item);

@@ -5,13 +5,16 @@
 // imaginary part of <s|G H|s>, which is what Y on the spare qubit times G measures, twice over.
 
 import type { Trace } from '../circuit/derivative.js';
-import { bit } from '../plan/bits.js';
-import { withProbes } from '../plan/generators.js';
-import type { PauliString } from '../plan/pauli-passes.js';
+import { bit, members } from '../plan/bits.js';
+import { withProbes, type Probe } from '../plan/generators.js';
 import { peel } from '../plan/peel.js';
+import { conesOf, type Cone } from '../plan/retire.js';
 import type { ApplyOptions, Engine } from './engine.js';
 import { StringSet, type PauliSums } from './pauli-sums.js';
 import type { StoredQubits } from './stored-qubits.js';
+
+/** On a smaller state, waiting for more stops costs more than shorter passes save. */
+const LEAST_QUBITS_TO_SHRINK = { cpu: 14, cuda: 24 };
 
 /** The derivative by each real parameter. */
 export type Gradient = Record<string, number>;
@@ -26,16 +29,14 @@ export async function adjointGradients(
   trace: Trace,
   sums: PauliSums,
   { signal, schedules }: ApplyOptions,
+  leastQubitsToShrink = LEAST_QUBITS_TO_SHRINK[engine.shards[0].device === 'cpu' ? 'cpu' : 'cuda'],
 ): Promise<Gradient[]> {
   const spare = stored.count;
   const gates = stored.renumber(trace.gates);
   const slopes = new Map(gates.map((gate, at) => [gate, trace.slopes.get(trace.gates[at]) ?? []]));
   const items = withProbes({ ...trace, gates, slopes }, spare);
   const options = { signal, schedules, flushPhases: true };
-  const withSpare = ({ flips, signs }: PauliString) => ({
-    flips: flips + bit(spare),
-    signs: signs + bit(spare),
-  });
+  const cones = [...conesOf(items, spare, leastQubitsToShrink)];
 
   const gradients: Gradient[] = [];
   for (let observable = 0; observable < sums.count; observable++) {
@@ -50,21 +51,40 @@ export async function adjointGradients(
     if (scale > 0) {
       const scaled = weights.map((weight) => weight / scale);
       await engine.addPauliSum(strings, scaled, spare);
-      for (const layer of peel(items, spare)) {
-        const set = new StringSet();
-        const places = layer.probes.map(({ terms }) => terms.map((t) => set.add(withSpare(t))));
-        await engine.apply(layer.gates, options);
-        const values = await engine.expectPaulis(set.strings);
-        signal?.throwIfAborted();
-        layer.probes.forEach(({ terms, slopes }, probe) => {
-          const sum = terms.reduce((all, t, at) => all + t.weight * values[places[probe][at]], 0);
-          for (const [name, slope] of slopes) {
-            totals.set(name, totals.get(name)! - (scale * sum * slope) / 2);
-          }
-        });
+      for await (const [{ slopes }, derivative] of derivatives(engine, cones, spare, options)) {
+        for (const [name, slope] of slopes) {
+          totals.set(name, totals.get(name)! + scale * derivative * slope);
+        }
       }
     }
     gradients.push(Object.fromEntries(totals));
   }
   return gradients;
+}
+
+/** Undoes the circuit on both states, and yields each probe with the derivative by its angle. */
+async function* derivatives(
+  engine: Engine,
+  cones: readonly Cone[],
+  spare: number,
+  options: ApplyOptions,
+): AsyncGenerator<[Probe, number]> {
+  for (const cone of cones) {
+    for (const { gates, probes } of peel(cone, spare)) {
+      const set = new StringSet();
+      const places = probes.map(({ terms }) =>
+        terms.map(({ flips, signs }) =>
+          set.add({ flips: flips + bit(spare), signs: signs + bit(spare) }),
+        ),
+      );
+      await engine.apply(gates, options);
+      const values = await engine.expectPaulis(set.strings);
+      options.signal?.throwIfAborted();
+      for (const [index, probe] of probes.entries()) {
+        const parts = probe.terms.map(({ weight }, at) => weight * values[places[index][at]]);
+        yield [probe, -parts.reduce((sum, part) => sum + part, 0) / 2];
+      }
+    }
+    for (const qubit of members(cone.retiring)) await engine.collapse(qubit, 0, 1);
+  }
 }

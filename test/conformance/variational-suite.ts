@@ -1,8 +1,17 @@
 import fc, { type Arbitrary } from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Circuit } from '../../src/circuit/circuit.js';
+import { trace } from '../../src/circuit/derivative.js';
+import { readObservables } from '../../src/circuit/observable.js';
+import { place } from '../../src/devices/placement.js';
+import { withProbes } from '../../src/plan/generators.js';
+import { conesOf } from '../../src/plan/retire.js';
 import { run, sweep } from '../../src/simulate/run.js';
+import { adjointGradients } from '../../src/statevec/adjoint.js';
+import { Engine } from '../../src/statevec/engine.js';
+import { PauliSums } from '../../src/statevec/pauli-sums.js';
 import { StateVector } from '../../src/statevec/state-vector.js';
+import { StoredQubits } from '../../src/statevec/stored-qubits.js';
 import { buildCircuit } from '../support/build-circuit.js';
 import { everyGate, ordinaryAngle, partlyAsleep } from '../support/circuit-families.js';
 import { randomState, range } from '../support/random.js';
@@ -110,6 +119,17 @@ function probabilitiesOf(state: Float64Array, qubits: readonly number[]): Float6
   return probabilities;
 }
 
+/** By a, b and c, for one observable after the other. */
+function differencesOf(test: Case, params: Values): number[] {
+  return test.observables.flatMap((terms) =>
+    (['a', 'b', 'c'] as const).map((key) =>
+      finiteDifference((shift) =>
+        expectationOf(stateOf(test, { ...params, [key]: params[key] + shift }), terms),
+      ),
+    ),
+  );
+}
+
 const isSingle = (target: Target) => target.options.precision === 'f32';
 
 /** Checks what variational algorithms ask of `run`, `sweep` and `StateVector`. */
@@ -173,13 +193,7 @@ export function variationalSuite(
       for (const { test, chosen } of sample('gradient')) {
         const { qubits, observables } = test;
         const [params] = test.points;
-        const expected = observables.flatMap((terms) =>
-          (['a', 'b', 'c'] as const).map((key) =>
-            finiteDifference((shift) =>
-              expectationOf(stateOf(test, { ...params, [key]: params[key] + shift }), terms),
-            ),
-          ),
-        );
+        const expected = differencesOf(test, params);
         const asked = { params, observable: observables, gradient: true };
         for (const target of chosen) {
           const { gradient } = await run(circuitOf(test), { ...select(target, qubits), ...asked });
@@ -191,6 +205,41 @@ export function variationalSuite(
         }
       }
     });
+  });
+
+  it('gives the same gradients where qubits go back to sleep on the way', async () => {
+    const qubits = 11;
+    const settings = { seed: seedFor(`${name} cones`), numRuns: scaled(8) };
+    // Any gates on a few neighbours at a time make a circuit that is shallow.
+    const blocks = fc.tuple(
+      ...[0, 4, 8, 2, 6].map((first) => everyGate([first, first + 1, first + 2])),
+    );
+    const samples = fc.sample(fc.tuple(cases(qubits, qubits), blocks), settings);
+    let shrunk = 0;
+    for (const [turn, [drawn, parts]] of samples.entries()) {
+      const start = range(qubits).map((qubit) => step('u', [qubit], 1, qubit, 2));
+      const test = { ...drawn, steps: [...start, ...parts.flatMap((part) => part.slice(0, 10))] };
+      const [params] = test.points;
+      const traced = trace(circuitOf(test), params);
+      shrunk += [...conesOf(withProbes(traced, qubits), qubits, 1)].length - 1;
+      const stored = StoredQubits.all(qubits);
+      const sums = new PauliSums(readObservables(test.observables, qubits), stored);
+      const expected = differencesOf(test, params);
+      for (const target of targets.filter((_, at) => at % 2 === turn % 2)) {
+        const { placement } = await place(qubits + 1, select(target, qubits));
+        const engine = await Engine.create(qubits + 1, placement);
+        const gradients = await engine
+          .apply(traced.gates)
+          .then(() => adjointGradients(engine, stored, traced, sums, {}, 1))
+          .finally(() => engine.dispose());
+        const found = gradients.flatMap(({ a, b, c }) => [a, b, c]);
+        expect(
+          distance(found, expected),
+          describeTarget(target) + JSON.stringify(test),
+        ).toBeLessThan(isSingle(target) ? 2e-3 : 1e-6);
+      }
+    }
+    expect(shrunk).toBeGreaterThan(0);
   });
 
   it('takes inner products and expectation values of states that it keeps', async () => {

@@ -86,6 +86,24 @@ describe('a gradient', () => {
     await expectDifferences(circuit.pauliRotation('b', 'Y0 X3 Z4'), 'Z0 + X0 + Y3');
   });
 
+  it('passes through a shallow circuit that is wide enough to shrink', async () => {
+    const circuit = new Circuit(17);
+    for (let layer = 0; layer < 2; layer++) {
+      for (const qubit of range(17)) circuit.ry(`a * sin(${qubit})`, qubit).rz('b', qubit);
+      for (const qubit of range(16)) circuit.cx(qubit, qubit + 1);
+    }
+    const bonds = range(16).map((qubit) => `X${qubit} Y${qubit + 1} + Z${qubit}`);
+    await expectDifferences(circuit, bonds.join(' + '));
+  });
+
+  it('counts rotations with too many controls to multiply out', async () => {
+    const circuit = new Circuit(9);
+    for (const qubit of range(9)) circuit.ry(qubit === 1 ? 0.5 : 2.6, qubit);
+    const options = { controls: [2, 3, 4, 5, 6, 7, 8], openControls: [1] };
+    circuit.u('a', 'b', 'a * b', 0, options).gphase('b', options).rx('a', 1).h(8);
+    await expectDifferences(circuit, 'X0 + Y0 Z8 + X1');
+  });
+
   it('stops once for each layer of an ansatz', () => {
     const [layered, alternating] = [new Circuit(6), new Circuit(6)];
     for (let layer = 0; layer < 4; layer++) {
@@ -95,7 +113,7 @@ describe('a gradient', () => {
       for (const qubit of range(6)) alternating.rx('t', qubit);
     }
     const stops = (circuit: Circuit) =>
-      [...peel(withProbes(trace(circuit, { t: 1 }), 6), 6)].length;
+      [...peel({ items: withProbes(trace(circuit, { t: 1 }), 6), retiring: 0 }, 6)].length;
     expect(stops(layered)).toBeLessThanOrEqual(4);
     expect(stops(alternating)).toBeLessThanOrEqual(6);
   });
