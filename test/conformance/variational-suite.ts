@@ -218,7 +218,9 @@ export function variationalSuite(
     let shrunk = 0;
     for (const [turn, [drawn, parts]] of samples.entries()) {
       const start = range(qubits).map((qubit) => step('u', [qubit], 1, qubit, 2));
-      const test = { ...drawn, steps: [...start, ...parts.flatMap((part) => part.slice(0, 10))] };
+      // With one block and some angles that vary, the first case is sure to shrink.
+      const rest = (turn === 0 ? parts.slice(0, 1) : parts).flatMap((part) => part.slice(0, 10));
+      const test = { ...drawn, steps: [...start, ...rest], picks: [0, ...drawn.picks] };
       const [params] = test.points;
       const traced = trace(circuitOf(test), params);
       shrunk += [...conesOf(withProbes(traced, qubits), qubits, 1)].length - 1;
