@@ -2,6 +2,7 @@ export { Circuit, type GateOptions, type MatrixLike } from './circuit/circuit.js
 export type { Angle } from './circuit/angle.js';
 export type { Control, Gate } from './circuit/gate.js';
 export type { Instruction, Measurement, Register } from './circuit/instruction.js';
+export type { NoiseModel } from './circuit/noise/model.js';
 export type { ObservableLike } from './circuit/observable.js';
 export type { ParameterValues } from './circuit/parameters.js';
 export {

@@ -18,13 +18,13 @@ export function badAngle(gate: string, angle: number): string {
 
 /** The plain gate that `gate` is when its angles have these values. */
 export function withAngles(gate: ComputedGate, values: readonly Scalar[]): Gate {
-  const { name, targets, controls, site } = gate;
+  const { name, targets, controls, site, call } = gate;
   const params = values.map(Number);
   for (const angle of params) {
     if (Number.isFinite(angle)) continue;
     throw site ? errorAt(site, badAngle(name, angle)) : new ArgumentError(badAngle(name, angle));
   }
-  return { kind: 'gate', name, params, targets, controls };
+  return { kind: 'gate', name, params, targets, controls, ...(call && { call }) };
 }
 
 /** A base gate, which is a plain one if all its angles are constant. */
@@ -40,8 +40,9 @@ export function gateWith(
   return withAngles(gate, values);
 }
 
-/** The gate that undoes a plain or computed one, phase included. */
-export function inverseOf(gate: Gate | ComputedGate): Gate | ComputedGate {
+/** The gate that undoes a plain or computed one, phase included. It ends no call. */
+export function inverseOf(given: Gate | ComputedGate): Gate | ComputedGate {
+  const gate = given.call ? { ...given, call: undefined } : given;
   if (gate.kind === 'gate') return inverseGate(gate);
   const negated = (position: number) => operation('negate', [gate.params[position]]);
   const params = gate.name === 'u' ? [0, 2, 1].map(negated) : gate.params.with(0, negated(0));

@@ -11,10 +11,18 @@ import {
   type ComputedGate,
   type Instruction,
   type Loop,
+  type Measurement,
+  type VariableMeasurement,
 } from './instruction.js';
 import { isTrue, type Scalar } from './operators.js';
 import { missingValue } from './parameters.js';
-import { isSingle, OutcomeNeeded, ShotMemory } from './shot-memory.js';
+import {
+  OutcomeNeeded,
+  ReadingNeeded,
+  ShotMemory,
+  type KeyReading,
+  type Reading,
+} from './shot-memory.js';
 import { errorAt, limitErrorAt } from './site.js';
 import { plural } from './wording.js';
 
@@ -26,9 +34,10 @@ export const MAX_SHOT_TURNS = 20_000;
 /** After this many instructions, `advance` pauses at the next turn of a loop. */
 const PAUSE_AFTER = 65_536;
 
-/** Why `advance` returned. A measurement or reset must be answered by `resolve`. */
+/** Why `advance` returned. One with a qubit must be answered by `resolve`. */
 export type Stop =
   | { readonly kind: 'measure' | 'reset'; readonly qubit: number }
+  | { readonly kind: 'readout'; readonly qubit: number; readonly probability: number }
   | { readonly kind: 'pause' }
   | { readonly kind: 'end' };
 
@@ -66,7 +75,7 @@ export class Execution {
   readonly #memory: ShotMemory;
   readonly #qubits: Uint8Array;
   #turns: number;
-  #asked: number | undefined;
+  #asked: number | Reading | undefined;
   #keyOf: ((bitOf: (qubit: number) => 0 | 1) => string) | undefined;
 
   /** Starts a circuit whose parameters are bound, or copies an execution. */
@@ -106,6 +115,11 @@ export class Execution {
     try {
       stop = this.#walk(gates);
     } catch (error) {
+      if (error instanceof ReadingNeeded) {
+        const { reading, probability } = error;
+        this.#asked = reading;
+        return { gates, stop: { kind: 'readout', qubit: reading.qubit, probability } };
+      }
       if (!(error instanceof OutcomeNeeded)) throw error;
       stop = { kind: 'measure', qubit: error.qubit };
     }
@@ -113,17 +127,29 @@ export class Execution {
     return { gates, stop };
   }
 
-  /** Gives what the last stop's qubit was seen to be. A reset's X comes with the next gates. */
+  /**
+   * Gives what the last stop's qubit was seen to be, or for a readout, 1 if it was misread. A
+   * reset's X comes with the next gates.
+   */
   resolve(outcome: 0 | 1): void {
     if (this.#asked === undefined) throw new Error('no outcome was asked for');
-    this.#qubits[this.#asked] = SEEN_ZERO + outcome;
-    this.#memory.settle(this.#asked, outcome);
+    if (typeof this.#asked === 'number') {
+      this.#qubits[this.#asked] = SEEN_ZERO + outcome;
+      this.#memory.settle(this.#asked, outcome);
+    } else {
+      this.#memory.settleReading(this.#asked, outcome === 1);
+    }
     this.#asked = undefined;
   }
 
   /** After the end: the qubits whose measurements are still deferred, in rising order. */
   get finalQubits(): readonly number[] {
     return [...this.#qubits.keys()].filter((qubit) => this.#qubits[qubit] === DEFERRED);
+  }
+
+  /** After the end: the readout errors that nothing has depended on, which `keyOf` leaves out. */
+  get finalReadings(): readonly KeyReading[] {
+    return this.#memory.keyReadings(this.#circuit.registers);
   }
 
   /**
@@ -156,10 +182,10 @@ export class Execution {
           break;
         }
         case 'measure':
-          this.#measure(instruction.qubit, { kind: 'bits', first: instruction.bit, size: 1 });
+          this.#measure(instruction, { kind: 'bits', first: instruction.bit, size: 1 });
           break;
         case 'measure-variable':
-          this.#measure(instruction.qubit, { kind: 'variable', index: instruction.variable });
+          this.#measure(instruction, { kind: 'variable', index: instruction.variable });
           break;
         case 'reset': {
           const { qubit } = instruction;
@@ -210,19 +236,19 @@ export class Execution {
     return plain;
   }
 
-  #measure(qubit: number, place: Bits | Variable): void {
+  #measure({ qubit, readout }: Measurement | VariableMeasurement, place: Bits | Variable): void {
     if (this.#qubits[qubit] >= SEEN_ZERO) {
       this.#memory.write(place, BigInt(this.#qubits[qubit] - SEEN_ZERO));
     } else {
       this.#qubits[qubit] = DEFERRED;
       this.#memory.defer(place, qubit);
     }
+    this.#memory.setReading(place, readout && { ...readout, qubit });
   }
 
   /** A copy of an outcome waits with it, so a subroutine may return a final measurement. */
   #assign({ target, value }: Assignment): void {
-    const qubit = isSingle(target) ? this.#memory.awaitedBy(value) : undefined;
-    if (qubit !== undefined) return this.#memory.defer(target, qubit);
+    if (this.#memory.copyDeferred(target, value)) return;
     if (target.kind === 'variable') {
       this.tracer?.assigning(target.index, value, (part) => this.#evaluate(part));
     }

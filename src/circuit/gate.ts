@@ -24,4 +24,18 @@ export interface Gate {
   readonly controls: readonly Control[];
   /** Present exactly when `name` is `unitary`. */
   readonly matrix?: Matrix;
+  /** The call that ends with this gate, where the gate's own name and controls do not tell it. */
+  readonly call?: Call;
+}
+
+/** A gate as a program wrote it, which is how a noise model names it. */
+export interface Call {
+  readonly name: string;
+  readonly qubits: readonly number[];
+  /** How many instructions it became. */
+  readonly gates: number;
+  /** Whether the program defines it. */
+  readonly isDefined?: boolean;
+  /** The call in its body that ends with the same gate. */
+  readonly inner?: Call;
 }

@@ -1,12 +1,19 @@
 import type { Bits, Expression, Variable } from './expression.js';
-import type { Gate } from './gate.js';
+import type { Call, Gate } from './gate.js';
 import type { Site } from './site.js';
+
+/** The chances that a measurement records the wrong value. */
+export interface Readout {
+  readonly zeroToOne: number;
+  readonly oneToZero: number;
+}
 
 /** Measures a qubit in the computational basis and writes the outcome to a classical bit. */
 export interface Measurement {
   readonly kind: 'measure';
   readonly qubit: number;
   readonly bit: number;
+  readonly readout?: Readout;
 }
 
 /** A measurement whose outcome goes to a variable, and so into no key. */
@@ -14,6 +21,7 @@ export interface VariableMeasurement {
   readonly kind: 'measure-variable';
   readonly qubit: number;
   readonly variable: number;
+  readonly readout?: Readout;
 }
 
 /** Measures a qubit, forgets the outcome, and leaves the qubit as 0. */
@@ -142,6 +150,7 @@ export function mapQubits(instruction: Instruction, qubits: readonly number[]): 
       ...instruction,
       targets: instruction.targets.map((target) => qubits[target]),
       controls: instruction.controls.map(({ qubit, value }) => ({ qubit: qubits[qubit], value })),
+      ...(instruction.call && { call: mapCall(instruction.call, qubits) }),
     };
   }
   if ('qubit' in instruction) return { ...instruction, qubit: qubits[instruction.qubit] };
@@ -150,4 +159,9 @@ export function mapQubits(instruction: Instruction, qubits: readonly number[]): 
   if (instruction.kind === 'while') return { ...instruction, body };
   const otherwise = instruction.otherwise.map((inner) => mapQubits(inner, qubits));
   return { ...instruction, body, otherwise };
+}
+
+function mapCall(call: Call, qubits: readonly number[]): Call {
+  const inner = call.inner && mapCall(call.inner, qubits);
+  return { ...call, qubits: call.qubits.map((qubit) => qubits[qubit]), inner };
 }

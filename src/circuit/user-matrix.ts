@@ -12,31 +12,31 @@ export type MatrixLike = readonly (readonly ComplexLike[])[] | { toArray(): unkn
 /** How far an entry of M M† may be from the identity's. */
 const UNITARITY_TOLERANCE = 1e-8;
 
-/** A checked copy of a caller's unitary matrix on the given number of targets. */
-export function readUnitary(input: unknown, targets: number): Matrix {
+/** A checked copy of a caller's matrix on the given number of targets. Errors start with `name`. */
+export function readMatrix(name: string, input: unknown, targets: number): Matrix {
   const dimension = 2 ** targets;
   const shape = `a matrix on ${plural(targets, 'target')} is ${dimension}x${dimension}`;
-  const rows = isMathjsMatrix(input) ? input.toArray() : input;
+  const rows = rowsOf(input);
   if (!Array.isArray(rows)) {
     throw new ArgumentError(
-      `unitary: the matrix must be an array of rows or a mathjs matrix, not ${describeValue(rows)}`,
+      `${name}: the matrix must be an array of rows or a mathjs matrix, not ${describeValue(rows)}`,
     );
   }
   if (rows.length !== dimension) {
-    throw new ArgumentError(`unitary: the matrix has ${plural(rows.length, 'row')}; ${shape}`);
+    throw new ArgumentError(`${name}: the matrix has ${plural(rows.length, 'row')}; ${shape}`);
   }
 
   const matrix = new Float64Array(2 * dimension * dimension);
   for (let row = 0; row < dimension; row++) {
     const entries: unknown = rows[row];
     if (!Array.isArray(entries) || entries.length !== dimension) {
-      throw new ArgumentError(`unitary: row ${row} is ${describeValue(entries)}; ${shape}`);
+      throw new ArgumentError(`${name}: row ${row} is ${describeValue(entries)}; ${shape}`);
     }
     for (let column = 0; column < dimension; column++) {
       const [re, im] = partsOf(entries[column]);
       if (!isFiniteNumber(re) || !isFiniteNumber(im)) {
         throw new ArgumentError(
-          `unitary: the entry in row ${row}, column ${column} is ` +
+          `${name}: the entry in row ${row}, column ${column} is ` +
             `${describeValue(entries[column])}; ` +
             'write a finite number, or two of them as [re, im] or { re, im }',
         );
@@ -45,7 +45,17 @@ export function readUnitary(input: unknown, targets: number): Matrix {
       matrix[2 * (row * dimension + column) + 1] = im;
     }
   }
+  return matrix;
+}
 
+/** A mathjs matrix as an array of rows. Anything else is left as it is. */
+export function rowsOf(input: unknown): unknown {
+  return isMathjsMatrix(input) ? input.toArray() : input;
+}
+
+/** A checked copy of a caller's unitary matrix on the given number of targets. */
+export function readUnitary(input: unknown, targets: number): Matrix {
+  const matrix = readMatrix('unitary', input, targets);
   const error = unitarityError(matrix);
   if (error > UNITARITY_TOLERANCE || Number.isNaN(error)) {
     throw new ArgumentError(

@@ -56,11 +56,13 @@ export function formatSweepTable(
 
 type Row = [name: string, byObservable: number[]];
 
-function expectationRows({ expectation = [], gradient = [] }: RunResult): Row[] {
+function expectationRows({ expectation = [], standardError, gradient = [] }: RunResult): Row[] {
   const gradients = [gradient].flat();
   const derivatives = Object.keys(gradients[0] ?? {}).map((name): Row => [
     `d/d${name}`,
     gradients.map((each) => each[name]),
   ]);
-  return [['expectation', [expectation].flat()], ...derivatives];
+  const errors: Row[] =
+    standardError === undefined ? [] : [['standard error', [standardError].flat()]];
+  return [['expectation', [expectation].flat()], ...errors, ...derivatives];
 }

@@ -15,6 +15,7 @@ import {
 import { formatResult, formatSweep } from './format-result.js';
 import { notify, onWarning } from './notify.js';
 import { PLACEMENT_FLAGS } from './placement-flags.js';
+import { readNoise } from './read-noise.js';
 import { PARAM_FLAG, readProgram } from './read-program.js';
 import { parseSweep } from './read-sweep.js';
 
@@ -27,6 +28,7 @@ const FLAGS = {
   observable: repeatedFlag(textFlag('TEXT|@FILE', "An expectation value, such as of 'Z0 Z1 - X2'")),
   gradient: switchFlag("Its derivative by each of the program's real inputs"),
   sweep: textFlag('FILE', 'Run once for each set of inputs in this JSON or CSV file'),
+  noise: textFlag('FILE', 'A noise model in JSON'),
   param: PARAM_FLAG,
   load: textFlag('FILE', 'Start from a saved state'),
   save: textFlag('FILE', "Save the state before the final measurements; .npy is NumPy's format"),
@@ -40,7 +42,7 @@ const USAGE = 'qsim run FILE [flags]';
 /** `qsim run`. Resolves to the text for stdout. */
 export async function runCommand(words: readonly string[], signal: AbortSignal): Promise<string> {
   const { values, operands } = parseFlags(words, FLAGS);
-  const { help, json, param: params, observable: observables, sweep, ...options } = values;
+  const { help, json, param: params, observable: observables, sweep, noise, ...options } = values;
   if (help) {
     return [
       `Usage: ${USAGE}`,
@@ -59,6 +61,7 @@ export async function runCommand(words: readonly string[], signal: AbortSignal):
   const observable = observables && (await readObservableFlags(observables, signal));
   const table = sweep === undefined ? undefined : await readProgram(sweep, signal);
   const points = table && parseSweep(table.text, table.file);
+  const model = noise === undefined ? undefined : await readNoise(noise, signal);
   const startedAt = performance.now();
   const openValues = options.gradient ? new Map<string, number>() : undefined;
   const circuit = parseProgram(text, { file, params, onWarning }, openValues);
@@ -67,6 +70,7 @@ export async function runCommand(words: readonly string[], signal: AbortSignal):
     ...options,
     params: Object.fromEntries(openValues ?? []),
     observable,
+    noise: model,
     signal,
   };
   if (points) {

@@ -24,7 +24,7 @@ import {
   type LikelyOutcome,
 } from '../statevec/outcomes.js';
 import { PauliSums } from '../statevec/pauli-sums.js';
-import type { ChanceStop } from '../statevec/stops.js';
+import { describeChance, type Chance } from '../statevec/stops.js';
 import type { StoredQubits } from '../statevec/stored-qubits.js';
 import { checkIndices, readAmplitudes, type IndexedAmplitude } from './amplitudes.js';
 
@@ -57,6 +57,8 @@ export interface Found {
   mostLikely?: LikelyOutcome[];
   /** An array for an array of observables, as is `gradient`. */
   expectation?: number | number[];
+  /** Present where shots branch, which makes `expectation` their mean. */
+  standardError?: number | number[];
   gradient?: Gradient | Gradient[];
 }
 
@@ -71,7 +73,7 @@ export interface Reader {
   /** How to plan the circuit's gates so that the readings cost least. */
   readonly planning: PlanOptions;
   /** Present if a reading needs one final state. */
-  readonly onChance?: (stop: ChanceStop) => never;
+  readonly onChance?: (chance: Chance) => never;
   /** With a gradient, this uses the state up. */
   read(point: Point): Promise<Found>;
 }
@@ -155,20 +157,29 @@ export class Readings {
       }
       return found;
     };
+    const needsOneState = this.#hasGradient
+      ? 'gradient'
+      : this.#asked.find((name) => name !== 'observable');
     return {
       planning: { schedules, flushPhases: sums.flipsQubits },
-      onChance: this.isEmpty ? undefined : (stop) => refuseBranching(this.#asked[0], stop),
+      onChance:
+        needsOneState === undefined
+          ? undefined
+          : (chance) => refuseBranching(needsOneState, chance),
       read,
     };
   }
 }
 
 /** Where chance decides how a shot goes on, there is no one state to read. */
-function refuseBranching(reading: string, { kind, qubit }: ChanceStop): never {
-  const what = kind === 'reset' ? 'reset' : 'mid-circuit measurement';
+function refuseBranching(reading: string, { kind, qubit }: Chance): never {
+  const remedy =
+    kind === 'noise' || kind === 'readout'
+      ? 'leave out the noise'
+      : "follow one history with StateVector's apply";
   throw new ArgumentError(
     `${reading} ${reading.endsWith('s') ? 'need' : 'needs'} one final state, ` +
-      `but the shots branch at a ${what} of qubit ${qubit}.\n` +
-      "  Ask for shots instead, or follow one history with StateVector's apply.",
+      `but the shots branch at ${describeChance({ kind, qubit })}.\n` +
+      `  Ask for shots or an expectation value instead, or ${remedy}.`,
   );
 }

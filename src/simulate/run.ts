@@ -2,16 +2,19 @@ import { setImmediate } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { Circuit } from '../circuit/circuit.js';
 import { Execution } from '../circuit/execution.js';
+import type { NoiseModel } from '../circuit/noise/model.js';
 import type { ParameterValues } from '../circuit/parameters.js';
 import { PLACEMENT_OPTION_NAMES, checkOptionNames } from '../devices/options.js';
 import type { Precision, ShardInfo } from '../devices/placement-types.js';
 import { place, warn, type PlacementOptions } from '../devices/placement.js';
 import { ArgumentError } from '../errors.js';
 import { checkCircuit, checkSeed, checkShots } from '../statevec/arguments.js';
-import { histories, type Ending } from '../statevec/branching.js';
+import { histories } from '../statevec/branching.js';
 import { Counts } from '../statevec/counts.js';
 import { Engine } from '../statevec/engine.js';
 import { StoredQubits } from '../statevec/stored-qubits.js';
+import { countShots } from './count-shots.js';
+import { Findings } from './findings.js';
 import { checkPoints } from './points.js';
 import { qubitsToStore } from './qubits-to-store.js';
 import { READING_NAMES, Readings, type Found, type ReadingOptions } from './readings.js';
@@ -22,6 +25,7 @@ import {
   startWithFiles,
   type StateFileOptions,
 } from './state-files.js';
+import { copyData, withNoise } from './with-noise.js';
 
 export const DEFAULT_SHOTS = 1024;
 
@@ -32,6 +36,8 @@ export interface RunOptions extends PlacementOptions, ReadingOptions, StateFileO
   readonly seed?: number;
   /** A value for each of the circuit's parameters. */
   readonly params?: ParameterValues;
+  /** Errors after gates and in measurements, which each shot draws for itself. */
+  readonly noise?: NoiseModel;
   /** Stops the run, which frees the state and rejects with the signal's reason. */
   readonly signal?: AbortSignal;
 }
@@ -70,6 +76,7 @@ const OPTION_NAMES = [
   'seed',
   'params',
   ...READING_NAMES,
+  'noise',
   'signal',
   'load',
   'save',
@@ -102,7 +109,7 @@ export async function simulate(
   checkCircuit(circuit, 'run');
   checkOptionNames(options, OPTION_NAMES);
   const { params = {} } = options;
-  const [result] = await simulatePoints(circuit, [params], options, context);
+  const [result] = await simulatePoints(circuit, [copyData(params)], options, context);
   return result;
 }
 
@@ -137,7 +144,8 @@ async function simulatePoints(
   );
   if (points.length === 0) return [];
   const isSweep = points.length > 1;
-  const circuit = isSweep ? new Circuit(given.qubits).append(given) : given;
+  const noisy = options.noise === undefined ? undefined : await withNoise(given, options.noise);
+  const circuit = noisy?.circuit ?? (isSweep ? new Circuit(given.qubits).append(given) : given);
   let next = readings.prepare(circuit, points[0]);
   const { bound } = await next;
   const placementOptions = await placementWithFiles({ load, save }, bound.qubits, placementAsked);
@@ -148,7 +156,7 @@ async function simulatePoints(
 
   const size = stored.count + readings.spareQubits;
   const { placement, notices } = await place(size, placementOptions);
-  notify(notices);
+  notify([...(noisy?.notices ?? []), ...notices]);
   const engine = await Engine.create(size, placement);
   try {
     notify(engine.notices);
@@ -157,8 +165,8 @@ async function simulatePoints(
     await startWithFiles(engine, { load, save }, signal);
     const reader = readings.readerOf(engine, stored, signal, isSweep);
     const { planning } = reader;
-    const onChance = save ? refuseSave : reader.onChance;
-    const walk = { stored, shots: shots ?? 1, seed, signal, copyBytes, planning, onChance };
+    const walk = { stored, shots: shots ?? DEFAULT_SHOTS, seed, signal, copyBytes, planning };
+    const counting = { engine, stored, signal, qubitReadings: noisy?.qubitReadings };
     const results: RunResult[] = [];
     let allocatedAt = performance.now();
     for (;;) {
@@ -170,17 +178,21 @@ async function simulatePoints(
         next.catch(() => undefined);
       }
       const counts = new Counts();
-      let found: Found = {};
+      const findings = new Findings(reader);
+      const onChance = save ? refuseSave : findings.onChance;
+      const start = new Execution(point.bound);
       let sampleMs = 0;
-      for await (const ending of histories(engine, new Execution(point.bound), walk)) {
+      for await (const ending of histories(engine, start, { ...walk, onChance })) {
         const endedAt = performance.now();
-        if (shots) await countShots(ending, counts, engine, stored, signal);
-        found = await reader.read(point);
+        if (shots) await countShots(ending, counts, counting);
+        await findings.read(point, ending.shots);
         if (save) await engine.save(save, signal);
         sampleMs += performance.now() - endedAt;
       }
       const simulateMs = performance.now() - allocatedAt - sampleMs;
+      const found = findings.finish();
       const outputs = {
+        ...(found.standardError !== undefined && { seed, shots: walk.shots }),
         ...(shots !== undefined && { seed, shots, counts: counts.toObject() }),
         ...found,
       };
@@ -209,24 +221,6 @@ async function simulatePoints(
     }
   } finally {
     await engine.dispose();
-  }
-}
-
-/** Draws the final measurements of the shots that share a history. */
-async function countShots(
-  { execution, shots, sampleKey }: Ending,
-  counts: Counts,
-  engine: Engine,
-  stored: StoredQubits,
-  signal: AbortSignal | undefined,
-): Promise<void> {
-  const keyOf = (index: number) => execution.keyOf(stored.bitsOf(index));
-  if (!execution.samplesAllQubits && execution.finalQubits.length === 0) {
-    return counts.add(keyOf(0), shots);
-  }
-  for await (const indices of engine.sample(shots, sampleKey)) {
-    counts.addIndices(indices, keyOf);
-    signal?.throwIfAborted();
   }
 }
 

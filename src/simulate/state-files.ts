@@ -4,7 +4,7 @@ import type { PlacementOptions } from '../devices/options.js';
 import { ArgumentError } from '../errors.js';
 import { checkPath } from '../statevec/arguments.js';
 import type { Engine } from '../statevec/engine.js';
-import type { ChanceStop } from '../statevec/stops.js';
+import { describeChance, type Chance } from '../statevec/stops.js';
 
 export interface StateFileOptions {
   /** The path of a saved state to start from, in place of |0...0>. */
@@ -55,10 +55,9 @@ export async function startWithFiles(
   if (load !== undefined) await engine.startFrom(load, signal);
 }
 
-export function refuseSave({ kind, qubit }: ChanceStop): never {
-  const what = kind === 'reset' ? 'reset' : 'mid-circuit measurement';
+export function refuseSave(chance: Chance): never {
   throw new ArgumentError(
-    `a save needs one final state, but the shots branch at a ${what} of qubit ${qubit}.\n` +
+    `a save needs one final state, but the shots branch at ${describeChance(chance)}.\n` +
       "  Follow one history with StateVector's apply, and save that.",
   );
 }

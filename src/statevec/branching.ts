@@ -8,11 +8,20 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Execution } from '../circuit/execution.js';
 import type { PlanOptions } from '../plan/plan.js';
+import type { Gate } from '../circuit/gate.js';
 import type { Copies, Copy } from './copies.js';
 import type { Engine } from './engine.js';
-import { firstKey, keyAfter, splitShots, type HistoryKey } from './history.js';
-import { applyOutcome, weighOutcomes, type ChanceStop } from './stops.js';
+import { firstKey, type HistoryKey } from './history.js';
+import {
+  applyOutcome,
+  branchesOf,
+  restoreLength,
+  type Branch,
+  type Chance,
+  type ChanceStop,
+} from './stops.js';
 import type { StoredQubits } from './stored-qubits.js';
+import { Trajectory } from './trajectory.js';
 
 /** Steps that need no device would keep the event loop, and so an interrupt, waiting. */
 const LONGEST_BUSY_MS = 20;
@@ -28,8 +37,8 @@ export interface BranchingOptions {
   readonly copyBytes?: number;
   /** How the gates are planned. */
   readonly planning?: PlanOptions;
-  /** Called at each stop that has several possible outcomes, whether or not the shots part. */
-  readonly onChance?: (stop: ChanceStop) => void;
+  /** Called wherever there are several possible outcomes, whether or not the shots part. */
+  readonly onChance?: (chance: Chance) => void;
 }
 
 /** The end of one history. The engine holds its state until the walk goes on. */
@@ -38,13 +47,7 @@ export interface Ending {
   readonly shots: number;
   /** What to sample the final measurements with. */
   readonly sampleKey: readonly number[];
-}
-
-/** One outcome of a stop, and the shots that had it. */
-interface Branch {
-  readonly outcome: number;
-  readonly weight: number;
-  readonly shots: number;
+  readonly key: HistoryKey;
 }
 
 interface Fork {
@@ -52,8 +55,7 @@ interface Fork {
   readonly depth: number;
   readonly stop: ChanceStop;
   /** At the stop, before its outcome is known. */
-  readonly execution: Execution;
-  readonly key: HistoryKey;
+  readonly trajectory: Trajectory;
   readonly copy: Copy | undefined;
   /** The one to take next is last. */
   readonly waiting: Branch[];
@@ -76,18 +78,20 @@ class Walk {
   readonly #path: Branch[] = [];
   readonly #forks: Fork[] = [];
   readonly #copies: Copies;
-  #execution: Execution;
-  #key: HistoryKey;
+  readonly #start: Trajectory;
+  #trajectory: Trajectory;
   #restedAt = performance.now();
 
   constructor(
     private readonly engine: Engine,
-    private readonly start: Execution,
+    start: Execution,
     private readonly options: BranchingOptions,
   ) {
     this.#copies = engine.newCopies(options.copyBytes);
-    this.#execution = start.clone();
-    this.#key = firstKey(options.seed);
+    const { shots, seed, onChance } = options;
+    const onNoise = ({ targets }: Gate) => onChance?.({ kind: 'noise', qubit: targets[0] });
+    this.#start = new Trajectory(start, shots, firstKey(seed), onNoise);
+    this.#trajectory = this.#start.clone();
   }
 
   async *endings(): AsyncGenerator<Ending> {
@@ -96,23 +100,21 @@ class Walk {
         for (let stop = await this.#advance(); stop; stop = await this.#advance()) {
           await this.#decide(stop);
         }
-        const sampleKey = this.#path.length === 0 ? [this.options.seed] : this.#key;
-        yield { execution: this.#execution, shots: this.#shots, sampleKey };
+        const { execution, shots, key, isShort } = this.#trajectory;
+        if (isShort) await restoreLength(this.engine);
+        const sampleKey = this.#path.length === 0 ? [this.options.seed] : key;
+        yield { execution, shots, sampleKey, key };
       } while (await this.#turnBack());
     } finally {
       this.#copies.drop();
     }
   }
 
-  get #shots(): number {
-    return (this.#path.at(-1) ?? this.options).shots;
-  }
-
   /** Runs the gates up to the next stop, or to the end. */
   async #advance(): Promise<ChanceStop | undefined> {
     const { stored, signal, planning } = this.options;
     for (;;) {
-      const { gates, stop } = this.#execution.advance();
+      const { gates, stop } = this.#trajectory.advance();
       for (let first = 0; first < gates.length; first += BATCH_GATES) {
         const batch = stored.renumber(gates.slice(first, first + BATCH_GATES));
         await this.engine.apply(batch, { ...planning, signal });
@@ -128,19 +130,15 @@ class Walk {
 
   /** Shares the shots out among a stop's outcomes, and goes on with the fewest. */
   async #decide(stop: ChanceStop): Promise<void> {
-    const weights = await weighOutcomes(this.engine, this.options.stored, stop);
-    if (weights.filter((weight) => weight > 0).length > 1) this.options.onChance?.(stop);
-    const waiting = splitShots(this.#shots, weights, this.#key)
-      .map((shots, outcome) => ({ outcome, weight: weights[outcome], shots }))
-      .filter(({ shots }) => shots > 0)
-      .sort((a, b) => b.shots - a.shots);
+    const branches = await branchesOf(this.engine, this.options.stored, stop, this.#trajectory);
+    if (branches.filter(({ weight }) => weight > 0).length > 1) this.options.onChance?.(stop);
+    const waiting = branches.filter(({ shots }) => shots > 0).sort((a, b) => b.shots - a.shots);
     const first = waiting.pop()!;
     if (waiting.length > 0) {
       this.#forks.push({
         depth: this.#path.length,
         stop,
-        execution: this.#execution.clone(),
-        key: this.#key,
+        trajectory: this.#trajectory.clone(),
         copy: await this.#copies.save(this.#forks.length),
         waiting,
       });
@@ -154,7 +152,6 @@ class Walk {
     if (fork === undefined) return false;
     await this.#returnTo(fork);
     this.#path.length = fork.depth;
-    this.#key = fork.key;
     const branch = fork.waiting.pop()!;
     if (fork.waiting.length === 0) this.#forks.pop();
     await this.#take(fork.stop, branch);
@@ -166,7 +163,7 @@ class Walk {
     const base = this.#forks.findLast(({ copy }) => copy !== undefined);
     if (base?.copy) this.#copies.restore(base.copy);
     else await this.engine.reset();
-    this.#execution = (base?.execution ?? this.start).clone();
+    this.#trajectory = (base?.trajectory ?? this.#start).clone();
     let stop = base?.stop ?? (await this.#advance());
     for (const branch of this.#path.slice(base?.depth ?? 0, depth)) {
       await this.#follow(stop!, branch);
@@ -176,12 +173,11 @@ class Walk {
 
   #take(stop: ChanceStop, branch: Branch): Promise<void> {
     this.#path.push(branch);
-    this.#key = keyAfter(this.#key, branch.outcome);
     return this.#follow(stop, branch);
   }
 
   #follow(stop: ChanceStop, branch: Branch): Promise<void> {
-    this.#execution.resolve(branch.outcome === 0 ? 0 : 1);
+    this.#trajectory.take(stop, branch);
     return applyOutcome(this.engine, this.options.stored, stop, branch);
   }
 }

@@ -5,7 +5,7 @@
 export type HistoryKey = readonly [number, number];
 
 /** What a key is hashed with: each use has random numbers of its own. */
-const USE = { outcome: 0, coins: 1, half: 2 };
+const USE = { outcome: 0, coins: 1, half: 2, draws: 3, readout: 4 };
 const ROTATIONS = [13, 15, 26, 6, 17, 29, 16, 24];
 /** A point of [0, 1) has this many random bits. */
 const POINT_BITS = 64;
@@ -16,6 +16,37 @@ export function firstKey(seed: number): HistoryKey {
 
 export function keyAfter(key: HistoryKey, outcome: number): HistoryKey {
   return threefry(key, USE.outcome, outcome);
+}
+
+/** What the readout errors of a batch's shots in one basis state are drawn with. */
+export function readoutKey(key: HistoryKey, batch: number, index: number): HistoryKey {
+  return threefry(threefry(key, USE.readout, batch), index % 2 ** 32, Math.floor(index / 2 ** 32));
+}
+
+/** One of a key's numbered streams, for chances that are known exactly and so cannot be rounded. */
+export class Draws {
+  readonly #key: HistoryKey;
+  #used = 0;
+
+  constructor(key: HistoryKey, stream: number) {
+    this.#key = threefry(key, USE.draws, stream);
+  }
+
+  /** 53 random bits in [0, 1). */
+  uniform(): number {
+    const [high, low] = threefry(this.#key, this.#used++, 0);
+    return (high * 2 ** 21 + (low >>> 11)) / 2 ** 53;
+  }
+
+  /** How many trials succeed. It skips from one success to the next, so rare ones cost little. */
+  successes(trials: number, chance: number): number {
+    if (chance === 0 || chance === 1) return chance * trials;
+    const logOfFailure = Math.log1p(-chance);
+    for (let found = 0, left = trials; ; found++) {
+      left -= 1 + Math.floor(Math.log1p(-this.uniform()) / logOfFailure);
+      if (left < 0) return found;
+    }
+  }
 }
 
 /**

@@ -3,6 +3,7 @@ import { cpuInstructionSets } from '../../src/devices/addon.js';
 import { cpuTargets, type Target } from '../support/targets.js';
 import { amplitudesSuite } from './amplitudes-suite.js';
 import { dynamicSuite } from './dynamic-suite.js';
+import { noiseSuite } from './noise-suite.js';
 import { observationSuite } from './observation-suite.js';
 import { samplingSuite } from './sampling-suite.js';
 import { variationalSuite } from './variational-suite.js';
@@ -22,6 +23,7 @@ export function conformanceSuite(
     dynamicSuite(name, targets, mostQubits);
     observationSuite(name, targets, mostQubits);
     variationalSuite(name, targets, mostQubits);
+    noiseSuite(name, targets, mostQubits);
   });
 }
 

@@ -51,7 +51,8 @@ export function evolve(initial: Float64Array, steps: readonly Step[]): Float64Ar
   return state;
 }
 
-function applyOperator(state: Float64Array, { rows, targets, ones, zeros }: Operator): void {
+/** Changes `state` in place. */
+export function applyOperator(state: Float64Array, { rows, targets, ones, zeros }: Operator): void {
   const maskOf = (qubits: readonly number[]) =>
     qubits.reduce((mask, qubit) => mask | (1 << qubit), 0);
   const [involved, required] = [maskOf([...targets, ...ones, ...zeros]), maskOf(ones)];

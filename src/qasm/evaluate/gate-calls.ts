@@ -6,6 +6,7 @@ import type { AnyGate, Definition } from '../gates/definition.js';
 import { findRepeat } from '../repeats.js';
 import { explainComma } from '../syntax/hints.js';
 import { nameOf, type GateCall } from '../syntax/tree.js';
+import { recordCall } from './call-records.js';
 import { convert } from './casts.js';
 import type { Context } from './context.js';
 import { evaluateAll } from './expressions.js';
@@ -54,7 +55,10 @@ export function runCall(context: Context, call: GateCall): void {
         const problem = `${qubit} is given to ${name} twice; its qubits must differ`;
         return context.fault(operands[repeat].offset, problem);
       }
-      if (modifiers.length === 0) expand(context, definition, angles, qubits, origin);
+      if (modifiers.length === 0)
+        recordCall(context, definition, qubits, () =>
+          expand(context, definition, angles, qubits, origin),
+        );
       else
         withModifiers(context, modifiers, qubits, (own) =>
           expand(context, definition, angles, own, origin),

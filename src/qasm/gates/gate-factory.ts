@@ -1,5 +1,5 @@
 import type { Expression } from '../../circuit/expression.js';
-import type { Control } from '../../circuit/gate.js';
+import type { Call, Control } from '../../circuit/gate.js';
 import type { Site } from '../../circuit/site.js';
 import type { AnyGate, Part } from './definition.js';
 
@@ -12,6 +12,7 @@ const NONE: readonly never[] = [];
 export class GateFactory {
   readonly #loneTargets = new Map<number, readonly number[]>();
   readonly #loneControls = new Map<number, readonly Control[]>();
+  readonly #calls = new Map<string, Call>();
 
   /** One part of a built-in gate that is called with `angles` on `qubits`. */
   make(
@@ -33,6 +34,17 @@ export class GateFactory {
     return values.every(Number.isFinite)
       ? { kind: 'gate', name, params: values, targets, controls }
       : { kind: 'computed-gate', name, params, targets, controls, site: site() };
+  }
+
+  /** The record of a call of a built-in gate. */
+  call(name: string, qubits: readonly number[], gates: number): Call {
+    const key = `${name} ${gates} ${qubits.join()}`;
+    let call = this.#calls.get(key);
+    if (call === undefined) {
+      call = { name, qubits, gates };
+      this.#calls.set(key, call);
+    }
+    return call;
   }
 
   /** The first of `qubits` as controls, one for each of `values`. */

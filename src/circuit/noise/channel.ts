@@ -1,0 +1,42 @@
+// Channels in the form in which shots follow them. Outcome 0 is the usual one.
+
+import type { Gate, Matrix } from '../gate.js';
+
+interface Outcomes {
+  readonly qubits: number;
+  /** The probability of an outcome other than 0, or a bound on it that holds for every state. */
+  readonly chance: number;
+}
+
+/** A random choice among unitary gates, which the state has no say in. */
+export interface Mixture extends Outcomes {
+  readonly kind: 'mixture';
+  /** Turns a uniform number in [0, 1) into an outcome other than 0. */
+  pick(uniform: number): number;
+  gatesOf(outcome: number, targets: readonly number[]): readonly Gate[];
+}
+
+/** Kraus operators K, of which a state s takes each with the probability |K s|². */
+export interface Jumps extends Outcomes {
+  readonly kind: 'jumps';
+  readonly operators: readonly Matrix[];
+  /** Pauli strings on the channel's qubits: X where only `flips` has a bit, Z for `signs`, or Y. */
+  readonly strings: readonly { readonly flips: number; readonly signs: number }[];
+  /** For each operator, K†K as a weight for each string. */
+  readonly effects: readonly (readonly number[])[];
+}
+
+export type Channel = Mixture | Jumps;
+
+/** A channel in its place among a circuit's gates. A shot replaces it by what it draws. */
+export interface NoiseGate extends Gate {
+  readonly channel: Channel;
+}
+
+export function isNoise(gate: Gate): gate is NoiseGate {
+  return gate.name === 'noise';
+}
+
+export function noiseGate(channel: Channel, targets: readonly number[]): NoiseGate {
+  return { kind: 'gate', name: 'noise', params: [], targets, controls: [], channel };
+}

@@ -1,0 +1,111 @@
+// Channels given by Kraus operators.
+
+import type { Matrix } from '../gate.js';
+import type { Channel } from './channel.js';
+import { unitaryMixture } from './mixtures.js';
+
+/** An entry this small beside its matrix's mean diagonal entry is rounding error. */
+const NEGLIGIBLE = 1e-15;
+
+/** The largest magnitude among the entries of (the sum of K†K) - I: zero for a channel. */
+export function completenessError(operators: readonly Matrix[], qubits: number): number {
+  const sum = operators
+    .map((operator) => effectOf(operator, 2 ** qubits))
+    .reduce((total, effect) => total.map((part, at) => part + effect[at]));
+  return Math.max(...distancesFromIdentity(sum, 2 ** qubits, 1).flat());
+}
+
+/** The channel of complete operators. If all are multiples of unitaries, it is a mixture. */
+export function krausChannel(given: readonly Matrix[], qubits: number): Channel {
+  const size = 2 ** qubits;
+  const parts = given
+    .map((operator) => ({ operator, effect: effectOf(operator, size) }))
+    .map((part) => ({ ...part, mean: weightOf(part.effect, size, { flips: 0, signs: 0 }) }))
+    .filter(({ mean }) => mean > 0)
+    .sort((a, b) => b.mean - a.mean);
+  const isUnitary = ({ effect, mean }: (typeof parts)[number]) =>
+    Math.max(...distancesFromIdentity(effect, size, mean).flat()) <= NEGLIGIBLE * mean;
+  if (parts.every(isUnitary)) {
+    return unitaryMixture(
+      qubits,
+      parts.map(({ operator, mean }) => operator.map((part) => part / Math.sqrt(mean))),
+      parts.map(({ mean }) => mean),
+    );
+  }
+  const strings = Array.from({ length: size * size }, (_, at) => ({
+    flips: at % size,
+    signs: Math.floor(at / size),
+  })).filter((string) =>
+    parts.some(({ effect, mean }) => Math.abs(weightOf(effect, size, string)) > NEGLIGIBLE * mean),
+  );
+  // No eigenvalue of I - K†K is larger than its largest row sum.
+  const rowSums = distancesFromIdentity(parts[0].effect, size, 1).map((row) =>
+    row.reduce((sum, entry) => sum + entry),
+  );
+  return {
+    kind: 'jumps',
+    qubits,
+    chance: Math.min(1, Math.max(...rowSums)),
+    operators: parts.map(({ operator }) => operator),
+    strings,
+    effects: parts.map(({ effect }) => strings.map((string) => weightOf(effect, size, string))),
+  };
+}
+
+/**
+ * With the probability `reset`, a qubit becomes 1 (in the share `excited`) or 0. The off-diagonal
+ * entries shrink by the factor `coherence`, which is at most sqrt(1 - reset).
+ */
+export function relaxation(reset: number, excited: number, coherence: number): Channel {
+  const [up, down] = [reset * excited, reset * (1 - excited)];
+  const zeroStays = Math.sqrt(1 - up);
+  const oneStays = zeroStays > 0 ? Math.min(coherence / zeroStays, Math.sqrt(1 - down)) : 0;
+  const dephased = Math.max(0, 1 - down - oneStays ** 2);
+  const real = (...entries: number[]) => Float64Array.from(entries.flatMap((re) => [re, 0]));
+  const operators = [
+    real(zeroStays, 0, 0, oneStays),
+    real(0, 0, 0, dephased > NEGLIGIBLE ? Math.sqrt(dephased) : 0),
+    real(0, Math.sqrt(down), 0, 0),
+    real(0, 0, Math.sqrt(up), 0),
+  ];
+  return krausChannel(operators, 1);
+}
+
+/** K†K. */
+function effectOf(operator: Matrix, size: number): Matrix {
+  const effect = new Float64Array(operator.length);
+  for (let row = 0, at = 0; row < size; row++) {
+    for (let column = 0; column < size; column++, at += 2) {
+      for (let inner = 0; inner < size; inner++) {
+        const [a, b] = [2 * (inner * size + row), 2 * (inner * size + column)];
+        effect[at] += operator[a] * operator[b] + operator[a + 1] * operator[b + 1];
+        effect[at + 1] += operator[a] * operator[b + 1] - operator[a + 1] * operator[b];
+      }
+    }
+  }
+  return effect;
+}
+
+/** The magnitudes of the entries of `matrix` - `multiple` I, by rows. */
+function distancesFromIdentity(matrix: Matrix, size: number, multiple: number): number[][] {
+  return Array.from({ length: size }, (_, row) =>
+    Array.from({ length: size }, (_, column) => {
+      const at = 2 * (row * size + column);
+      return Math.hypot(matrix[at] - (row === column ? multiple : 0), matrix[at + 1]);
+    }),
+  );
+}
+
+/** The weight of a Pauli string P in a Hermitian matrix M: the trace of M P, over `size`. */
+function weightOf(matrix: Matrix, size: number, string: { flips: number; signs: number }): number {
+  const { flips, signs } = string;
+  const ones = (bits: number) => bits.toString(2).replaceAll('0', '').length;
+  let trace = 0;
+  for (let row = 0; row < size; row++) {
+    // P takes the basis state `row` to `row ^ flips`, times this power of i.
+    const power = (ones(flips & signs) + 2 * ones(row & signs)) % 4;
+    const at = 2 * (row * size + (row ^ flips));
+    trace += [matrix[at], -matrix[at + 1], -matrix[at], matrix[at + 1]][power];
+  }
+  return trace / size;
+}

@@ -1,0 +1,102 @@
+// The way through a circuit of the shots that share a history.
+//
+// Noise is drawn here, on the host. A channel becomes a stop only where the shots really part, or
+// where one of them may take a jump whose probability depends on the state. Everywhere else it
+// leaves plain gates, or none, in a long stretch that the engine runs at once.
+
+import type { Execution, Stop } from '../circuit/execution.js';
+import type { Gate, Matrix } from '../circuit/gate.js';
+import { isNoise, type NoiseGate } from '../circuit/noise/channel.js';
+import { OPERATOR } from '../plan/lower.js';
+import { Draws, keyAfter, type HistoryKey } from './history.js';
+import type { Branch, ChanceStop, NoiseStop } from './stops.js';
+
+export class Trajectory {
+  /** What the execution last gave: gates, of which those from `next` on are left, then a stop. */
+  private stretch: { readonly gates: readonly Gate[]; readonly stop: Stop } | undefined;
+  private next = 0;
+  /** The gates of the outcome that was last taken. */
+  private owed: readonly Gate[] = [];
+  /** How many channels have been drawn with this key. */
+  private drawn = 0;
+  /** Whether Kraus operators have left the state shorter than 1. */
+  isShort = false;
+
+  constructor(
+    readonly execution: Execution,
+    public shots: number,
+    public key: HistoryKey,
+    private readonly onNoise?: (noise: NoiseGate) => void,
+  ) {}
+
+  clone(): Trajectory {
+    const execution = this.execution.clone();
+    return Object.assign(new Trajectory(execution, this.shots, this.key), this, { execution });
+  }
+
+  /** The gates up to the next stop, with what the shots drew in place of each channel. */
+  advance(): { gates: readonly Gate[]; stop: Stop | ChanceStop } {
+    const stretch = this.stretch ?? this.execution.advance();
+    if (this.stretch === undefined && !stretch.gates.some(isNoise)) return stretch;
+    this.stretch = stretch;
+    const gates = [...this.owed];
+    this.owed = [];
+    while (this.next < stretch.gates.length) {
+      const gate = stretch.gates[this.next++];
+      if (!isNoise(gate)) {
+        gates.push(gate);
+        continue;
+      }
+      const stop = this.draw(gate, gates);
+      if (stop) return { gates, stop };
+    }
+    [this.stretch, this.next] = [undefined, 0];
+    return { gates, stop: stretch.stop };
+  }
+
+  /** Goes on from a stop as the shots of one of its branches. */
+  take(stop: ChanceStop, { outcome, weight, shots }: Branch): void {
+    [this.shots, this.key, this.drawn] = [shots, keyAfter(this.key, outcome), 0];
+    if (stop.kind !== 'noise') return this.execution.resolve(outcome === 0 ? 0 : 1);
+    const { channel, targets } = stop.noise;
+    if (channel.kind === 'mixture') {
+      this.owed = channel.gatesOf(outcome, targets);
+    } else {
+      this.owed = [operatorGate(channel.operators[outcome], targets, weight)];
+      this.isShort = false;
+    }
+  }
+
+  /** Adds a channel's gates if they are sure to be the same for all the shots. */
+  private draw(noise: NoiseGate, gates: Gate[]): NoiseStop | undefined {
+    const { channel, targets } = noise;
+    if (channel.chance > 0) this.onNoise?.(noise);
+    const draws = new Draws(this.key, this.drawn++);
+    const unusual = draws.successes(this.shots, channel.chance);
+    if (channel.kind === 'jumps') {
+      if (unusual > 0) return { kind: 'noise', qubit: targets[0], noise, unusual };
+      // A shot gets this far no more often than the state's length squared, so it cannot underflow.
+      gates.push(operatorGate(channel.operators[0], targets));
+      this.isShort = true;
+      return undefined;
+    }
+    let outcome = 0;
+    if (unusual > 0) {
+      const picked = new Map<number, number>();
+      for (let shot = 0; shot < unusual; shot++) {
+        outcome = channel.pick(draws.uniform());
+        picked.set(outcome, (picked.get(outcome) ?? 0) + 1);
+      }
+      if (picked.get(outcome) !== this.shots)
+        return { kind: 'noise', qubit: targets[0], noise, unusual, picked };
+    }
+    for (const gate of channel.gatesOf(outcome, targets)) gates.push(gate);
+    return undefined;
+  }
+}
+
+/** Any matrix as a gate, scaled for a state that it would leave with the length squared `weight`. */
+export function operatorGate(matrix: Matrix, targets: readonly number[], weight = 1): Gate {
+  const scaled = weight === 1 ? matrix : matrix.map((part) => part / Math.sqrt(weight));
+  return { kind: 'gate', name: OPERATOR, params: [], targets, controls: [], matrix: scaled };
+}
