@@ -14,6 +14,7 @@ import type { Section, SectionName } from './sections/section.js';
 import { swap } from './sections/swap.js';
 import { startUp } from './sections/start-up.js';
 import { gradient, observable } from './sections/variational.js';
+import { tasks } from './sections/tasks.js';
 import type { Settings } from './settings.js';
 
 const FORMAT = 'qsim-benchmark-1';
@@ -29,6 +30,7 @@ export const SECTIONS: Readonly<Record<SectionName, Section<unknown>>> = {
   shards: growthWithShards,
   threads: growthWithThreads,
   accuracy,
+  tasks,
 };
 
 export interface Report extends Pick<Settings, 'qubits' | 'seed' | 'placement'> {

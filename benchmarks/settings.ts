@@ -19,6 +19,7 @@ import { STARTS, type Start } from './measure.js';
 import { PEER_KEYS, type PeerKey } from './peers.js';
 import type { Repeats } from './repeat.js';
 import { SECTION_NAMES, type SectionName } from './sections/section.js';
+import { TASK_NAMES, type TaskName } from './tasks.js';
 import {
   BASIS_CHOICES,
   familyWorkload,
@@ -52,6 +53,7 @@ export const FLAGS = {
   noPeers: switchFlag('Time qsim alone'),
   python: listFlag(textFlag('A,B,...', 'Pythons with peers; else $QSIM_BENCH_PYTHON or python3')),
   shots: numberFlag('N', 'For sampling; a million by default'),
+  tasks: choicesFlag(TASK_NAMES, 'all by default'),
   qubitCounts: countsFlag('For growth with qubits; by default four sizes up to --qubits'),
   shardCounts: countsFlag('For growth with shards; 1,2,4,8 by default'),
   threadCounts: countsFlag('For growth with threads; by default 1 and --threads'),
@@ -71,6 +73,7 @@ export interface Settings extends Repeats {
   readonly peers: readonly PeerKey[];
   readonly pythons: readonly string[];
   readonly shots: number;
+  readonly tasks: readonly TaskName[];
   readonly qubitCounts: readonly number[];
   readonly shardCounts: readonly number[];
   readonly threadCounts: readonly number[];
@@ -104,6 +107,7 @@ export async function settingsOf(flags: FlagValues<typeof FLAGS>): Promise<Setti
   return {
     ...{ sections, qubits, seed, bases, starts, runs, minTime, shots, placement },
     peers: flags.noPeers ? [] : (flags.peers ?? PEER_KEYS),
+    tasks: flags.tasks ?? TASK_NAMES,
     pythons: flags.python ?? (process.env.QSIM_BENCH_PYTHON ?? 'python3').split(','),
     qubitCounts:
       flags.qubitCounts ??

@@ -13,6 +13,7 @@ export const SECTION_NAMES = [
   'shards',
   'threads',
   'accuracy',
+  'tasks',
 ] as const;
 export type SectionName = (typeof SECTION_NAMES)[number];
 
