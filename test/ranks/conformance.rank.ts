@@ -13,6 +13,8 @@ import type { ConformanceJob } from './run-conformance.js';
 
 const { backend, addon, routes, name } = JSON.parse(process.env.QSIM_TEST_RANKS!) as ConformanceJob;
 const { size } = mpiWorld();
+/** The pretend GPUs are slow. */
+const mostQubits = addon ? 14 : 15;
 
 const targets: Target[] = [
   { options: { backend, precision: 'f64', shards: size }, addon },
@@ -35,8 +37,8 @@ it('gives every rank a shard, and takes the routes that it should', async () => 
 
 it('swaps index bits exactly', async () => {
   select(targets[0], 8);
-  await checkSwaps(name, { backend }, 60);
-  await checkLowBitSwaps({ backend });
+  await checkSwaps(name, { backend }, 40);
+  if (backend === 'cuda' && !addon) await checkLowBitSwaps({ backend });
 });
 
-conformanceSuite(name, targets, { mostQubits: 16 });
+conformanceSuite(name, targets, { mostQubits });

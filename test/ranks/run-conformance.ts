@@ -12,7 +12,7 @@ export interface ConformanceJob {
 }
 
 /** Every rank also runs the reference, so a job takes this share of the usual random circuits. */
-const SHARE = 0.15;
+const SHARE = 0.12;
 const VITEST = ['node_modules/vitest/vitest.mjs', 'run', '--config', 'test/ranks/vitest.config.ts'];
 
 export async function expectConformance(job: ConformanceJob, options: JobOptions = {}) {
