@@ -2,17 +2,17 @@
 
 import { afterAll, expect, it } from 'vitest';
 import { joinedRanks, mpiWorld } from '../../src/devices/launcher.js';
+import { place } from '../../src/devices/placement.js';
 import { describeRanks } from '../../src/devices/ranks/ring.js';
-import { StateVector } from '../../src/statevec/state-vector.js';
+import { Store } from '../../src/statevec/store.js';
 import { conformanceSuite } from '../conformance/suite.js';
 import { checkLowBitSwaps, checkSwaps } from '../devices/swap-property.js';
 import { range } from '../support/random.js';
 import { select, type Target } from '../support/targets.js';
-import { withState } from '../support/with-state.js';
 import type { ConformanceJob } from './run-conformance.js';
 
 const { backend, addon, routes, name } = JSON.parse(process.env.QSIM_TEST_RANKS!) as ConformanceJob;
-const { size } = mpiWorld();
+const { rank, size } = mpiWorld();
 /** The pretend GPUs are slow. */
 const mostQubits = addon ? 14 : 15;
 
@@ -24,11 +24,13 @@ const targets: Target[] = [
 afterAll(async () => (await joinedRanks())?.leave(0));
 
 it('gives every rank a shard, and takes the routes that it should', async () => {
-  const options = select(targets[0], 8);
-  await withState(StateVector.create({ qubits: 8, ...options }), (state) => {
-    expect(state.shards.map(({ rank }) => rank)).toEqual(range(size));
-    return Promise.resolve();
-  });
+  // The driver treats small allocations differently, so the ring's large shards do not speak for them.
+  for (const target of targets) {
+    const store = await Store.allocate(8, (await place(8, select(target, 8))).placement);
+    const found = await store.native.routes().finally(() => store.native.dispose());
+    expect([...new Set(store.shards.map((shard) => shard.rank))]).toEqual(range(size));
+    expect(found.at(rank - 1)).toBe(routes[rank]);
+  }
   const ranks = await describeRanks((await joinedRanks())!, true);
   expect(ranks.map(({ received }) => [received?.route, received?.verified])).toEqual(
     routes.map((route) => [route, true]),

@@ -60,6 +60,23 @@ describe.skipIf(!HAS_MPI)('MPI ranks (needs Open MPI)', () => {
     expect([sampled.counts, shared]).toEqual([alone.counts, alone]);
   });
 
+  it('sweep expectation values and gradients as one process does', async () => {
+    const program = `OPENQASM 3; include "stdgates.inc"; input float a; qubit[16] q;
+      ry(a) q; cx q[15], q[0]; cx q[1], q[14]; rx(2 * a) q; cx q[0], q[15];`;
+    const results = await resultsOf<number[][]>(
+      3,
+      `const circuit = qsim.parseQasm(${JSON.stringify(program)});
+      return Promise.all(['auto', 'off'].map(async (mpi) => {
+        const options = { mpi, observable: 'Z15 X0 - 0.5 Y14 Z1', gradient: true };
+        const found = await qsim.sweep(circuit, [{ a: 0.3 }, { a: 1.1 }], options);
+        return found.flatMap(({ expectation, gradient }) => [expectation, gradient.a]);
+      }));`,
+    );
+    expect(results).toEqual([results[0], results[0], results[0]]);
+    const [shared, alone] = results[0];
+    expect(shared).toEqual(alone.map((value): unknown => expect.closeTo(value, 10)));
+  });
+
   it('each hold little more than their own part', async () => {
     const { status, stdout } = await runRanks(4, ['dist/benchmarks/rank-memory.js', '25']);
     expect([status, stdout.match(/within/g)?.length], stdout).toEqual([0, 4]);
