@@ -1,6 +1,6 @@
 // What a run reads from the state before the final measurements: all its outputs but the counts.
 
-import { Circuit } from '../circuit/circuit.js';
+import type { Circuit } from '../circuit/circuit.js';
 import type { Trace } from '../circuit/derivative.js';
 import {
   isObservableList,
@@ -14,7 +14,7 @@ import { ArgumentError } from '../errors.js';
 import type { PlanOptions } from '../plan/plan.js';
 import { Schedules } from '../plan/schedules.js';
 import type { Gradient } from '../statevec/adjoint.js';
-import { snapshotOf } from '../statevec/arguments.js';
+import { copyOf, snapshotOf } from '../statevec/arguments.js';
 import type { Engine } from '../statevec/engine.js';
 import {
   checkMarginalQubits,
@@ -126,7 +126,7 @@ export class Readings {
   async prepare(circuit: Circuit, params: ParameterValues): Promise<Point> {
     const bound = snapshotOf(circuit, params);
     if (!this.#hasGradient) return { bound };
-    const [open, values] = [new Circuit(circuit.qubits).append(circuit), { ...params }];
+    const [open, values] = [copyOf(circuit), { ...params }];
     return { bound, trace: (await import('../circuit/derivative.js')).trace(open, values) };
   }
 

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { inspect } from 'node:util';
-import { Circuit } from '../circuit/circuit.js';
+import type { Circuit } from '../circuit/circuit.js';
 import { Execution } from '../circuit/execution.js';
 import type { NoiseModel } from '../circuit/noise/model.js';
 import type { ParameterValues } from '../circuit/parameters.js';
@@ -8,7 +8,7 @@ import { PLACEMENT_OPTION_NAMES, checkOptionNames } from '../devices/options.js'
 import type { Precision, ShardInfo } from '../devices/placement-types.js';
 import { place, warn, type PlacementOptions } from '../devices/placement.js';
 import { ArgumentError } from '../errors.js';
-import { checkCircuit, checkSeed, checkShots } from '../statevec/arguments.js';
+import { checkCircuit, checkSeed, checkShots, copyOf } from '../statevec/arguments.js';
 import { histories } from '../statevec/branching.js';
 import { Counts } from '../statevec/counts.js';
 import { Engine } from '../statevec/engine.js';
@@ -145,7 +145,7 @@ async function simulatePoints(
   if (points.length === 0) return [];
   const isSweep = points.length > 1;
   const noisy = options.noise === undefined ? undefined : await withNoise(given, options.noise);
-  const circuit = noisy?.circuit ?? (isSweep ? new Circuit(given.qubits).append(given) : given);
+  const circuit = noisy?.circuit ?? (isSweep ? copyOf(given) : given);
   let next = readings.prepare(circuit, points[0]);
   const { bound } = await next;
   const placementOptions = await placementWithFiles({ load, save }, bound.qubits, placementAsked);

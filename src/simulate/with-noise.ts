@@ -1,12 +1,13 @@
-import { Circuit } from '../circuit/circuit.js';
+import type { Circuit } from '../circuit/circuit.js';
 import type { NoisyCircuit } from '../circuit/noise/attach.js';
+import { copyOf } from '../statevec/arguments.js';
 
 /**
  * `attachNoise`, loaded only when it is needed, since that would slow every start. The arguments are
  * copied first, so their owner may change them once this returns.
  */
 export async function withNoise(circuit: Circuit, model: unknown): Promise<NoisyCircuit> {
-  const [ownCircuit, ownModel] = [new Circuit(circuit.qubits).append(circuit), copyData(model)];
+  const [ownCircuit, ownModel] = [copyOf(circuit), copyData(model)];
   return (await import('../circuit/noise/attach.js')).attachNoise(ownCircuit, ownModel);
 }
 

@@ -1,7 +1,7 @@
 // Checks of the arguments that `StateVector` and `run` share. They may come from untyped code.
 
 import { inspect } from 'node:util';
-import { Circuit, assembleCircuit } from '../circuit/circuit.js';
+import { Circuit, assembleCircuit, declaredParameters } from '../circuit/circuit.js';
 import { bindParameters, type ParameterValues } from '../circuit/parameters.js';
 import { ArgumentError, LimitError } from '../errors.js';
 
@@ -16,8 +16,12 @@ export function checkCircuit(circuit: unknown, caller: string): void {
 
 /** The circuit with its parameters bound, and safe from what its owner adds while it runs. */
 export function snapshotOf(circuit: Circuit, params: ParameterValues | undefined): Circuit {
-  const bound = bindParameters(circuit, params);
-  return assembleCircuit(bound.qubits, bound.registers, bound.instructions.slice());
+  return copyOf(bindParameters(circuit, params));
+}
+
+export function copyOf(circuit: Circuit): Circuit {
+  const { qubits, registers, instructions } = circuit;
+  return assembleCircuit(qubits, registers, instructions.slice(), declaredParameters(circuit));
 }
 
 export function checkShots(shots: unknown): number {
