@@ -31,5 +31,6 @@ export async function overlap(bra: Store, ket: Store): Promise<{ re: number; im:
 }
 
 function placeOf({ placement }: Store): string {
-  return `${placement.backend} ${placement.precision} ${placement.shardDevices.join()}`;
+  const { backend, precision, shardDevices, ranks } = placement;
+  return JSON.stringify([backend, precision, shardDevices, ranks?.owners]);
 }

@@ -220,8 +220,10 @@ struct Thread {
   QSIM_CASE(kPhaseCode + mask, (mask) < 1 << kBits, true, phase<kBits, (mask)>(a, pair.off))
 #define QSIM_EIGHT_PHASES(first)                                                          \
   QSIM_PHASE(first)                                                                       \
-  QSIM_PHASE(first + 1) QSIM_PHASE(first + 2) QSIM_PHASE(first + 3) QSIM_PHASE(first + 4) \
-      QSIM_PHASE(first + 5) QSIM_PHASE(first + 6) QSIM_PHASE(first + 7)
+  QSIM_PHASE(first + 1)                                                                   \
+  QSIM_PHASE(first + 2)                                                                   \
+  QSIM_PHASE(first + 3) QSIM_PHASE(first + 4) QSIM_PHASE(first + 5) QSIM_PHASE(first + 6) \
+      QSIM_PHASE(first + 7)
 
   /// Runs a round's ops. Returns the next round, or null at the end.
   QSIM_INLINE const DeviceRound* runRound() {
