@@ -218,12 +218,9 @@ struct Thread {
             applyMatrix<kBits, target>(a, matrix.values, tail.words[0], MergeAll()))
 #define QSIM_PHASE(mask) \
   QSIM_CASE(kPhaseCode + mask, (mask) < 1 << kBits, true, phase<kBits, (mask)>(a, pair.off))
-#define QSIM_EIGHT_PHASES(first)                                                          \
-  QSIM_PHASE(first)                                                                       \
-  QSIM_PHASE(first + 1)                                                                   \
-  QSIM_PHASE(first + 2)                                                                   \
-  QSIM_PHASE(first + 3) QSIM_PHASE(first + 4) QSIM_PHASE(first + 5) QSIM_PHASE(first + 6) \
-      QSIM_PHASE(first + 7)
+#define QSIM_TWO_PHASES(first) QSIM_PHASE(first) QSIM_PHASE(first + 1)
+#define QSIM_FOUR_PHASES(first) QSIM_TWO_PHASES(first) QSIM_TWO_PHASES(first + 2)
+#define QSIM_EIGHT_PHASES(first) QSIM_FOUR_PHASES(first) QSIM_FOUR_PHASES(first + 4)
 
   /// Runs a round's ops. Returns the next round, or null at the end.
   QSIM_INLINE const DeviceRound* runRound() {
