@@ -80,7 +80,7 @@ describe('qsim run', () => {
   it('loads no package on the way to a result', async () => {
     const { status, stderr } = await qsim('run -', { env: { NODE_DEBUG: 'esm' } });
     expect(status).toBe(0);
-    expect(stderr).toContain('dist/simulate/run.js');
+    expect(stderr).toContain('dist/cli/bundled-');
     expect(stderr).not.toMatch(/node_modules\/(mathjs|cmake-js)/);
   });
 
