@@ -114,7 +114,7 @@ export function notKnown(
     `${what} must be known when the program is read, and this depends on ` +
       (input === undefined
         ? 'a value that is known only as it runs; use constants'
-        : `the input ${input}; ${howToGive(input)} of parseQasm`),
+        : `the input ${input}; ${howToGive(input)} of parseQasm, and ask for no gradient`),
   );
 }
 
