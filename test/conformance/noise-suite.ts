@@ -10,7 +10,7 @@ import { describeTarget, select, type Target } from '../support/targets.js';
 import { scaled, seedFor } from './settings.js';
 
 const SHOTS = 20_000;
-const PLAIN: Target = { options: { backend: 'cpu', precision: 'f64', shards: 1 } };
+const PLAIN: Target = { options: { backend: 'cpu', precision: 'f64', shards: 1, mpi: 'off' } };
 
 interface Task {
   readonly circuit: Circuit;
