@@ -1,8 +1,8 @@
 // Draws the circuits' times as bars: a panel for each report and basis, beside its fastest peer.
 
 import type * as PlotLibrary from '@observablehq/plot';
-import { formatCount } from '#internal/devices/format.js';
 import { ArgumentError } from '#internal/errors.js';
+import { plural } from '#internal/wording.js';
 import { START_NAMES, type Start } from './measure.js';
 import type { Report } from './report.js';
 import { meanSpeedUps, type CircuitRow } from './sections/circuits.js';
@@ -114,7 +114,7 @@ function panelOf({ qubits, placement, hardware }: Report, rows: readonly Circuit
     backend === 'cuda' ? 'GPU' : 'CPU',
     `${rows.every((row) => row.qubits === qubits) ? '' : 'up to '}${qubits} qubits`,
     precision,
-    ...(shardDevices.length > 1 ? [formatCount(shardDevices.length, 'shard')] : []),
+    ...(shardDevices.length > 1 ? [plural(shardDevices.length, 'shard')] : []),
     ...(basis === 'original' ? [] : [`transpiled to ${basis}`]),
   ];
   return { title: title.join(', '), subtitle: hardware, series };

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { numberFlag } from '#internal/cli/flags.js';
 import { PLACEMENT_FLAGS } from '#internal/cli/placement-flags.js';
 import { formatTable } from '#internal/cli/table.js';
-import { formatBytes } from '#internal/devices/format.js';
+import { formatBytes } from '#internal/wording.js';
 import { runBenchmark } from './command.js';
 import type { ProgramCost, ProgramRequest } from './dynamic-probe.js';
 import { median } from './statistics.js';

@@ -1,7 +1,7 @@
 // Starts every GPU kernel on small states, in one short process, for compute-sanitizer to watch.
 
-import type { Precision } from '#internal/devices/placement-types.js';
 import { place } from '#internal/devices/placement.js';
+import type { Precision } from '#internal/devices/precision.js';
 import { planIndexOrder } from '#internal/plan/plan.js';
 import { Engine } from '#internal/statevec/engine.js';
 import { execute } from '#internal/statevec/execute.js';

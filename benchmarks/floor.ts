@@ -1,8 +1,8 @@
 // The memory floor of some work: the bytes that it reads and writes, over the bandwidth of a copy.
 
 import type { Gate } from '#internal/circuit/gate.js';
-import { AMPLITUDE_BYTES } from '#internal/devices/candidates.js';
 import type { Placement } from '#internal/devices/placement-types.js';
+import { AMPLITUDE_BYTES } from '#internal/devices/precision.js';
 import { bindPass, bindWaiting } from '#internal/plan/bind.js';
 import { count, firstBits } from '#internal/plan/bits.js';
 import { planGates } from '#internal/plan/plan.js';

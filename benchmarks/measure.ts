@@ -1,9 +1,9 @@
-import { splitFinalMeasurements } from '#internal/circuit/final-measurements.js';
 import type { Gate } from '#internal/circuit/gate.js';
 import type { Placement } from '#internal/devices/placement-types.js';
 import { Engine } from '#internal/statevec/engine.js';
 import { denseCircuit } from './dense-state.js';
 import { countTraffic, floorOf, type Floor } from './floor.js';
+import { gatesOf } from './gates-of.js';
 import { repeat, timeOnce, timingOf, type Repeats, type Timing } from './repeat.js';
 import type { BasisChoice, Workload } from './workloads.js';
 
@@ -27,7 +27,7 @@ export interface Measurement extends Timing, Floor {
 }
 
 export function denseGates(qubits: number): Gate[] {
-  return splitFinalMeasurements(denseCircuit(qubits)).gates;
+  return gatesOf(denseCircuit(qubits));
 }
 
 export async function withEngine<Result>(

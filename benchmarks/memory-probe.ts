@@ -1,6 +1,6 @@
 // Simulates and samples one dense state, then prints its size and the peak of resident memory.
 
-import type { Precision } from '#internal/devices/placement-types.js';
+import type { Precision } from '#internal/devices/precision.js';
 import { run } from '#internal/simulate/run.js';
 import { denseCircuit } from './dense-state.js';
 

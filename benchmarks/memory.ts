@@ -6,8 +6,8 @@ import { promisify } from 'node:util';
 import { listFlag, numberFlag } from '#internal/cli/flags.js';
 import { PLACEMENT_FLAGS } from '#internal/cli/placement-flags.js';
 import { formatTable } from '#internal/cli/table.js';
-import { formatBytes } from '#internal/devices/format.js';
 import { place } from '#internal/devices/placement.js';
+import { formatBytes } from '#internal/wording.js';
 import { runBenchmark } from './command.js';
 import type { MemoryRequest, MemoryUse } from './memory-probe.js';
 

@@ -3,9 +3,9 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { cpus } from 'node:os';
 import { cpuInstructionSets, surveyGpus } from '#internal/devices/addon.js';
-import { formatCount } from '#internal/devices/format.js';
 import type { Placement } from '#internal/devices/placement-types.js';
 import { ArgumentError } from '#internal/errors.js';
+import { plural } from '#internal/wording.js';
 import { accuracy } from './sections/accuracy.js';
 import { circuits, type CircuitRow } from './sections/circuits.js';
 import { growthWithQubits, growthWithShards, growthWithThreads } from './sections/growth.js';
@@ -47,7 +47,7 @@ export async function emptyReport({ qubits, seed, placement }: Settings): Promis
 }
 
 export function describeReport({ qubits, seed, placement, hardware }: Report): string {
-  const shards = formatCount(placement.shardDevices.length, 'shard');
+  const shards = plural(placement.shardDevices.length, 'shard');
   return `${qubits} qubits in ${placement.precision}, seed ${seed}, ${shards} on ${hardware}`;
 }
 
@@ -78,5 +78,5 @@ async function describeHardware({ backend, shardDevices, threads }: Placement): 
     return used.map((gpu) => gpu.name).join(', ');
   }
   const instructionSet = process.env.QSIM_CPU_ISA ?? cpuInstructionSets()[0];
-  return `${cpus().at(0)?.model ?? 'the CPU'} (${instructionSet}, ${formatCount(threads, 'thread')})`;
+  return `${cpus().at(0)?.model ?? 'the CPU'} (${instructionSet}, ${plural(threads, 'thread')})`;
 }

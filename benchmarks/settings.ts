@@ -10,9 +10,9 @@ import {
   type FlagValues,
 } from '#internal/cli/flags.js';
 import { PLACEMENT_FLAGS } from '#internal/cli/placement-flags.js';
-import { PLACEMENT_OPTION_NAMES } from '#internal/devices/options.js';
+import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '#internal/devices/options.js';
 import type { Placement } from '#internal/devices/placement-types.js';
-import { place, type PlacementOptions } from '#internal/devices/placement.js';
+import { place } from '#internal/devices/placement.js';
 import { ArgumentError } from '#internal/errors.js';
 import { FAMILY_NAMES } from './circuits.js';
 import { STARTS, type Start } from './measure.js';

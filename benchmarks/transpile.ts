@@ -3,9 +3,9 @@
 
 import type { Gate, Matrix } from '#internal/circuit/gate.js';
 import { gateMatrix } from '#internal/circuit/gates.js';
-import { formatCount } from '#internal/devices/format.js';
 import { ArgumentError } from '#internal/errors.js';
 import { eulerAngles, product } from '#internal/plan/small-matrix.js';
+import { plural } from '#internal/wording.js';
 
 export const BASES = ['cx', 'cz', 'ecr'] as const;
 export type Basis = (typeof BASES)[number];
@@ -143,7 +143,7 @@ function decompose(gate: Gate, writer: BasisWriter): void {
     aroundRzz.forEach(([, after], position) => writer.named(after, targets[position]));
   } else {
     throw new ArgumentError(
-      `--basis cannot rewrite ${name} with ${formatCount(controls.length, 'control')}. ` +
+      `--basis cannot rewrite ${name} with ${plural(controls.length, 'control')}. ` +
         'Leave the flag out, or transpile the program beforehand.',
     );
   }

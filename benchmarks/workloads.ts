@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
-import { splitFinalMeasurements } from '#internal/circuit/final-measurements.js';
 import type { Gate } from '#internal/circuit/gate.js';
-import { mapQubits, usedQubits } from '#internal/circuit/instruction.js';
 import { readProgram } from '#internal/cli/read-program.js';
 import { ArgumentError } from '#internal/errors.js';
 import { parseQasm } from '#internal/qasm/parse.js';
+import { qubitsToStore } from '#internal/simulate/qubits-to-store.js';
 import { benchmarkProgram, type FamilyName } from './circuits.js';
+import { gatesOf } from './gates-of.js';
 import { BASES, transpile } from './transpile.js';
 
 /** `original` leaves a circuit's gates as they were written. */
@@ -20,10 +20,9 @@ export interface Workload {
   readonly gates: readonly Gate[];
 }
 
-function parseWorkload(name: string, program: string, file = name): Workload {
-  const circuit = parseQasm(program, { file });
-  const { gates } = splitFinalMeasurements(circuit);
-  return { name, basis: 'original', qubits: circuit.qubits, gates };
+function parseWorkload(name: string, program: string): Workload {
+  const circuit = parseQasm(program, { file: name });
+  return { name, basis: 'original', qubits: circuit.qubits, gates: gatesOf(circuit) };
 }
 
 export function familyWorkload(family: FamilyName, qubits: number, seed: number): Workload {
@@ -33,11 +32,11 @@ export function familyWorkload(family: FamilyName, qubits: number, seed: number)
 /** Qubits that no gate touches are dropped, so that no simulator spends time on them. */
 export async function fileWorkload(path: string): Promise<Workload> {
   const { file, text } = await readProgram(path, new AbortController().signal);
-  const { qubits, gates, ...names } = parseWorkload(basename(file, '.qasm'), text, file);
-  const used = usedQubits({ qubits, instructions: gates });
-  if (used.length === 0) throw new ArgumentError(`${file} has no gates to time.`);
-  const places = Array.from({ length: qubits }, (_, qubit) => used.indexOf(qubit));
-  return { ...names, qubits: used.length, gates: gates.map((gate) => mapQubits(gate, places)) };
+  const circuit = parseQasm(text, { file });
+  const stored = qubitsToStore(circuit, {});
+  const gates = stored.renumber(gatesOf(circuit));
+  if (gates.length === 0) throw new ArgumentError(`${file} has no gates to time.`);
+  return { name: basename(file, '.qasm'), basis: 'original', qubits: stored.count, gates };
 }
 
 export function inBasis(workload: Workload, basis: BasisChoice): Workload {

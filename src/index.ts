@@ -1,10 +1,13 @@
-export { Circuit, type GateOptions, type MatrixLike } from './circuit/circuit.js';
 export type { Angle } from './circuit/angle.js';
+export type { GateOptions } from './circuit/arguments.js';
+export { Circuit } from './circuit/circuit.js';
 export type { Control, Gate } from './circuit/gate.js';
 export type { Instruction, Measurement, Register } from './circuit/instruction.js';
 export type { NoiseModel } from './circuit/noise/model.js';
 export type { ObservableLike } from './circuit/observable.js';
 export type { ParameterValues } from './circuit/parameters.js';
+export { ProgramError } from './circuit/site.js';
+export type { MatrixLike } from './circuit/user-matrix.js';
 export {
   devices,
   type DeviceInfo,
@@ -13,7 +16,8 @@ export {
 } from './devices/devices.js';
 export { mpiWorld } from './devices/launcher.js';
 export type { PlacementOptions } from './devices/options.js';
-export type { Precision, ShardInfo } from './devices/placement-types.js';
+export type { ShardInfo } from './devices/placement-types.js';
+export type { Precision } from './devices/precision.js';
 export {
   ArgumentError,
   DeviceError,
@@ -22,7 +26,6 @@ export {
   OutOfMemoryError,
   QsimError,
 } from './errors.js';
-export { ProgramError } from './qasm/error.js';
 export { parseQasm, type ParseOptions } from './qasm/parse.js';
 export { toQasm } from './qasm/write/to-qasm.js';
 export { run, sweep, type RunOptions, type RunResult } from './simulate/run.js';

@@ -6,7 +6,7 @@ it("runs the README's first command on a machine without GPUs", async () => {
   const words = ['dist/cli/main.js', 'run', 'examples/ghz.qasm', '--gpus', '4'];
   const { status, stdout, stderr } = await runNode(words);
   expect(stderr).toMatch(/^note: asked for 4 GPUs and found none.*4 shards on the CPU\n$/);
-  expect(stdout).toMatch(/^00000 .*\n11111 .*\n\n5 qubits in f64 .*4 shards on cpu; 1024 shots/);
+  expect(stdout).toMatch(/^00000 .*\n11111 .*\n\n5 qubits in f64 .*4 shards on cpu; 1,024 shots/);
   expect(status).toBe(0);
 });
 

@@ -1,5 +1,5 @@
 import { formatTable } from '#internal/cli/table.js';
-import type { Precision } from '#internal/devices/placement-types.js';
+import type { Precision } from '#internal/devices/precision.js';
 import { simulateGateByGate } from '../gate-by-gate.js';
 import { withEngine } from '../measure.js';
 import { reportFault, type Section } from './section.js';

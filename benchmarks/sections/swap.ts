@@ -1,11 +1,11 @@
 import { formatTable } from '#internal/cli/table.js';
 import { surveyGpus } from '#internal/devices/addon.js';
 import { measureCopy } from '#internal/devices/bandwidth.js';
-import { AMPLITUDE_BYTES } from '#internal/devices/candidates.js';
-import { formatBytes } from '#internal/devices/format.js';
 import type { Placement } from '#internal/devices/placement-types.js';
+import { AMPLITUDE_BYTES } from '#internal/devices/precision.js';
 import { Engine } from '#internal/statevec/engine.js';
 import type { BitPair } from '#internal/statevec/index-bit-swap.js';
+import { formatBytes } from '#internal/wording.js';
 import { floorOf } from '../floor.js';
 import { denseGates } from '../measure.js';
 import { repeat, timeOnce, timingOf, type Timing } from '../repeat.js';

@@ -1,10 +1,10 @@
 // Angles that callers give to `Circuit`: numbers, or text with parameters such as '2 * gamma'.
 
 import { ArgumentError } from '../errors.js';
+import { describeValue } from '../wording.js';
 import { constant, operation, type Expression } from './expression.js';
 import type { Operator } from './operators.js';
 import { DECIMAL, TextScanner } from './text-scanner.js';
-import { describeValue } from './wording.js';
 
 /** Radians, or an expression of named parameters: `'theta'`, `'2 * gamma + pi / 4'`. */
 export type Angle = number | string;

@@ -1,8 +1,8 @@
 // Checks on what callers pass to `Circuit`. Each error starts with the name of the method called.
 
 import { ArgumentError } from '../errors.js';
+import { describeValue, plural } from '../wording.js';
 import type { Control } from './gate.js';
-import { describeValue, plural } from './wording.js';
 
 /** Further controls for a gate. It acts only where all of them are satisfied. */
 export interface GateOptions {

@@ -1,4 +1,5 @@
 import { ArgumentError, LimitError } from '../errors.js';
+import { describeValue, plural } from '../wording.js';
 import { parametersOf, readAngle, type Angle } from './angle.js';
 import {
   checkOptions,
@@ -24,9 +25,6 @@ import { readObservable, type Observable, type ObservableLike } from './observab
 import { evolutionGates, rotationGates, type EvolveOptions } from './pauli-rotation.js';
 import { Registers } from './registers.js';
 import { readUnitary, type MatrixLike } from './user-matrix.js';
-import { describeValue, plural } from './wording.js';
-
-export type { GateOptions, MatrixLike };
 
 /** What a condition runs: a circuit, or a function that adds to the circuit that it is given. */
 export type Branch = Circuit | ((circuit: Circuit) => unknown);

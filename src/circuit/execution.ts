@@ -1,5 +1,6 @@
 // One shot's classical side: which gates run, and when an outcome must be known.
 
+import { plural } from '../wording.js';
 import { declaredParameters, type Circuit } from './circuit.js';
 import { withAngles } from './computed-gate.js';
 import { evaluate, type Bits, type Expression, type Variable } from './expression.js';
@@ -24,9 +25,6 @@ import {
   type Reading,
 } from './shot-memory.js';
 import { errorAt, limitErrorAt } from './site.js';
-import { plural } from './wording.js';
-
-export { usedQubits } from './instruction.js';
 
 /** The most turns that one shot may take, over all the loops that are left in its circuit. */
 export const MAX_SHOT_TURNS = 20_000;

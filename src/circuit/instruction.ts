@@ -122,23 +122,6 @@ export function forEachInstruction(
   }
 }
 
-/** Every qubit that a gate, measurement or reset may touch, in rising order. */
-export function usedQubits(circuit: {
-  readonly qubits: number;
-  readonly instructions: readonly Instruction[];
-}): number[] {
-  const used = new Uint8Array(circuit.qubits);
-  forEachInstruction(circuit.instructions, (instruction) => {
-    if ('targets' in instruction) {
-      for (const target of instruction.targets) used[target] = 1;
-      for (const { qubit } of instruction.controls) used[qubit] = 1;
-    } else if ('qubit' in instruction) {
-      used[instruction.qubit] = 1;
-    }
-  });
-  return [...used.keys()].filter((qubit) => used[qubit]);
-}
-
 /** The same instruction with each qubit `q` replaced by `qubits[q]`. */
 export function mapQubits<Kind extends Instruction>(
   instruction: Kind,

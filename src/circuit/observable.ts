@@ -1,8 +1,8 @@
 // Observables: real sums of Pauli strings, and the forms in which callers give them.
 
 import { ArgumentError } from '../errors.js';
+import { describeValue, plural } from '../wording.js';
 import { readTerms, type WrittenTerm } from './observable-text.js';
-import { describeValue, plural } from './wording.js';
 
 /** `paulis[k]`, which is X, Y or Z, acts on `qubits[k]`. The qubits rise; the identity has none. */
 export interface PauliTerm {

@@ -1,6 +1,6 @@
 // What the operators of classical expressions compute.
 
-import { plural } from './wording.js';
+import { plural } from '../wording.js';
 
 /** A bigint is an integer of any width, or a truth value as 0 or 1. A number is a real. */
 export type Scalar = bigint | number;

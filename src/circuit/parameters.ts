@@ -1,13 +1,13 @@
 // Giving values to a circuit's parameters.
 
 import { ArgumentError } from '../errors.js';
+import { describeValue } from '../wording.js';
 import { assembleCircuit, declaredParameters, type Circuit } from './circuit.js';
 import { withAngles } from './computed-gate.js';
 import { substitute } from './expression.js';
 import type { Instruction, Parameter } from './instruction.js';
 import { isTrue, type Scalar } from './operators.js';
 import { errorAt } from './site.js';
-import { describeValue } from './wording.js';
 
 /** Values by name. An integer past 2^53 is a bigint. */
 export type ParameterValues = Readonly<Record<string, number | bigint | boolean>>;

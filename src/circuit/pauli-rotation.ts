@@ -1,6 +1,7 @@
 // Rotations about Pauli strings, and product formulas of them, as base gates.
 
 import { ArgumentError, LimitError } from '../errors.js';
+import { describeValue, plural } from '../wording.js';
 import { checkWholeNumber, type GateOptions } from './arguments.js';
 import { gateWith } from './computed-gate.js';
 import { constant, operation, type Expression } from './expression.js';
@@ -8,7 +9,6 @@ import type { Control, Gate } from './gate.js';
 import { inverseGate } from './gates.js';
 import type { ComputedGate } from './instruction.js';
 import type { Observable, PauliTerm } from './observable.js';
-import { describeValue, plural } from './wording.js';
 
 export interface EvolveOptions extends GateOptions {
   /** How many Trotter steps; 1 by default. */

@@ -1,8 +1,8 @@
 import { ArgumentError, LimitError } from '../errors.js';
+import { describeValue, plural } from '../wording.js';
 import { checkWholeNumber } from './arguments.js';
 import type { Bits } from './expression.js';
 import { countBits, MAX_CIRCUIT_BITS, type Register } from './instruction.js';
-import { describeValue, plural } from './wording.js';
 
 /**
  * The classical registers of a circuit. Until one is declared, measurements write to an implicit

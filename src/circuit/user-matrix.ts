@@ -1,7 +1,7 @@
 import { ArgumentError } from '../errors.js';
+import { describeValue, plural } from '../wording.js';
 import type { Matrix } from './gate.js';
 import { unitarityError } from './matrix.js';
-import { describeValue, plural } from './wording.js';
 
 /** A real number, `[re, im]` or `{ re, im }`, which includes a mathjs complex number. */
 export type ComplexLike = number | readonly number[] | { readonly re: number; readonly im: number };

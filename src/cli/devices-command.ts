@@ -1,9 +1,9 @@
 import type { Bandwidth } from '../devices/bandwidth.js';
 import { describeDevices, type DeviceInfo, type DevicesReport } from '../devices/devices.js';
-import { formatBytes } from '../devices/format.js';
 import type { CopySpeed } from '../devices/native.js';
 import type { RankInfo } from '../devices/ranks/ring.js';
 import { ArgumentError } from '../errors.js';
+import { formatBytes } from '../wording.js';
 import { HELP_FLAG, describeFlags, parseFlags, switchFlag } from './flags.js';
 import { notify } from './notify.js';
 import { PLACEMENT_FLAGS } from './placement-flags.js';

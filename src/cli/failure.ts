@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
+import { ProgramError } from '../circuit/site.js';
 import { DeviceError, LimitError, OutOfMemoryError, QsimError } from '../errors.js';
-import { ProgramError } from '../qasm/error.js';
 
 export const EXIT_STATUS = {
   bug: 1,

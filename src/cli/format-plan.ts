@@ -1,6 +1,6 @@
-import { formatBytes, formatCount } from '../devices/format.js';
 import type { Placement, ShardInfo } from '../devices/placement-types.js';
 import type { Estimate, Forecast, Stage } from '../statevec/forecast.js';
+import { formatBytes, plural } from '../wording.js';
 import { formatTable } from './table.js';
 
 const MOST_STAGES_SHOWN = 32;
@@ -15,12 +15,12 @@ export function formatPlan(plan: Plan): string {
   const { qubits, precision, network, shards, stats, stages, estimate } = plan;
   const bytes = shards.reduce((sum, shard) => sum + shard.bytes, 0);
   return [
-    `${formatCount(qubits, 'qubit')} in ${precision} (${formatBytes(bytes)}), ` +
-      `${formatCount(shards.length, 'shard')} of ${formatBytes(shards[0].bytes)}` +
+    `${plural(qubits, 'qubit')} in ${precision} (${formatBytes(bytes)}), ` +
+      `${plural(shards.length, 'shard')} of ${formatBytes(shards[0].bytes)}` +
       (shards.length > 1 ? `, network model ${network}` : ''),
     formatMemory(shards),
     formatStages(stages),
-    `${formatCount(stages.length, 'stage')}, ${formatCount(stats.exchanges, 'exchange')} ` +
+    `${plural(stages.length, 'stage')}, ${plural(stats.exchanges, 'exchange')} ` +
       `moving ${formatBytes(stats.exchangedBytes)}, ` +
       `${stats.passes} ${stats.passes === 1 ? 'pass' : 'passes'}`,
     ...(estimate ? [formatEstimate(estimate)] : []),
@@ -55,7 +55,7 @@ function formatStages(stages: readonly Stage[]): string {
       String(passes),
     ]);
   const hidden = stages.length - rows.length;
-  const rest = hidden > 0 ? `\n... and ${formatCount(hidden, 'more stage')}; --json lists all` : '';
+  const rest = hidden > 0 ? `\n... and ${plural(hidden, 'more stage')}; --json lists all` : '';
   return formatTable([['stage', 'exchange before it', 'passes'], ...rows]) + rest;
 }
 

@@ -1,8 +1,8 @@
 // Probabilities, expectation values, gradients and sweeps, for people to read.
 
 import type { ParameterValues } from '../circuit/parameters.js';
-import { formatCount } from '../devices/format.js';
 import type { RunResult } from '../simulate/run.js';
+import { plural } from '../wording.js';
 import { formatTable } from './table.js';
 
 const MOST_ROWS = 32;
@@ -24,7 +24,7 @@ export function formatProbabilities(probabilities: readonly number[]): string {
   );
   const hidden = probabilities.length - shown.length;
   if (hidden === 0) return table;
-  return `${table}\n... and ${formatCount(hidden, 'more outcome')}; --json lists all`;
+  return `${table}\n... and ${plural(hidden, 'more outcome')}; --json lists all`;
 }
 
 export function formatOutcomes(outcomes: readonly (readonly [string, number])[]): string {

@@ -1,7 +1,7 @@
 import type { ParameterValues } from '../circuit/parameters.js';
-import { AMPLITUDE_BYTES } from '../devices/candidates.js';
-import { formatBytes, formatCount } from '../devices/format.js';
+import { AMPLITUDE_BYTES } from '../devices/precision.js';
 import type { RunResult } from '../simulate/run.js';
+import { formatBytes, plural } from '../wording.js';
 import {
   formatExpectations,
   formatOutcomes,
@@ -31,7 +31,7 @@ export function formatSweep(points: readonly ParameterValues[], results: RunResu
           const values = Object.entries(points[at]).map(([name, value]) => `${name}=${value}`);
           return `${values.join(' ')}\n${formatOutputs(result).join('\n\n')}`;
         });
-  return [...sections, `${formatCount(points.length, 'point')}; ${summary}`].join('\n\n');
+  return [...sections, `${plural(points.length, 'point')}; ${summary}`].join('\n\n');
 }
 
 function formatOutputs(result: RunResult): string[] {
@@ -65,7 +65,7 @@ function formatHistogram(counts: Readonly<Record<string, number>>): string {
   );
   if (hidden.length > 0) {
     lines.push(
-      `... and ${formatCount(hidden.length, 'more outcome')} with ${percent(shotsOf(hidden))} ` +
+      `... and ${plural(hidden.length, 'more outcome')} with ${percent(shotsOf(hidden))} ` +
         'of the shots; --json lists all',
     );
   }
@@ -102,9 +102,9 @@ function formatSummary(result: RunResult): string {
   const stored = Math.log2(bytes / AMPLITUDE_BYTES[precision]) - (result.gradient ? 1 : 0);
   const held = stored < qubits ? `, ${stored} of them stored,` : '';
   return [
-    `${formatCount(qubits, 'qubit')}${held} in ${precision} (${formatBytes(bytes)}), ` +
-      `${formatCount(shards.length, 'shard')} on ${devices}${ranks > 1 ? ` of ${ranks} ranks` : ''}`,
-    ...(shots === undefined ? [] : [`${formatCount(shots, 'shot')}, seed ${seed}`]),
+    `${plural(qubits, 'qubit')}${held} in ${precision} (${formatBytes(bytes)}), ` +
+      `${plural(shards.length, 'shard')} on ${devices}${ranks > 1 ? ` of ${ranks} ranks` : ''}`,
+    ...(shots === undefined ? [] : [`${plural(shots, 'shot')}, seed ${seed}`]),
     totalMs < 1000 ? `${totalMs.toFixed(1)} ms` : `${(totalMs / 1000).toFixed(2)} s`,
   ].join('; ');
 }

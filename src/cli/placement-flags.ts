@@ -1,4 +1,5 @@
-import type { PlacementOptions } from '../devices/placement.js';
+import type { PlacementOptions } from '../devices/options.js';
+import { NETWORKS } from '../sharding.js';
 import { choiceFlag, listFlag, numberFlag, type Flag } from './flags.js';
 
 /** One flag for each placement option of the library. */
@@ -7,7 +8,7 @@ export const PLACEMENT_FLAGS = {
   gpus: numberFlag('N', 'Spread the state over N GPUs'),
   gpuIds: listFlag(numberFlag('I,J,...', 'The GPUs to use')),
   shards: numberFlag('N', 'Split the state into N shards, a power of two'),
-  network: choiceFlag(['auto', 'switch', 'full-mesh'], 'The order of transfers in an exchange'),
+  network: choiceFlag(['auto', ...NETWORKS], 'The order of transfers in an exchange'),
   precision: choiceFlag(['f32', 'f64'], 'f64 by default; f32 takes half the memory'),
   mpi: choiceFlag(['auto', 'off'], 'auto joins the other ranks under an MPI launcher'),
   threads: numberFlag('N', 'CPU threads; by default all that may be used'),

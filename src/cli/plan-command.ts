@@ -1,12 +1,12 @@
 import type { Circuit } from '../circuit/circuit.js';
 import { Execution } from '../circuit/execution.js';
 import type { Gate } from '../circuit/gate.js';
+import { snapshotOf } from '../circuit/snapshot.js';
 import { placeAnywhere } from '../devices/imagine.js';
 import type { PlacementOptions } from '../devices/options.js';
 import { ArgumentError } from '../errors.js';
 import { parseQasm } from '../qasm/parse.js';
 import { qubitsToStore } from '../simulate/qubits-to-store.js';
-import { snapshotOf } from '../statevec/arguments.js';
 import { forecast, type Speeds } from '../statevec/forecast.js';
 import { HELP_FLAG, describeFlags, parseFlags, switchFlag, type Flag } from './flags.js';
 import { formatPlan, type Plan } from './format-plan.js';

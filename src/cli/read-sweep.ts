@@ -2,8 +2,8 @@
 
 import type { ParameterValues } from '../circuit/parameters.js';
 import { DECIMAL } from '../circuit/text-scanner.js';
-import { describeValue, plural } from '../circuit/wording.js';
 import { ArgumentError } from '../errors.js';
+import { describeValue, plural } from '../wording.js';
 
 const NUMBER = new RegExp(`^[-+]?${DECIMAL}$`);
 

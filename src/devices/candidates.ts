@@ -1,13 +1,12 @@
+import { MIN_LOCAL_BITS } from '../sharding.js';
 import { dealShards } from './deal-shards.js';
 import type { Host } from './host.js';
 import { MAX_SHARDS, gpusAskedFor, shardsToCover, type PlacementOptions } from './options.js';
-import type { Gpu, GpuSurvey, Placement, Precision } from './placement-types.js';
-
-export const DEFAULT_PRECISION: Precision = 'f64';
-export const AMPLITUDE_BYTES: Readonly<Record<Precision, number>> = { f32: 8, f64: 16 };
+import type { Gpu, GpuSurvey, Placement } from './placement-types.js';
+import { AMPLITUDE_BYTES, DEFAULT_PRECISION, type Precision } from './precision.js';
 
 /** A shard with fewer amplitudes is padded to this many. */
-export const SMALLEST_SHARD = 2 ** 13;
+export const SMALLEST_SHARD = 2 ** MIN_LOCAL_BITS;
 /** What a GPU needs besides its shards. */
 export const GPU_RESERVE_BYTES = 256 * 2 ** 20;
 /** The share of the host's free memory that is left for page tables, plans and results. */

@@ -1,6 +1,7 @@
 import { ArgumentError, DeviceError } from '../errors.js';
+import type { Network } from '../sharding.js';
+import { plural } from '../wording.js';
 import {
-  DEFAULT_PRECISION,
   asksForCuda,
   candidates,
   fits,
@@ -9,11 +10,11 @@ import {
   type Candidate,
   type Machine,
 } from './candidates.js';
-import { formatCount } from './format.js';
 import type { Host } from './host.js';
 import { chooseNetwork } from './network.js';
 import { MAX_THREADS, gpusAskedFor, type PlacementOptions } from './options.js';
-import type { Gpu, Network, Placement } from './placement-types.js';
+import type { Gpu, Placement } from './placement-types.js';
+import { DEFAULT_PRECISION } from './precision.js';
 import { MAX_STATE_QUBITS, outOfMemory, tooManyQubits } from './too-large.js';
 
 /** Up to this size the CPU usually finishes a circuit sooner than CUDA starts. */
@@ -100,19 +101,19 @@ function noticesFor(
   const reasons: string[] = [];
   if (asked !== undefined && asked > present) {
     const found = `${present || 'none'}${whyGpusLack(machine)}`;
-    reasons.push(`asked for ${formatCount(asked, 'GPU')} and found ${found}`);
+    reasons.push(`asked for ${plural(asked, 'GPU')} and found ${found}`);
   }
   if (chosen.backend === 'cpu' && present > 0 && options.backend !== 'cpu') {
     reasons.push(`the state does not fit on the ${present === 1 ? 'GPU' : `${present} GPUs`}`);
   }
   if (shards < shardsAskedFor(options)) {
     reasons.push(
-      `a state of ${formatCount(qubits, 'qubit')} is too small for ${shardsAskedFor(options)} shards`,
+      `a state of ${plural(qubits, 'qubit')} is too small for ${shardsAskedFor(options)} shards`,
     );
   }
   if (reasons.length === 0) return [];
-  const where = chosen.backend === 'cpu' ? 'the CPU' : formatCount(chosen.loads.length, 'GPU');
-  return [`${reasons.join(', and ')}; running ${formatCount(shards, 'shard')} on ${where}`];
+  const where = chosen.backend === 'cpu' ? 'the CPU' : plural(chosen.loads.length, 'GPU');
+  return [`${reasons.join(', and ')}; running ${plural(shards, 'shard')} on ${where}`];
 }
 
 function whyGpusLack(machine: Machine): string {

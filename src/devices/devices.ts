@@ -3,6 +3,8 @@
 import { cpus, totalmem } from 'node:os';
 import { inspect } from 'node:util';
 import { ArgumentError } from '../errors.js';
+import { checkOptionNames } from '../options.js';
+import type { Network } from '../sharding.js';
 import { surveyGpus } from './addon.js';
 import { measureBandwidth, type Bandwidth } from './bandwidth.js';
 import { usableGpus, type Machine } from './candidates.js';
@@ -10,9 +12,10 @@ import { surveyHost } from './host.js';
 import { joinRanks } from './launcher.js';
 import { connectGpus } from './links.js';
 import { chooseNetwork } from './network.js';
-import { checkOptionNames, checkPlacementOptions, type PlacementOptions } from './options.js';
-import type { Gpu, Network, Precision } from './placement-types.js';
+import { checkPlacementOptions, type PlacementOptions } from './options.js';
+import type { Gpu } from './placement-types.js';
 import { warn } from './placement.js';
+import type { Precision } from './precision.js';
 import type { RankInfo } from './ranks/ring.js';
 import { mostQubits } from './too-large.js';
 

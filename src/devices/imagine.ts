@@ -1,10 +1,10 @@
 // Placement for `qsim plan`, which need not be on the machine at hand.
 
 import { OutOfMemoryError } from '../errors.js';
+import { plural } from '../wording.js';
 import { surveyGpus } from './addon.js';
 import { asksForCuda, type Machine } from './candidates.js';
 import { choosePlacement, needsGpuSurvey, type PlacementChoice } from './choose-placement.js';
-import { formatCount } from './format.js';
 import { surveyHost } from './host.js';
 import { joinRanks } from './launcher.js';
 import { checkPlacementOptions, gpusAskedFor, type PlacementOptions } from './options.js';
@@ -45,7 +45,7 @@ export async function placeAnywhere(
   const count = gpusAskedFor(options) ?? 1;
   const wanted = options.gpuIds ?? Array.from({ length: count }, (_, id) => id);
   if (asksForCuda(options) && !wanted.every((id) => present.includes(id))) {
-    const found = formatCount(present.length, 'GPU');
+    const found = plural(present.length, 'GPU');
     return imagine(wanted, `this machine has ${found}; planning for one that has those asked for`);
   }
   try {

@@ -1,6 +1,7 @@
 // The addon's surface, as native/addon defines it. Tables of numbers are passed row by row.
 
-import type { Gpu, GpuSurvey, Precision } from './placement-types.js';
+import type { Gpu, GpuSurvey } from './placement-types.js';
+import type { Precision } from './precision.js';
 
 /** Interleaved amplitudes in a state's precision: re, im, re, im, ... */
 export type Amplitudes = Float32Array | Float64Array;

@@ -1,4 +1,5 @@
-import type { GpuSurvey, Network } from './placement-types.js';
+import type { Network } from '../sharding.js';
+import type { GpuSurvey } from './placement-types.js';
 
 /** Boards with more GPUs than this have no NVLink of its own for each pair. */
 const LARGEST_MESH = 4;

@@ -1,6 +1,8 @@
 import { inspect } from 'node:util';
 import { ArgumentError, LimitError } from '../errors.js';
-import type { Network, Precision } from './placement-types.js';
+import { checkChoice, checkOptionNames } from '../options.js';
+import { NETWORKS, type Network } from '../sharding.js';
+import type { Precision } from './precision.js';
 
 export const MAX_SHARDS = 4096;
 export const MAX_THREADS = 1024;
@@ -36,22 +38,11 @@ export const PLACEMENT_OPTION_NAMES: readonly (keyof PlacementOptions)[] = [
   'threads',
 ];
 
-/** Throws unless `options` is an object with none but the `known` keys. */
-export function checkOptionNames(options: unknown, known: readonly string[]): void {
-  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
-    throw new ArgumentError(`options must be an object, not ${inspect(options)}.`);
-  }
-  const unknown = Object.keys(options).find((name) => !known.includes(name));
-  if (unknown !== undefined) {
-    throw new ArgumentError(`unknown option '${unknown}'.\n  The options are ${known.join(', ')}.`);
-  }
-}
-
 /** Throws if the options are wrong on any machine. They may come from untyped code. */
 export function checkPlacementOptions(options: PlacementOptions): void {
   checkOptionNames(options, PLACEMENT_OPTION_NAMES);
   checkChoice('backend', options.backend, ['auto', 'cpu', 'cuda']);
-  checkChoice('network', options.network, ['auto', 'switch', 'full-mesh']);
+  checkChoice('network', options.network, ['auto', ...NETWORKS]);
   checkChoice('precision', options.precision, ['f32', 'f64']);
   checkChoice('mpi', options.mpi, ['auto', 'off']);
   checkCount('gpus', options.gpus, MAX_SHARDS);
@@ -69,12 +60,6 @@ export function gpusAskedFor(options: PlacementOptions): number | undefined {
 /** The fewest shards that give each of `devices` one. */
 export function shardsToCover(devices: number): number {
   return 2 ** Math.ceil(Math.log2(devices));
-}
-
-function checkChoice(name: string, value: unknown, choices: readonly unknown[]): void {
-  if (value !== undefined && !choices.includes(value)) {
-    throw new ArgumentError(`${name} must be one of ${choices.join(', ')}, not ${inspect(value)}.`);
-  }
 }
 
 function checkCount(name: string, value: number | undefined, limit: number): void {

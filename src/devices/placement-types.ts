@@ -1,8 +1,7 @@
+import type { Network } from '../sharding.js';
 import type { NativeSharing } from './native.js';
+import type { Precision } from './precision.js';
 import type { Job } from './ranks/job.js';
-
-export type Precision = 'f32' | 'f64';
-export type Network = 'switch' | 'full-mesh';
 
 /** Where a state is to live. Every choice has been made, and the state is known to fit. */
 export interface Placement {

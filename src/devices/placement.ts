@@ -6,8 +6,6 @@ import { surveyHost } from './host.js';
 import { joinRanks } from './launcher.js';
 import { checkPlacementOptions, type PlacementOptions } from './options.js';
 
-export type { PlacementOptions } from './options.js';
-
 /**
  * Decides where on this machine, or among the ranks, a state is to live, and allocates nothing.
  * Refuses bad options and a state that does not fit.

@@ -1,14 +1,8 @@
 import { LimitError, OutOfMemoryError } from '../errors.js';
-import {
-  AMPLITUDE_BYTES,
-  DEFAULT_PRECISION,
-  candidates,
-  fits,
-  type Candidate,
-  type Machine,
-} from './candidates.js';
-import { formatBytes, formatCount } from './format.js';
+import { formatBytes, plural } from '../wording.js';
+import { candidates, fits, type Candidate, type Machine } from './candidates.js';
 import { gpusAskedFor, type PlacementOptions } from './options.js';
+import { AMPLITUDE_BYTES, DEFAULT_PRECISION } from './precision.js';
 
 /** The most qubits of a state. Every index is then exact as a JavaScript number. */
 export const MAX_STATE_QUBITS = 52;
@@ -38,7 +32,7 @@ export function outOfMemory(
   );
   const needed = sum(widest[0].loads.map((load) => load.neededBytes));
   const padded = needed > 2 ** qubits * AMPLITUDE_BYTES[precision];
-  const split = padded ? ` on ${formatCount(widest[0].shardDevices.length, 'shard')}` : '';
+  const split = padded ? ` on ${plural(widest[0].shardDevices.length, 'shard')}` : '';
   const room = widest.map((candidate) => describeRoom(candidate, machine)).join(', and ');
   return new OutOfMemoryError(
     `${qubits} qubits in ${precision}${split} need ${formatBytes(needed)}; ${room}.\n` +
@@ -97,7 +91,7 @@ function describeLargest(qubits: number, options: PlacementOptions, machine: Mac
   const mostInSingle = mostQubits({ ...options, precision: 'f32' }, machine, qubits);
   if (most === 0) return 'No state would fit; free some memory first.';
   const orSingle = mostInSingle > most ? `, or ${mostInSingle} with --precision f32` : '';
-  return `At most ${formatCount(most, 'qubit')} would fit${orSingle}.`;
+  return `At most ${plural(most, 'qubit')} would fit${orSingle}.`;
 }
 
 function sum(values: readonly number[]): number {

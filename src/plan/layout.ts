@@ -1,8 +1,6 @@
+import { MIN_LOCAL_BITS } from '../sharding.js';
 import { bit, count, firstBits, has, permute, range, without, xor, type Mask } from './bits.js';
 import { WaitingPhases } from './phases.js';
-
-/** The fewest address bits of a shard: room for the largest GPU tile, and for the widest gate. */
-export const MIN_LOCAL_BITS = 13;
 
 /**
  * How the stored amplitudes relate to the state. Every reader honours it.

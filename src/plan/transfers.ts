@@ -1,9 +1,8 @@
 // The schedule of an index-bit swap: which regions of which shards trade places, in what order.
 
+import type { Network } from '../sharding.js';
 import { and, bit, count, firstBits, members, range, without, type Mask } from './bits.js';
 import type { SwapStep } from './steps.js';
-
-export type Network = 'switch' | 'full-mesh';
 
 /** Two regions, with the same free bits, that trade their amplitudes. */
 export interface Transfer {

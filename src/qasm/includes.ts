@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { plural } from '../circuit/wording.js';
 import { QsimError } from '../errors.js';
+import { plural } from '../wording.js';
 import { decodeProgram, MAX_PROGRAM_BYTES } from './decode.js';
 import { INCLUDES } from './gates/library.js';
 import { MAX_INCLUDE_DEPTH, MAX_INCLUDES } from './limits.js';

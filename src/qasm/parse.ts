@@ -1,8 +1,8 @@
 import type { Circuit } from '../circuit/circuit.js';
 import { checkParameterObject } from '../circuit/parameters.js';
 import { ProgramError } from '../circuit/site.js';
-import { describeValue } from '../circuit/wording.js';
 import { ArgumentError } from '../errors.js';
+import { describeValue } from '../wording.js';
 import { Context } from './evaluate/context.js';
 import { finishProgram, runGlobalStatement } from './evaluate/statements.js';
 import { INCLUDES } from './gates/library.js';

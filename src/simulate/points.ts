@@ -5,8 +5,8 @@ import {
   readParameterValue,
   type ParameterValues,
 } from '../circuit/parameters.js';
-import { describeValue } from '../circuit/wording.js';
 import { ArgumentError } from '../errors.js';
+import { describeValue } from '../wording.js';
 
 /** Copies of a sweep's points with the `shared` values added. A bad one fails before any runs. */
 export function checkPoints(

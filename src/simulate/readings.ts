@@ -9,12 +9,11 @@ import {
   type ObservableLike,
 } from '../circuit/observable.js';
 import type { ParameterValues } from '../circuit/parameters.js';
-import { describeValue } from '../circuit/wording.js';
+import { copyOf, snapshotOf } from '../circuit/snapshot.js';
 import { ArgumentError } from '../errors.js';
 import type { PlanOptions } from '../plan/plan.js';
 import { Schedules } from '../plan/schedules.js';
 import type { Gradient } from '../statevec/adjoint.js';
-import { copyOf, snapshotOf } from '../statevec/arguments.js';
 import type { Engine } from '../statevec/engine.js';
 import {
   checkMarginalQubits,
@@ -26,6 +25,7 @@ import {
 import { PauliSums } from '../statevec/pauli-sums.js';
 import { describeChance, type Chance } from '../statevec/stops.js';
 import type { StoredQubits } from '../statevec/stored-qubits.js';
+import { describeValue } from '../wording.js';
 import { checkIndices, readAmplitudes, type IndexedAmplitude } from './amplitudes.js';
 
 export interface ReadingOptions {

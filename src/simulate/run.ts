@@ -4,11 +4,14 @@ import type { Circuit } from '../circuit/circuit.js';
 import { Execution } from '../circuit/execution.js';
 import type { NoiseModel } from '../circuit/noise/model.js';
 import type { ParameterValues } from '../circuit/parameters.js';
-import { PLACEMENT_OPTION_NAMES, checkOptionNames } from '../devices/options.js';
-import type { Precision, ShardInfo } from '../devices/placement-types.js';
-import { place, warn, type PlacementOptions } from '../devices/placement.js';
+import { checkCircuit, copyOf } from '../circuit/snapshot.js';
+import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '../devices/options.js';
+import type { ShardInfo } from '../devices/placement-types.js';
+import { place, warn } from '../devices/placement.js';
+import type { Precision } from '../devices/precision.js';
 import { ArgumentError } from '../errors.js';
-import { checkCircuit, checkSeed, checkShots, copyOf } from '../statevec/arguments.js';
+import { checkOptionNames, copyData } from '../options.js';
+import { checkSeed, checkShots } from '../statevec/arguments.js';
 import { histories } from '../statevec/branching.js';
 import { Counts } from '../statevec/counts.js';
 import { Engine } from '../statevec/engine.js';
@@ -25,7 +28,7 @@ import {
   startWithFiles,
   type StateFileOptions,
 } from './state-files.js';
-import { copyData, withNoise } from './with-noise.js';
+import { withNoise } from './with-noise.js';
 
 export const DEFAULT_SHOTS = 1024;
 

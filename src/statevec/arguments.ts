@@ -1,28 +1,9 @@
 // Checks of the arguments that `StateVector` and `run` share. They may come from untyped code.
 
 import { inspect } from 'node:util';
-import { Circuit, assembleCircuit, declaredParameters } from '../circuit/circuit.js';
-import { bindParameters, type ParameterValues } from '../circuit/parameters.js';
 import { ArgumentError, LimitError } from '../errors.js';
 
 export const MAX_SHOTS = 2 ** 31 - 1;
-
-export function checkCircuit(circuit: unknown, caller: string): void {
-  if (circuit instanceof Circuit) return;
-  const remedy = typeof circuit === 'string' ? ' Read OpenQASM with parseQasm(text) first.' : '';
-  const given = inspect(circuit, { depth: 0, maxStringLength: 40, breakLength: Infinity });
-  throw new ArgumentError(`${caller} needs a Circuit, not ${given}.${remedy}`);
-}
-
-/** The circuit with its parameters bound, and safe from what its owner adds while it runs. */
-export function snapshotOf(circuit: Circuit, params: ParameterValues | undefined): Circuit {
-  return copyOf(bindParameters(circuit, params));
-}
-
-export function copyOf(circuit: Circuit): Circuit {
-  const { qubits, registers, instructions } = circuit;
-  return assembleCircuit(qubits, registers, instructions.slice(), declaredParameters(circuit));
-}
 
 export function checkShots(shots: unknown): number {
   if (typeof shots !== 'number' || !Number.isInteger(shots) || shots < 1) {

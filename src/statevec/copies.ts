@@ -1,9 +1,9 @@
 // Copies of a state, kept beside it on its devices for as long as there is room.
 
 import { rethrowNative, surveyGpus } from '../devices/addon.js';
-import { AMPLITUDE_BYTES } from '../devices/candidates.js';
 import { surveyHost } from '../devices/host.js';
 import type { Placement } from '../devices/placement-types.js';
+import { AMPLITUDE_BYTES } from '../devices/precision.js';
 import { OutOfMemoryError } from '../errors.js';
 import { count } from '../plan/bits.js';
 import type { Layout } from '../plan/layout.js';

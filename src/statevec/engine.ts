@@ -1,7 +1,8 @@
 import type { Gate } from '../circuit/gate.js';
 import { rethrowNative } from '../devices/addon.js';
 import type { Amplitudes } from '../devices/native.js';
-import type { Placement, Precision, ShardInfo } from '../devices/placement-types.js';
+import type { Placement, ShardInfo } from '../devices/placement-types.js';
+import type { Precision } from '../devices/precision.js';
 import { has } from '../plan/bits.js';
 import { halfOf, knownValue, planCollapse } from '../plan/collapse.js';
 import type { PauliString } from '../plan/pauli-passes.js';
@@ -201,7 +202,6 @@ export class Engine {
     return new Copies(this.store, bytes);
   }
 
-  /** Later calls run after it, so there is no device to wait for. */
   /** Rank 0's value, which is the caller's own unless ranks share the state. */
   async share<Value>(value: Value): Promise<Value> {
     return (await this.store.gather(value))[0];
@@ -239,6 +239,7 @@ export class Engine {
     return this.load(path, signal);
   }
 
+  /** Later calls run after it, so there is no device to wait for. */
   reset(): Promise<void> {
     if (this.#origin !== undefined) return this.load(this.#origin);
     this.store.reset();

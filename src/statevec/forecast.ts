@@ -2,13 +2,14 @@
 
 import { setImmediate } from 'node:timers/promises';
 import type { Gate } from '../circuit/gate.js';
-import { AMPLITUDE_BYTES } from '../devices/candidates.js';
-import type { Network, Placement, ShardInfo } from '../devices/placement-types.js';
+import type { Placement, ShardInfo } from '../devices/placement-types.js';
+import { AMPLITUDE_BYTES } from '../devices/precision.js';
 import { bit, count } from '../plan/bits.js';
 import { Layout } from '../plan/layout.js';
 import { planGates } from '../plan/plan.js';
 import type { SwapStep } from '../plan/steps.js';
 import { scheduleSwap, type Transfer } from '../plan/transfers.js';
+import { NETWORKS, type Network } from '../sharding.js';
 import { submit, type Destination, type Stats } from './execute.js';
 import { describeShards, targetFor } from './store.js';
 
@@ -38,8 +39,6 @@ export interface Forecast {
   readonly stages: Stage[];
   readonly estimate?: Estimate;
 }
-
-const NETWORKS = ['switch', 'full-mesh'] as const;
 
 const ignore = () => undefined;
 const NO_DEVICE = { runPass: ignore, applyWideGate: ignore, clear: ignore, transfer: ignore };

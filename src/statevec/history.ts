@@ -1,6 +1,8 @@
 // The random numbers of a shot's history. They depend only on the seed and the outcomes so far, so
 // neither the layout nor the order in which histories are visited changes them.
 
+import { countInWord } from '../plan/bits.js';
+
 /** Two 32-bit words that stand for a seed and the outcomes that followed it. */
 export type HistoryKey = readonly [number, number];
 
@@ -90,15 +92,9 @@ function countHeads(coins: number, key: HistoryKey): number {
   let heads = 0;
   for (let first = 0; first < coins; first += 32) {
     const [word] = threefry(key, USE.coins, first / 32);
-    heads += countOnes(word >>> Math.max(0, first + 32 - coins));
+    heads += countInWord(word >>> Math.max(0, first + 32 - coins));
   }
   return heads;
-}
-
-function countOnes(word: number): number {
-  const pairs = word - ((word >>> 1) & 0x55555555);
-  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 /** Threefry-2x32 with 20 rounds (Salmon and others, 2011), which needs only 32-bit arithmetic. */

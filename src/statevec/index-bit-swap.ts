@@ -1,8 +1,8 @@
 // The public index-bit swap: its arguments, and the step that carries it out.
 
 import { inspect } from 'node:util';
-import { checkOptionNames } from '../devices/options.js';
 import { ArgumentError } from '../errors.js';
+import { checkOptionNames } from '../options.js';
 import { maskOf } from '../plan/bits.js';
 import type { Layout } from '../plan/layout.js';
 import type { SwapStep } from '../plan/steps.js';

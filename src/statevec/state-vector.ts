@@ -3,18 +3,14 @@ import type { Circuit } from '../circuit/circuit.js';
 import { Execution } from '../circuit/execution.js';
 import { isObservableList, readObservables, type ObservableLike } from '../circuit/observable.js';
 import type { ParameterValues } from '../circuit/parameters.js';
-import { PLACEMENT_OPTION_NAMES, checkOptionNames } from '../devices/options.js';
-import type { Placement, Precision, ShardInfo } from '../devices/placement-types.js';
-import { place, warn, type PlacementOptions } from '../devices/placement.js';
+import { checkCircuit, snapshotOf } from '../circuit/snapshot.js';
+import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '../devices/options.js';
+import type { Placement, ShardInfo } from '../devices/placement-types.js';
+import { place, warn } from '../devices/placement.js';
+import type { Precision } from '../devices/precision.js';
 import { ArgumentError, DisposedError, LimitError } from '../errors.js';
-import {
-  checkCircuit,
-  checkIndex,
-  checkPath,
-  checkSeed,
-  checkShots,
-  snapshotOf,
-} from './arguments.js';
+import { checkOptionNames } from '../options.js';
+import { checkIndex, checkPath, checkSeed, checkShots } from './arguments.js';
 import { histories } from './branching.js';
 import { Counts } from './counts.js';
 import { Engine } from './engine.js';

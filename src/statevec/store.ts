@@ -1,10 +1,10 @@
 import type { Gate } from '../circuit/gate.js';
 import { loadAddon, rethrowNative } from '../devices/addon.js';
-import { AMPLITUDE_BYTES } from '../devices/candidates.js';
 import { connectGpus } from '../devices/links.js';
 import { createNativeState, instructionSetOf } from '../devices/native-state.js';
 import type { Amplitudes, NativeState } from '../devices/native.js';
-import type { Placement, Precision, ShardInfo } from '../devices/placement-types.js';
+import type { Placement, ShardInfo } from '../devices/placement-types.js';
+import { AMPLITUDE_BYTES, newAmplitudes, type Precision } from '../devices/precision.js';
 import { Layout } from '../plan/layout.js';
 import { cpuTarget, gpuTarget, type Target } from '../plan/target.js';
 
@@ -112,10 +112,6 @@ export class Store {
   async synchronize(): Promise<void> {
     await Promise.all([this.native.synchronize().catch(rethrowNative), this.checkSignals()]);
   }
-}
-
-export function newAmplitudes(precision: Precision, count: number): Amplitudes {
-  return new (precision === 'f32' ? Float32Array : Float64Array)(2 * count);
 }
 
 /** What the planner must know of the kernels that will run. It needs no device. */

@@ -4,12 +4,12 @@ import { FAMILY_NAMES } from '../../benchmarks/circuits.js';
 import { BASES, transpile } from '../../benchmarks/transpile.js';
 import { familyWorkload, inBasis } from '../../benchmarks/workloads.js';
 import { Circuit } from '../../src/circuit/circuit.js';
-import { splitFinalMeasurements } from '../../src/circuit/final-measurements.js';
 import type { Gate } from '../../src/circuit/gate.js';
 import { parseQasm } from '../../src/qasm/parse.js';
+import { oneShot } from '../circuit/one-shot.js';
 import { operatorOf } from '../circuit/operator.js';
 
-const gatesOf = (circuit: Circuit) => splitFinalMeasurements(circuit).gates;
+const gatesOf = (circuit: Circuit) => oneShot(circuit).gates;
 const program = (body: string) => `OPENQASM 2.0; include "qelib1.inc"; qreg q[3]; ${body}`;
 const statementsOf = (text: string) => text.split('];\n').slice(1, -1);
 

@@ -4,8 +4,8 @@ import { measure, type Start } from '../../benchmarks/measure.js';
 import { repeat } from '../../benchmarks/repeat.js';
 import { familyWorkload } from '../../benchmarks/workloads.js';
 import { Circuit } from '../../src/circuit/circuit.js';
-import { splitFinalMeasurements } from '../../src/circuit/final-measurements.js';
 import { place } from '../../src/devices/placement.js';
+import { oneShot } from '../circuit/one-shot.js';
 import { buildCircuit } from '../support/build-circuit.js';
 import { distance, evolve, step, zeroState } from '../support/reference.js';
 
@@ -17,7 +17,7 @@ it('computes gate by gate what the reference of the conformance suite does', () 
     { ...step('ry', [0], 0.4), controls: [2], openControls: [3] },
     { gate: 'unitary', shape: 'dense', seed: 1, qubits: [3, 0, 1], openControls: [2] } as const,
   ];
-  const { gates } = splitFinalMeasurements(buildCircuit(4, steps));
+  const { gates } = oneShot(buildCircuit(4, steps));
   expect(distance(simulateGateByGate(4, gates), evolve(zeroState(4), steps))).toBeLessThan(1e-14);
 });
 
@@ -44,7 +44,7 @@ describe('the memory floor', () => {
   });
 
   it('leaves out qubits that sleep', async () => {
-    const { gates } = splitFinalMeasurements(new Circuit(QUBITS).h(0));
+    const { gates } = oneShot(new Circuit(QUBITS).h(0));
     const { bytes } = await measureOn(1, 'zero', { ...volume, gates });
     expect(bytes).toBeGreaterThan(0);
     expect(bytes).toBeLessThan(STATE_BYTES / 4);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
-import { Execution, usedQubits } from '../../src/circuit/execution.js';
+import { Execution } from '../../src/circuit/execution.js';
 import { ArgumentError } from '../../src/errors.js';
 import { listing } from './listing.js';
 import { oneShot, type Oracle } from './one-shot.js';
@@ -69,7 +69,7 @@ describe('ifEquals', () => {
     const inner = new Circuit(2).measure(0, 0);
     inner.ifEquals(0, 1, () => inner.h(0).ifEquals(1, 0, (then) => then.reset(1)));
     const circuit = new Circuit(6).append(inner, [4, 2]);
-    expect(usedQubits(circuit)).toEqual([2, 4]);
+    expect(oneShot(circuit).stops).toEqual(['measure 4', 'reset 2']);
     expect(gatesOf(circuit)).toEqual(['h 4', 'x 2']);
   });
 

@@ -1,32 +1,26 @@
 import { describe, expect, it } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
-import { splitFinalMeasurements } from '../../src/circuit/final-measurements.js';
-import { outcomeKeys } from '../../src/circuit/keys.js';
+import { oneShot } from './one-shot.js';
 
-describe('splitFinalMeasurements', () => {
-  it('lets gates on other qubits follow a measurement', () => {
-    const { gates, measurements } = splitFinalMeasurements(
+describe('a measurement', () => {
+  it('stays final when gates on other qubits follow', () => {
+    const { gates, stops, finalQubits } = oneShot(
       new Circuit(2).h(0).measure(0, 1).x(1).measure(1, 0),
     );
     expect(gates.map(({ name }) => name)).toEqual(['h', 'x']);
-    expect(measurements).toEqual([
-      { kind: 'measure', qubit: 0, bit: 1 },
-      { kind: 'measure', qubit: 1, bit: 0 },
-    ]);
+    expect({ stops, finalQubits }).toEqual({ stops: [], finalQubits: [0, 1] });
   });
 
-  it('refuses a measured qubit as a target or as a control', () => {
-    const message = 'instruction 1 (x) uses qubit 1 after it is measured';
-    expect(() => splitFinalMeasurements(new Circuit(2).measure(1, 0).cx(0, 1))).toThrow(message);
-    expect(() => splitFinalMeasurements(new Circuit(2).measure(1, 0).cx(1, 0))).toThrow(message);
+  it('is drawn once its qubit is a target or a control', () => {
+    expect(oneShot(new Circuit(2).measure(1, 0).cx(0, 1)).stops).toEqual(['measure 1']);
+    expect(oneShot(new Circuit(2).measure(1, 0).cx(1, 0)).stops).toEqual(['measure 1']);
   });
 });
 
-describe('outcomeKeys', () => {
+describe('a key', () => {
   /** The key of each shot, where a shot is the list of the qubits that are 1. */
   function keys(circuit: Circuit, ...shots: number[][]): string[] {
-    const keyOf = outcomeKeys(circuit, splitFinalMeasurements(circuit).measurements);
-    return shots.map((ones) => keyOf((qubit) => (ones.includes(qubit) ? 1 : 0)));
+    return shots.map((ones) => oneShot(circuit, (qubit) => (ones.includes(qubit) ? 1 : 0)).key);
   }
 
   it('uses all the qubits when nothing is measured', () => {

@@ -1,15 +1,15 @@
 import { expect } from 'vitest';
 import type { Circuit } from '../../src/circuit/circuit.js';
-import { splitFinalMeasurements } from '../../src/circuit/final-measurements.js';
 import type { Gate, Matrix } from '../../src/circuit/gate.js';
 import { gateMatrix } from '../../src/circuit/gates.js';
+import { oneShot } from './one-shot.js';
 
 /** The matrix of all the gates of a small circuit. */
 export function operatorOf(circuit: Circuit): Matrix {
   const dimension = 2 ** circuit.qubits;
   let operator: Matrix = new Float64Array(2 * dimension * dimension);
   for (let row = 0; row < dimension; row++) operator[2 * (row * dimension + row)] = 1;
-  for (const gate of splitFinalMeasurements(circuit).gates) {
+  for (const gate of oneShot(circuit).gates) {
     operator = multiply(gate, operator, dimension);
   }
   return operator;

@@ -1,6 +1,7 @@
 import { bignumber, complex, fraction, matrix, sparse } from 'mathjs';
 import { describe, expect, it } from 'vitest';
-import { Circuit, type MatrixLike } from '../../src/circuit/circuit.js';
+import { Circuit } from '../../src/circuit/circuit.js';
+import type { MatrixLike } from '../../src/circuit/user-matrix.js';
 import { ArgumentError, LimitError } from '../../src/errors.js';
 import { expectClose, operatorOf } from './operator.js';
 

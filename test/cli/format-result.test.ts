@@ -21,7 +21,7 @@ describe('formatResult', () => {
       '10    1    0.1%  ▏',
       `11  800   80.0%  ${'█'.repeat(40)}`,
       '',
-      '2 qubits in f64 (64 B), 2 shards on cuda:0, cuda:1; 1000 shots, seed 7; 4.3 ms',
+      '2 qubits in f64 (64 B), 2 shards on cuda:0, cuda:1; 1,000 shots, seed 7; 4.3 ms',
     ]);
   });
 
@@ -33,7 +33,7 @@ describe('formatResult', () => {
     expect(lines).toHaveLength(35);
     expect(lines[0]).toContain(`${keyOf(777)}  200001   50.0%`);
     expect(lines[32]).toBe(
-      '... and 199968 more outcomes with 50.0% of the shots; --json lists all',
+      '... and 199,968 more outcomes with 50.0% of the shots; --json lists all',
     );
   });
 

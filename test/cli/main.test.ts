@@ -22,7 +22,7 @@ describe('qsim run', () => {
   it('prints a histogram and where the state was', async () => {
     const { stdout } = await qsim('run - --seed 7');
     expect(stdout).toMatch(
-      /^00 +\d+ +[\d.]+% +█+.?\n11 +\d+ +[\d.]+% +█+.?\n\n2 qubits in f64 \(64 B\), 1 shard on cpu; 1024 shots, seed 7; [\d.]+ m?s\n$/,
+      /^00 +\d+ +[\d.]+% +█+.?\n11 +\d+ +[\d.]+% +█+.?\n\n2 qubits in f64 \(64 B\), 1 shard on cpu; 1,024 shots, seed 7; [\d.]+ m?s\n$/,
     );
   });
 

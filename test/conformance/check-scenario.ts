@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import type { Precision } from '../../src/devices/placement-types.js';
+import type { Precision } from '../../src/devices/precision.js';
 import { StateVector } from '../../src/statevec/state-vector.js';
 import { buildCircuit } from '../support/build-circuit.js';
 import { randomState } from '../support/random.js';

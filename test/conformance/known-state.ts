@@ -1,9 +1,10 @@
 // A dense, entangled state of any width whose amplitudes and samples can be checked one by one.
 
 import { expect } from 'vitest';
-import { splitFinalMeasurements } from '../../src/circuit/final-measurements.js';
-import { place, type PlacementOptions } from '../../src/devices/placement.js';
+import type { PlacementOptions } from '../../src/devices/options.js';
+import { place } from '../../src/devices/placement.js';
 import { Engine } from '../../src/statevec/engine.js';
+import { oneShot } from '../circuit/one-shot.js';
 import { buildCircuit } from '../support/build-circuit.js';
 import { range, seededRandom } from '../support/random.js';
 import { amplitudeByPaths, bitOf, multiply, sourcesOf } from '../support/reference-paths.js';
@@ -55,7 +56,7 @@ export async function expectKnownState(
   options: PlacementOptions & { shards: number },
 ): Promise<Float64Array> {
   const { spread, entangle, mix } = knownCircuit(qubits);
-  const gatesOf = (steps: Step[]) => splitFinalMeasurements(buildCircuit(qubits, steps)).gates;
+  const gatesOf = (steps: Step[]) => oneShot(buildCircuit(qubits, steps)).gates;
   const engine = await Engine.create(qubits, (await place(qubits, options)).placement);
   try {
     expect(engine.shards).toHaveLength(options.shards);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { splitFinalMeasurements } from '../../src/circuit/final-measurements.js';
 import { gateMatrix } from '../../src/circuit/gates.js';
+import { oneShot } from '../circuit/one-shot.js';
 import { buildCircuit } from '../support/build-circuit.js';
 import { FAMILIES, deepCircuit, partlyAsleep } from '../support/circuit-families.js';
 import { randomState, range } from '../support/random.js';
@@ -28,7 +28,7 @@ describe('the reference', () => {
   it.each(GATE_NAMES.filter((name) => name !== 'cu'))('agrees with Circuit on %s', (name) => {
     const angles = [0.3, -1.1, 2.6].slice(0, GATES[name].angles);
     const qubits = range(GATES[name].controls + GATES[name].targets);
-    const [gate] = splitFinalMeasurements(buildCircuit(3, [step(name, qubits, ...angles)])).gates;
+    const [gate] = oneShot(buildCircuit(3, [step(name, qubits, ...angles)])).gates;
     const entries = gateRows(name, angles).flatMap((row) => row.flatMap(({ re, im }) => [re, im]));
     expect(distance(gateMatrix(gate), entries)).toBeLessThan(1e-14);
   });

@@ -219,7 +219,7 @@ describe('a state that does not fit', () => {
       12,
       { shards: 4096, precision: 'f32' },
       machine(0.125),
-      '12 qubits in f32 on 4096 shards need 256 MiB; the host has 126 MiB free.',
+      '12 qubits in f32 on 4,096 shards need 256 MiB; the host has 126 MiB free.',
       'They would fit without --shards.',
     ],
   ])('of %i qubits with %j is refused with a remedy', (qubits, options, on, cause, remedy) => {

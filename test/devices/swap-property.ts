@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import type { PlacementOptions } from '../../src/devices/placement.js';
+import type { PlacementOptions } from '../../src/devices/options.js';
 import { StateVector } from '../../src/statevec/state-vector.js';
 import { scaled, seedFor } from '../conformance/settings.js';
 import { range } from '../support/random.js';

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { ArgumentError, Circuit, DisposedError, StateVector } from '../../src/index.js';
-import { scheduleSwap, type Network } from '../../src/plan/transfers.js';
+import { scheduleSwap } from '../../src/plan/transfers.js';
+import type { Network } from '../../src/sharding.js';
 import { range } from '../support/random.js';
 import { withState } from '../support/with-state.js';
 import { checkSwaps, distinctAmplitudes, expectSwap, swapPlainly } from './swap-property.js';

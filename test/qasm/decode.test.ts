@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { ProgramError } from '../../src/circuit/site.js';
 import { LimitError } from '../../src/errors.js';
 import { MAX_PROGRAM_BYTES, decodeProgram } from '../../src/qasm/decode.js';
-import { ProgramError } from '../../src/qasm/error.js';
 
 const TEXT = '// 一つの量子ビット, Schrödinger 🐈\r\nqubit q;\nU(π, 0, π) q;';
 const littleEndian = (text: string) => Buffer.from(text, 'utf16le');

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { ProgramError } from '../../src/circuit/site.js';
 import { ArgumentError } from '../../src/errors.js';
-import { ProgramError } from '../../src/qasm/error.js';
 import { parseQasm } from '../../src/qasm/parse.js';
 import { failureOf, HEADER, HEADER_3, read } from './programs.js';
 

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { vi } from 'vitest';
-import type { Precision } from '../../src/devices/placement-types.js';
-import type { PlacementOptions } from '../../src/devices/placement.js';
+import type { PlacementOptions } from '../../src/devices/options.js';
+import type { Precision } from '../../src/devices/precision.js';
 
 /** The build of the addon whose `cuda` back end is four pretend GPUs in host memory. */
 export const CHECKING_ADDON = fileURLToPath(

@@ -1,7 +1,7 @@
 // Reads the fields of a noise model's objects. Errors say where in the model the mistake is.
 
 import { ArgumentError } from '../../errors.js';
-import { describeValue } from '../wording.js';
+import { describeValue } from '../../wording.js';
 
 export class Fields {
   readonly #values: Readonly<Record<string, unknown>>;

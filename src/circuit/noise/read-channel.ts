@@ -1,8 +1,8 @@
 // Checks the channel of a rule, and builds it.
 
 import { ArgumentError, LimitError } from '../../errors.js';
+import { describeValue, plural } from '../../wording.js';
 import { readMatrix, rowsOf } from '../user-matrix.js';
-import { describeValue, plural } from '../wording.js';
 import type { Channel } from './channel.js';
 import { Fields } from './fields.js';
 import { completenessError, krausChannel, relaxation } from './kraus.js';

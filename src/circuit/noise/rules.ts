@@ -1,8 +1,8 @@
 // A checked noise model: which channels follow a gate, and how a qubit is misread.
 
 import { ArgumentError } from '../../errors.js';
+import { plural } from '../../wording.js';
 import type { Readout } from '../instruction.js';
-import { plural } from '../wording.js';
 import { noiseGate, type NoiseGate } from './channel.js';
 import { Fields } from './fields.js';
 import { readChannel, type ChannelFor } from './read-channel.js';

@@ -1,9 +1,8 @@
 // Where ranks put a state. Every rank makes this choice from the same surveys, so all agree.
 
 import { ArgumentError, DeviceError, LimitError, OutOfMemoryError } from '../../errors.js';
+import { formatBytes, plural } from '../../wording.js';
 import {
-  AMPLITUDE_BYTES,
-  DEFAULT_PRECISION,
   GPU_RESERVE_BYTES,
   HOST_RESERVE_SHARE,
   SMALLEST_SHARD,
@@ -11,9 +10,9 @@ import {
   shardCounts,
 } from '../candidates.js';
 import { dealShards } from '../deal-shards.js';
-import { formatBytes, formatCount } from '../format.js';
 import { MAX_SHARDS, MAX_THREADS, gpusAskedFor, type PlacementOptions } from '../options.js';
 import type { Placement } from '../placement-types.js';
+import { AMPLITUDE_BYTES, DEFAULT_PRECISION } from '../precision.js';
 import { MAX_STATE_QUBITS } from '../too-large.js';
 import type { RankSurvey } from './survey.js';
 
@@ -151,10 +150,10 @@ function noticesFor(
         : `rank ${lacking} has no GPU (${ranks[lacking].whyNoGpu})`;
     notices.push(`${reason}; running on the CPU`);
   } else if (options.gpus !== undefined && options.gpus !== found) {
-    notices.push(`asked for ${formatCount(options.gpus, 'GPU')}; running on the ranks' ${found}`);
+    notices.push(`asked for ${plural(options.gpus, 'GPU')}; running on the ranks' ${found}`);
   }
   if (working < ranks.length) {
-    const shards = formatCount(owners.length, 'shard');
+    const shards = plural(owners.length, 'shard');
     notices.push(
       `the state has ${shards}, which leaves ${ranks.length - working} of ${ranks.length} ranks idle`,
     );
@@ -174,7 +173,7 @@ function outOfMemory(qubits: number, options: PlacementOptions, ranks: readonly 
   );
   const remedy = fits(qubits, { precision: 'f32' })
     ? 'They would fit with --precision f32'
-    : `At most ${formatCount(most, 'qubit')} would fit`;
+    : `At most ${plural(most, 'qubit')} would fit`;
   return new OutOfMemoryError(
     `${qubits} qubits in ${precision} need ${formatBytes(2 ** qubits * AMPLITUDE_BYTES[precision])}; ` +
       `${rooms.join(', and ')}.\n  ${remedy}; for more, start ranks on more hosts.`,

@@ -1,10 +1,10 @@
 // Describes the ranks, and shows that each gets its neighbour's data by the routes of a real exchange.
 
 import { rethrowNative } from '../addon.js';
-import { AMPLITUDE_BYTES } from '../candidates.js';
 import type { NativeState, RankRoute } from '../native.js';
 import { createNativeState } from '../native-state.js';
 import { shardsToCover } from '../options.js';
+import { AMPLITUDE_BYTES } from '../precision.js';
 import type { Job } from './job.js';
 import { placeAcrossRanks } from './place.js';
 

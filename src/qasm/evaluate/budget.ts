@@ -1,4 +1,4 @@
-import { plural } from '../../circuit/wording.js';
+import { plural } from '../../wording.js';
 import { MAX_EXPANSION_STEPS, MAX_INSTRUCTIONS, MAX_LOOP_TURNS, MAX_NESTING } from '../limits.js';
 import type { Sources } from '../source.js';
 

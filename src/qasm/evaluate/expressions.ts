@@ -1,10 +1,10 @@
 // The values of expressions.
 
 import { isTrue } from '../../circuit/operators.js';
+import { plural } from '../../wording.js';
 import { termsOf, type Chain, type Expression, type FunctionCall } from '../syntax/tree.js';
 import type { Link, Literal, ScalarType } from '../syntax/tree.js';
 import { MAX_CIRCUIT_BITS } from '../../circuit/instruction.js';
-import { plural } from '../../circuit/wording.js';
 import { binary, unary } from './arithmetic.js';
 import { convert, toTruth } from './casts.js';
 import { complexOf } from './complex.js';

@@ -1,7 +1,7 @@
 // The built-in constants and functions.
 
 import type { Operator } from '../../circuit/operators.js';
-import { plural } from '../../circuit/wording.js';
+import { plural } from '../../wording.js';
 import type { FunctionCall } from '../syntax/tree.js';
 import { binary, unary } from './arithmetic.js';
 import { convert, MACHINE_WIDTH, wrap } from './casts.js';

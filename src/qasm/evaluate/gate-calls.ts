@@ -1,7 +1,7 @@
 // Calls of gates: broadcasting, and expansion into base gates.
 
 import { badAngle } from '../../circuit/computed-gate.js';
-import { plural } from '../../circuit/wording.js';
+import { plural } from '../../wording.js';
 import type { AnyGate, Definition } from '../gates/definition.js';
 import { findRepeat } from '../repeats.js';
 import { explainComma } from '../syntax/hints.js';

@@ -3,7 +3,7 @@
 import type { Parameter } from '../../circuit/instruction.js';
 import { howToGive, readParameterValue } from '../../circuit/parameters.js';
 import { ProgramError } from '../../circuit/site.js';
-import { describeValue } from '../../circuit/wording.js';
+import { describeValue } from '../../wording.js';
 import { parseValue } from '../syntax/expression-grammar.js';
 import { Tokens } from '../syntax/tokens.js';
 import { nameOf, type Expression } from '../syntax/tree.js';

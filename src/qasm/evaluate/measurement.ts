@@ -1,6 +1,6 @@
 // Measurements and resets.
 
-import { plural } from '../../circuit/wording.js';
+import { plural } from '../../wording.js';
 import type { Expression } from '../syntax/tree.js';
 import type { Context } from './context.js';
 import { forEachChoice, resolveQubits } from './references.js';

@@ -3,7 +3,7 @@
 import { inverseOf } from '../../circuit/computed-gate.js';
 import { constant, type Expression } from '../../circuit/expression.js';
 import type { Gate } from '../../circuit/gate.js';
-import { plural } from '../../circuit/wording.js';
+import { plural } from '../../wording.js';
 import type { AnyGate } from '../gates/definition.js';
 import { principalPower, supportOf } from '../gates/matrix-power.js';
 import { MAX_ROOT_QUBITS } from '../limits.js';

@@ -1,6 +1,6 @@
 // What names, indices, slices and concatenations refer to.
 
-import { plural } from '../../circuit/wording.js';
+import { plural } from '../../wording.js';
 import { findRepeat } from '../repeats.js';
 import { nameOf, type Expression, type Indexing, type Range } from '../syntax/tree.js';
 import { MACHINE_WIDTH } from './casts.js';

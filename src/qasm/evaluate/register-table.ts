@@ -1,5 +1,5 @@
 import { MAX_CIRCUIT_BITS, MAX_CIRCUIT_QUBITS, type Register } from '../../circuit/instruction.js';
-import { plural } from '../../circuit/wording.js';
+import { plural } from '../../wording.js';
 import type { Sources } from '../source.js';
 
 type Element = 'qubit' | 'bit';

@@ -1,6 +1,6 @@
 // Making, reading and writing what references refer to.
 
-import { plural } from '../../circuit/wording.js';
+import { plural } from '../../wording.js';
 import { nameOf, type Expression } from '../syntax/tree.js';
 import { convert, MACHINE_WIDTH, wrap } from './casts.js';
 import { compute, frozen, zeroOf } from './compute.js';

@@ -1,6 +1,6 @@
 // Subroutines. Each call is expanded in place.
 
-import { plural } from '../../circuit/wording.js';
+import { plural } from '../../wording.js';
 import {
   nameOf,
   type Argument,

@@ -8,7 +8,7 @@
 // type       = type-name ('[' expression ']')? | 'complex' ('[' type ']')?
 
 import { MAX_INTEGER_BITS } from '../../circuit/operators.js';
-import { plural } from '../../circuit/wording.js';
+import { plural } from '../../wording.js';
 import type { Tokens } from './tokens.js';
 import type { BinaryOperator, Expression, Link, Literal, ScalarType, TypeName } from './tree.js';
 

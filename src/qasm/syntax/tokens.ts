@@ -1,5 +1,5 @@
 import type { ProgramError } from '../../circuit/site.js';
-import { plural } from '../../circuit/wording.js';
+import { plural } from '../../wording.js';
 import { MAX_HELD_TOKENS, MAX_NESTING } from '../limits.js';
 import { explainCharacter, explainComma } from './hints.js';
 import { Lexer } from './lexer.js';

@@ -6,8 +6,8 @@ import {
   type Parameter,
   type Register,
 } from '../../circuit/instruction.js';
-import { describeValue } from '../../circuit/wording.js';
 import { ArgumentError } from '../../errors.js';
+import { describeValue } from '../../wording.js';
 import { checkProgramSize } from '../decode.js';
 import { ExpressionWriter } from './expression-writer.js';
 import { GateWriter } from './gate-writer.js';

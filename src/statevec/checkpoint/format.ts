@@ -1,7 +1,6 @@
 // What the files that hold a state have in common. docs/checkpoints.md describes both formats.
 
-import { AMPLITUDE_BYTES } from '../../devices/candidates.js';
-import type { Precision } from '../../devices/placement-types.js';
+import { AMPLITUDE_BYTES, type Precision } from '../../devices/precision.js';
 import { ArgumentError } from '../../errors.js';
 
 /** Amplitudes are written, read and checked in blocks of at most 2^this. */

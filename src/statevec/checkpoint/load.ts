@@ -3,8 +3,9 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { open, type FileHandle } from 'node:fs/promises';
 import { rethrowNative } from '../../devices/addon.js';
+import { newAmplitudes } from '../../devices/precision.js';
 import { LARGEST_PART } from '../access.js';
-import { newAmplitudes, type Store } from '../store.js';
+import type { Store } from '../store.js';
 import { explain, formatOf, overlapped, ownBlocks, together } from './files.js';
 import {
   CHECKSUM_BYTES,

@@ -1,7 +1,7 @@
 // The header of qsim's own checkpoints.
 
 import { createHash } from 'node:crypto';
-import { AMPLITUDE_BYTES } from '../../devices/candidates.js';
+import { AMPLITUDE_BYTES } from '../../devices/precision.js';
 import { MAX_STATE_QUBITS } from '../../devices/too-large.js';
 import { CHECKSUM_BYTES, MAX_BLOCK_BITS, Unreadable, damaged, type Format } from './format.js';
 

@@ -1,1 +1,0 @@
-export { ProgramError, type Place } from '../circuit/site.js';
