@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 
 #include "addon/arguments.hpp"
 #include "runtime/cpu_backend.hpp"
@@ -39,7 +40,7 @@ Napi::Function NativeState::define(Napi::Env env) {
        QSIM_METHOD(listLikely),   QSIM_METHOD(runPaulis),  QSIM_METHOD(overlap),
        QSIM_METHOD(expect),       QSIM_METHOD(gather),     QSIM_METHOD(readOwn),
        QSIM_METHOD(drain),        QSIM_METHOD(routes),     QSIM_METHOD(synchronize),
-       QSIM_METHOD(dispose)});
+       QSIM_METHOD(abandon),      QSIM_METHOD(dispose)});
 }
 
 NativeState::NativeState(Arguments info) : ObjectWrap(info) {
@@ -48,7 +49,8 @@ NativeState::NativeState(Arguments info) : ObjectWrap(info) {
 
 NativeState::~NativeState() {
   if (!queue_) return;
-  owned_->abandoned = true;
+  // Other ranks count on the commands, and so does whoever still holds a promise.
+  if (!isShared_ && owned_->requests == 0) owned_->stop.raise();
   queue_->push([owned = owned_] { owned->keep(nullptr); });
   reportMemory(0);
 }
@@ -65,6 +67,7 @@ void NativeState::construct(Arguments info) {
   const bool isOnGpus = readString(spec.Get("backend")) == "cuda";
   std::optional<Sharing> sharing;
   if (!spec.Get("sharing").IsUndefined()) {
+    isShared_ = true;
     sharing = readSharing(readObject(spec.Get("sharing")), isOnGpus);
   }
 
@@ -77,7 +80,9 @@ void NativeState::construct(Arguments info) {
   } else {
     const cpu::InstructionSet& set = readInstructionSet(spec.Get("instructionSet"));
     const int threads = std::max<int>(1, readInteger(spec.Get("threads"), kMaxThreads + 1));
-    create = [shape = shape_, &set, threads] { return createCpuBackend(shape, set, threads); };
+    create = [shape = shape_, &set, threads, stop = owned_->stop] {
+      return createCpuBackend(shape, set, threads, stop);
+    };
   }
   if (sharing) {
     create = [shape = shape_, sharing, create] {
@@ -90,6 +95,7 @@ void NativeState::construct(Arguments info) {
   info.This().As<Napi::Object>().TypeTag(&kTypeTag);
   queue_.emplace().push([owned = owned_, create] {
     try {
+      owned->stop.throwIfRaised();
       owned->keep(create());
     } catch (...) {
       owned->failure = std::current_exception();
@@ -196,8 +202,15 @@ Napi::Value NativeState::read(Arguments info) {
 Napi::Value NativeState::synchronize(Arguments) {
   return request([](Backend& backend) {
     backend.synchronize();
-    return nothing;
+    const std::chrono::duration<double, std::milli> now =
+        std::chrono::steady_clock::now().time_since_epoch();
+    return [now](Napi::Env env) { return Napi::Number::New(env, now.count()); };
   });
+}
+
+Napi::Value NativeState::abandon(Arguments info) {
+  if (!isShared_) owned_->stop.raise();
+  return info.Env().Undefined();
 }
 
 Napi::Value NativeState::dispose(Arguments info) {
@@ -222,7 +235,7 @@ WorkQueue& NativeState::queue() {
 Napi::Value NativeState::command(std::function<void(Backend&)> work) {
   queue().push([owned = owned_, work = std::move(work)] {
     try {
-      if (!owned->failure && !owned->abandoned) work(*owned->backend);
+      if (!owned->failure && !owned->stop.isRaised()) work(*owned->backend);
     } catch (...) {
       owned->failure = std::current_exception();
     }
@@ -233,12 +246,16 @@ Napi::Value NativeState::command(std::function<void(Backend&)> work) {
 Napi::Value NativeState::request(std::function<Result(Backend&)> work) {
   WorkQueue& tasks = queue();
   const Reply reply(Env());
+  owned_->requests++;
   tasks.push([owned = owned_, work = std::move(work), reply] {
     reply.settle([&] {
+      owned->stop.throwIfRaised();
       if (owned->failure) std::rethrow_exception(owned->failure);
-      require(!owned->abandoned, "a state that has not been collected");
-      return work(*owned->backend);
+      Result result = work(*owned->backend);
+      owned->stop.throwIfRaised();
+      return result;
     });
+    owned->requests--;
   });
   return reply.promise();
 }

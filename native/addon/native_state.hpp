@@ -8,6 +8,7 @@
 
 #include "addon/reply.hpp"
 #include "ranks/rank_backend.hpp"
+#include "runtime/stop_flag.hpp"
 #include "runtime/work_queue.hpp"
 
 namespace qsim::addon {
@@ -28,7 +29,9 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   struct Owned {
     std::shared_ptr<Backend> backend;
     std::exception_ptr failure;
-    std::atomic<bool> abandoned = false;
+    StopFlag stop;
+    /// The requests that have not been answered.
+    std::atomic<size_t> requests = 0;
     std::mutex mutex;
 
     /// Only the queue's thread changes the back end, but another state's may take a share in it.
@@ -76,6 +79,7 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   Napi::Value drain(Arguments info);
   Napi::Value routes(Arguments info);
   Napi::Value synchronize(Arguments info);
+  Napi::Value abandon(Arguments info);
   Napi::Value dispose(Arguments info);
 
   WorkQueue& queue();
@@ -93,6 +97,7 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
 
   StateShape shape_{};
   TileShape tileShape_{};
+  bool isShared_ = false;
   int64_t reportedBytes_ = 0;
   std::shared_ptr<Owned> owned_ = std::make_shared<Owned>();
   std::optional<WorkQueue> queue_;

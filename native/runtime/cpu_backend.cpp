@@ -20,12 +20,13 @@ constexpr int kPieceBits = 16;
 template <class Real>
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(const StateShape& shape, const cpu::InstructionSet& set, int threads)
+  CpuBackend(const StateShape& shape, const cpu::InstructionSet& set, int threads,
+             const StopFlag& stop)
       : shape_(shape),
         set_(set),
         memory_(shape.shardBytes() * shape.ownCount),
         buffers_(threads),
-        pool_(threads) {
+        pool_(threads, stop) {
     claimPages();
   }
 
@@ -44,6 +45,7 @@ class CpuBackend final : public Backend {
                    Amplitude* first = amplitudes(shard) + start;
                    const Address outer = Address{shard} << shape_.localBits | start;
                    cpu::forEachSubset(inner, [&](Address tile) {
+                     pool_.stop().throwIfRaised();
                      const Address next = nextSubset(tile, inner);
                      const bool prefetches = next != 0 && program.absent == 0;
                      kernel(pass.view(), {first + tile, prefetches ? first + next : nullptr,
@@ -175,11 +177,11 @@ class CpuBackend final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> createCpuBackend(const StateShape& shape, const cpu::InstructionSet& set,
-                                          int threads) {
+                                          int threads, const StopFlag& stop) {
   if (shape.precision == Precision::kSingle) {
-    return std::make_unique<CpuBackend<float>>(shape, set, threads);
+    return std::make_unique<CpuBackend<float>>(shape, set, threads, stop);
   }
-  return std::make_unique<CpuBackend<double>>(shape, set, threads);
+  return std::make_unique<CpuBackend<double>>(shape, set, threads, stop);
 }
 
 }  // namespace qsim

@@ -4,11 +4,13 @@
 
 #include "kernels/cpu/vector_pass.hpp"
 #include "runtime/backend.hpp"
+#include "runtime/stop_flag.hpp"
 
 namespace qsim {
 
-/// Allocates the shards in host memory.
+/// Allocates the shards in host memory. Once `stop` is raised, calls throw with their work half
+/// done.
 std::unique_ptr<Backend> createCpuBackend(const StateShape& shape, const cpu::InstructionSet& set,
-                                          int threads);
+                                          int threads, const StopFlag& stop);
 
 }  // namespace qsim

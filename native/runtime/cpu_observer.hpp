@@ -70,6 +70,7 @@ class CpuObserver final : public Observer {
         cpu::VectorBlock buffer[2 * kPauliTileBytes / sizeof(cpu::VectorBlock)];
         const Address start = pieces.start(piece);
         cpu::forEachSubset(pieces.inner, [&](Address tile) {
+          pool_.stop().throwIfRaised();
           kernel(pass, {amplitudes_(shard), Address{shard} << localBits_, start | tile,
                         start | nextSubset(tile, pieces.inner), terms.data(), terms.size(), buffer,
                         &parts[piece * terms.size()]});

@@ -67,10 +67,12 @@ void ThreadPool::drain(int thread) {
   flushSubnormalsToZero();
   for (uint64_t item; (item = next_++) < count_;) {
     try {
+      stop_.throwIfRaised();
       (*body_)(item, thread);
     } catch (...) {
       std::lock_guard lock(mutex_);
       if (!failure_) failure_ = std::current_exception();
+      next_ = count_;
     }
   }
 }

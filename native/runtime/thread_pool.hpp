@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "runtime/stop_flag.hpp"
+
 namespace qsim {
 
 /// Shares loops among threads, the caller's included. Threads start when a loop first needs them.
@@ -17,12 +19,15 @@ class ThreadPool {
   /// Takes the item's number, and the number of the thread that runs it.
   using Body = std::function<void(uint64_t item, int thread)>;
 
-  explicit ThreadPool(int threads) : size_(threads) {}
+  ThreadPool(int threads, const StopFlag& stop) : size_(threads), stop_(stop) {}
   ~ThreadPool();
 
   int size() const { return size_; }
+  /// For a body whose items are long.
+  const StopFlag& stop() const { return stop_; }
 
-  /// Runs `body` for each item below `count`, and rethrows the first exception that it threw.
+  /// Runs `body` for each item below `count`, and rethrows the first exception that it threw. After
+  /// one, or once the flag is raised, no more items start.
   void forEach(uint64_t count, const Body& body);
 
  private:
@@ -30,6 +35,7 @@ class ThreadPool {
   void drain(int thread);
 
   int size_;
+  const StopFlag stop_;
   std::vector<std::thread> helpers_;
   std::mutex mutex_;
   std::condition_variable started_;

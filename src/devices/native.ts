@@ -114,7 +114,14 @@ export interface NativeState {
   /** For a shared state: every rank's text, and the route to every rank. */
   gather(own: string): Promise<string[]>;
   routes(): Promise<RankRoute[]>;
-  synchronize(): Promise<void>;
+  /** Resolves to when the devices finished, in milliseconds on the clock of `process.hrtime`. */
+  synchronize(): Promise<number>;
+  /**
+   * Drops the queued commands and ends the running one early, except for what a GPU has already been
+   * given. Promises that are pending, and later ones but that of `dispose`, reject with the code
+   * `abandoned`. It may be called at any time, and does nothing to a shared state.
+   */
+  abandon(): void;
   dispose(): Promise<void>;
 }
 
