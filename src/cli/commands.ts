@@ -1,14 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { ArgumentError } from '../errors.js';
+import { describeExamples, type Command } from './command.js';
 import { runCommand } from './run-command.js';
 
-interface Command {
-  readonly summary: string;
-  /** Resolves to the text for stdout. */
-  readonly execute: (words: readonly string[], signal: AbortSignal) => Promise<string>;
-}
-
-const COMMANDS = new Map<string, Command>([
+/** All but `run` are loaded only when they are called, which keeps its start short. */
+const COMMANDS = new Map<string, { readonly summary: string; readonly execute: Command }>([
   ['run', { summary: 'Run an OpenQASM program for counts or amplitudes', execute: runCommand }],
   [
     'plan',
@@ -31,6 +27,11 @@ const HELP = [
   'Usage: qsim COMMAND [flags]',
   '',
   ...[...COMMANDS].map(([name, { summary }]) => `  ${name.padEnd(NAME_WIDTH)}  ${summary}`),
+  '',
+  describeExamples([
+    ['qsim run examples/ghz.qasm', 'Draw 1,024 shots and print their histogram'],
+    ['qsim run examples/ghz.qasm --gpus 4 --json', 'Spread the state over four GPUs'],
+  ]),
   '',
   'qsim COMMAND --help lists its flags, and qsim --version prints the version.',
 ].join('\n');

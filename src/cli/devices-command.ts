@@ -1,113 +1,27 @@
-import type { Bandwidth } from '../devices/bandwidth.js';
-import { describeDevices, type DeviceInfo, type DevicesReport } from '../devices/devices.js';
-import type { CopySpeed } from '../devices/native.js';
-import type { RankInfo } from '../devices/ranks/ring.js';
-import { ArgumentError } from '../errors.js';
-import { formatBytes } from '../wording.js';
-import { HELP_FLAG, describeFlags, parseFlags, switchFlag } from './flags.js';
+import { describeDevices } from '../devices/devices.js';
+import { plainCommand } from './command.js';
+import { switchFlag } from './flags.js';
+import { formatDevices } from './format-devices.js';
 import { notify } from './notify.js';
 import { PLACEMENT_FLAGS } from './placement-flags.js';
-import { formatTable } from './table.js';
 
 const FLAGS = {
   bandwidth: switchFlag('Time and verify copies to and from the host, and between GPUs and ranks'),
   json: switchFlag('Print one JSON object'),
   mpi: PLACEMENT_FLAGS.mpi,
-  help: HELP_FLAG,
 };
 
-const USAGE = 'qsim devices [flags]';
+const MANUAL = {
+  name: 'devices',
+  about: 'Lists the devices, the peer-access matrix and the network model.',
+  flags: FLAGS,
+  examples: [
+    ['qsim devices', 'See how many qubits fit on each device'],
+    ['qsim devices --bandwidth', 'Test and time every link'],
+  ],
+} as const;
 
-/** `qsim devices`. Resolves to the text for stdout. */
-export async function devicesCommand(
-  words: readonly string[],
-  signal: AbortSignal,
-): Promise<string> {
-  const { values, operands } = parseFlags(words, FLAGS);
-  if (values.help) {
-    const summary = 'Lists the devices, the peer-access matrix and the network model.';
-    return [`Usage: ${USAGE}`, summary, describeFlags(FLAGS)].join('\n\n');
-  }
-  if (operands.length > 0) {
-    throw new ArgumentError(`devices takes only flags, not '${operands[0]}'.\n  Usage: ${USAGE}`);
-  }
+export const devicesCommand = plainCommand(MANUAL, async (values, signal) => {
   const report = await describeDevices(values, notify, signal);
-  if (values.json) return JSON.stringify(report);
-  if (!report.ranks) return formatReport(report);
-  return `${formatRanks(report.ranks)}\n\nOn the host of rank 0:\n${formatReport(report)}`;
-}
-
-function formatRanks(ranks: readonly RankInfo[]): string {
-  const hasRing = ranks[0].received !== undefined;
-  const heading = ['rank', 'host', 'device', ...(hasRing ? ['route', 'got data of', 'GB/s'] : [])];
-  const rows = ranks.map(({ rank, host, device, uuid, received }) => [
-    String(rank),
-    host,
-    uuid ? `${device} (${uuid})` : device,
-    ...(received ? [received.route, `rank ${received.from}`, formatSpeed(received)] : []),
-  ]);
-  const table = formatTable([heading, ...rows], { leftAligned: 5 });
-  if (!hasRing) return table;
-  const verdict = ranks.every(({ received }) => received?.verified)
-    ? "Every rank got its neighbour's data."
-    : "The ranks marked CORRUPT did not get their neighbour's data.";
-  return `${table}\n${verdict}`;
-}
-
-function formatSpeed(speed: CopySpeed | null): string {
-  return !speed ? '-' : speed.verified ? (speed.bytesPerSecond / 1e9).toFixed(1) : 'CORRUPT';
-}
-
-function formatReport(report: DevicesReport): string {
-  const { devices, peerAccess, maxQubitsOnGpus, bandwidth } = report;
-  const table = formatDevices(devices);
-  if (!maxQubitsOnGpus) return `${table}\n\nCUDA is unavailable: ${report.cudaUnavailable}.`;
-  const names = peerAccess.map((_, id) => devices[id].device);
-  const access = peerAccess.map((row, a) => [
-    names[a],
-    ...row.map((reaches, b) => (a === b ? '-' : reaches ? 'yes' : 'no')),
-  ]);
-  const { f32, f64 } = maxQubitsOnGpus;
-  return [
-    table,
-    names.length > 1 && `Together the GPUs hold ${f32} qubits in f32, and ${f64} in f64.`,
-    `Peer access, from row to column:\n${formatTable([['', ...names], ...access])}`,
-    `Network model: ${report.network}${describeNvLinks(devices)}`,
-    bandwidth && formatBandwidth(bandwidth, names),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
-}
-
-function formatDevices(devices: readonly DeviceInfo[]): string {
-  const rows = devices.map(({ device, name, freeBytes, totalBytes, maxQubits }) => [
-    device,
-    name,
-    ...[freeBytes, totalBytes].map(formatBytes),
-    ...[maxQubits.f32, maxQubits.f64].map(String),
-  ]);
-  const heading = ['device', 'name', 'free', 'total', 'qubits in f32', 'in f64'];
-  const problems = devices.flatMap(({ device, problem }) =>
-    problem === undefined ? [] : `${device} cannot be used: ${problem}.`,
-  );
-  return [formatTable([heading, ...rows], { leftAligned: 2 }), ...problems].join('\n');
-}
-
-function describeNvLinks(devices: readonly DeviceInfo[]): string {
-  const end = devices.find((device) => device.nvLinkEnd)?.nvLinkEnd;
-  if (end === undefined) return '';
-  return ` (NVML finds NVLinks to ${end === 'switch' ? 'a switch' : 'other GPUs'})`;
-}
-
-function formatBandwidth({ fromHost, toHost, peers }: Bandwidth, names: readonly string[]): string {
-  const table = formatTable([
-    ['', 'host', ...names],
-    ['host', '-', ...fromHost.map(formatSpeed)],
-    ...peers.map((row, id) => [names[id], formatSpeed(toHost[id]), ...row.map(formatSpeed)]),
-  ]);
-  const isSound = [fromHost, toHost, ...peers].flat().every((speed) => speed?.verified !== false);
-  const verdict = isSound
-    ? 'Every copy was verified.'
-    : 'The copies marked CORRUPT did not deliver what was sent.';
-  return `Copies in GB/s, from row to column:\n${table}\n${verdict}`;
-}
+  return values.json ? JSON.stringify(report) : formatDevices(report);
+});

@@ -1,14 +1,11 @@
-import type { Circuit } from '../circuit/circuit.js';
-import { Execution } from '../circuit/execution.js';
-import type { Gate } from '../circuit/gate.js';
 import { snapshotOf } from '../circuit/snapshot.js';
 import { placeAnywhere } from '../devices/imagine.js';
-import type { PlacementOptions } from '../devices/options.js';
 import { ArgumentError } from '../errors.js';
 import { parseQasm } from '../qasm/parse.js';
-import { qubitsToStore } from '../simulate/qubits-to-store.js';
+import { workOf } from '../simulate/work.js';
 import { forecast, type Speeds } from '../statevec/forecast.js';
-import { HELP_FLAG, describeFlags, parseFlags, switchFlag, type Flag } from './flags.js';
+import { fileCommand } from './command.js';
+import { switchFlag, type Flag } from './flags.js';
 import { formatPlan, type Plan } from './format-plan.js';
 import { notify, onWarning } from './notify.js';
 import { PLACEMENT_FLAGS } from './placement-flags.js';
@@ -20,33 +17,32 @@ const FLAGS = {
   param: PARAM_FLAG,
   json: switchFlag('Print the plan as one JSON object'),
   ...PLACEMENT_FLAGS,
-  help: HELP_FLAG,
 };
 
-const USAGE = 'qsim plan FILE [flags]';
+const MANUAL = {
+  name: 'plan',
+  about: 'Shows what running a program would take, and allocates nothing. The GPUs need not exist.',
+  flags: FLAGS,
+  examples: [
+    [
+      'qsim plan examples/ghz.qasm --gpus 8 --precision f32',
+      'See the memory and the exchanges on eight GPUs',
+    ],
+    [
+      'qsim plan examples/ghz.qasm --gpus 8 --link-bandwidth 450 --memory-bandwidth 3350',
+      'Estimate the time too',
+    ],
+  ],
+} as const;
+
 const ENDS_EARLY =
   'the plan ends at the first mid-circuit measurement or reset, where shots may branch';
 
-/** `qsim plan`. Resolves to the text for stdout. */
-export async function planCommand(words: readonly string[], signal: AbortSignal): Promise<string> {
-  const { values, operands } = parseFlags(words, FLAGS);
-  const { help, json, param: params, linkBandwidth, memoryBandwidth, ...options } = values;
-  if (help) {
-    return [
-      `Usage: ${USAGE}`,
-      'Shows what running a program would take, and allocates nothing. The GPUs need not exist.',
-      describeFlags(FLAGS),
-    ].join('\n\n');
-  }
-  if (operands.length !== 1) {
-    const given = operands.length === 0 ? 'none' : operands.join(', ');
-    throw new ArgumentError(
-      `plan needs one file, or - for stdin, and was given ${given}.\n  Usage: ${USAGE}`,
-    );
-  }
+export const planCommand = fileCommand(MANUAL, async (path, values, signal) => {
+  const { json, param: params, linkBandwidth, memoryBandwidth, ...options } = values;
   const speeds = speedsOf(linkBandwidth, memoryBandwidth);
 
-  const { file, text } = await readProgram(operands[0], signal);
+  const { file, text } = await readProgram(path, signal);
   const circuit = parseQasm(text, { file, params, onWarning });
   const { batches, storedQubits, isWhole } = workOf(snapshotOf(circuit, undefined), options);
   const { placement, notices } = await placeAnywhere(storedQubits, options);
@@ -60,20 +56,7 @@ export async function planCommand(words: readonly string[], signal: AbortSignal)
     ...(await forecast(batches, storedQubits, placement, { speeds, signal })),
   };
   return json ? JSON.stringify(plan) : formatPlan(plan);
-}
-
-/** The size of the state that `run` makes, and the gates that it gives it before any chance. */
-export function workOf(circuit: Circuit, options: PlacementOptions) {
-  const stored = qubitsToStore(circuit, options);
-  const execution = new Execution(circuit);
-  const batches: (readonly Gate[])[] = [];
-  for (;;) {
-    const { gates, stop } = execution.advance();
-    batches.push(stored.renumber(gates));
-    if (stop.kind === 'pause') continue;
-    return { batches, storedQubits: stored.count, isWhole: stop.kind === 'end' };
-  }
-}
+});
 
 function speedsOf(link?: number, memory?: number): Speeds | undefined {
   if (link === undefined && memory === undefined) return undefined;

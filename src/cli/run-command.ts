@@ -1,17 +1,7 @@
-import { ArgumentError } from '../errors.js';
 import { parseProgram } from '../qasm/parse.js';
 import { DEFAULT_SHOTS, simulate, simulateSweep } from '../simulate/run.js';
-import {
-  HELP_FLAG,
-  bigintFlag,
-  describeFlags,
-  listFlag,
-  numberFlag,
-  parseFlags,
-  repeatedFlag,
-  switchFlag,
-  textFlag,
-} from './flags.js';
+import { fileCommand } from './command.js';
+import { bigintFlag, listFlag, numberFlag, repeatedFlag, switchFlag, textFlag } from './flags.js';
 import { formatResult, formatSweep } from './format-result.js';
 import { notify, onWarning } from './notify.js';
 import { PLACEMENT_FLAGS } from './placement-flags.js';
@@ -34,30 +24,26 @@ const FLAGS = {
   save: textFlag('FILE', "Save the state before the final measurements; .npy is NumPy's format"),
   json: switchFlag('Print the result as one JSON object'),
   ...PLACEMENT_FLAGS,
-  help: HELP_FLAG,
 };
 
-const USAGE = 'qsim run FILE [flags]';
+const MANUAL = {
+  name: 'run',
+  about: 'Runs an OpenQASM program. FILE may be - for stdin.',
+  flags: FLAGS,
+  examples: [
+    ['qsim run examples/ghz.qasm --shots 1e6 --seed 7', 'Draw a million shots, the same each time'],
+    ['qsim run examples/ghz.qasm --gpus 4 --precision f32', 'Spread the state over four GPUs'],
+    ['qsim run examples/ghz.qasm --amplitudes 0,31 --json', 'Read two amplitudes'],
+    [
+      "qsim run examples/ghz.qasm --observable 'Z0 Z4' --noise examples/noise.json",
+      'Find an expectation value under noise',
+    ],
+  ],
+} as const;
 
-/** `qsim run`. Resolves to the text for stdout. */
-export async function runCommand(words: readonly string[], signal: AbortSignal): Promise<string> {
-  const { values, operands } = parseFlags(words, FLAGS);
-  const { help, json, param: params, observable: observables, sweep, noise, ...options } = values;
-  if (help) {
-    return [
-      `Usage: ${USAGE}`,
-      'Runs an OpenQASM program. FILE may be - for stdin.',
-      describeFlags(FLAGS),
-    ].join('\n\n');
-  }
-  if (operands.length !== 1) {
-    const given = operands.length === 0 ? 'none' : operands.join(', ');
-    throw new ArgumentError(
-      `run needs one file, or - for stdin, and was given ${given}.\n  Usage: ${USAGE}`,
-    );
-  }
-
-  const { file, text } = await readProgram(operands[0], signal);
+export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
+  const { json, param: params, observable: observables, sweep, noise, ...options } = values;
+  const { file, text } = await readProgram(path, signal);
   const observable = observables && (await readObservableFlags(observables, signal));
   const table = sweep === undefined ? undefined : await readProgram(sweep, signal);
   const points = table && parseSweep(table.text, table.file);
@@ -79,7 +65,7 @@ export async function runCommand(words: readonly string[], signal: AbortSignal):
   }
   const result = await simulate(circuit, runOptions, { notify, parseMs });
   return json ? JSON.stringify(result) : formatResult(result);
-}
+});
 
 /** One text, or several if the flag was given more than once. */
 async function readObservableFlags(

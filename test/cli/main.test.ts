@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
 import type { RunResult } from '../../src/simulate/run.js';
 import { runNode, startNode, type Invocation } from '../support/processes.js';
+import { withProjectFolder } from '../support/project-folder.js';
 import { CHECKING_ADDON } from '../support/targets.js';
 
 const program = (body: string) => `OPENQASM 2.0;\ninclude "qelib1.inc";\n${body}\n`;
@@ -141,6 +142,23 @@ describe('a refusal', () => {
     const outcome = await qsim(line, { input });
     expect(outcome.stderr).toMatch(message);
     expect(outcome).toMatchObject({ status, stdout: '' });
+  });
+});
+
+it('has examples in every help, and they all run', async () => {
+  const overview = (await qsim('--help')).stdout;
+  const commands = [...overview.split('Examples:')[0].matchAll(/^ {2}(\w+) /gm)];
+  expect(commands.length).toBeGreaterThanOrEqual(3);
+  await withProjectFolder(async (folder) => {
+    for (const [, command] of [['', ''], ...commands]) {
+      const { stdout } = await qsim(`${command} --help`);
+      const examples = stdout.split('Examples:')[1].match(/^ {2}qsim .*/gm) ?? [];
+      expect(examples.length, command).toBeGreaterThan(0);
+      // Building would replace the addon that other tests are using. The install tests run it.
+      if (command === 'build') continue;
+      for (const line of examples)
+        expect(await folder.shell(line), line).toMatchObject({ status: 0 });
+    }
   });
 });
 

@@ -30,8 +30,12 @@ export function startNode(
   return child;
 }
 
-export async function runNode(words: readonly string[], invocation?: Invocation): Promise<Outcome> {
-  const child = startNode(words, invocation);
+export function runNode(words: readonly string[], invocation?: Invocation): Promise<Outcome> {
+  return outcomeOf(startNode(words, invocation));
+}
+
+/** All that a process writes, and how it ends. */
+export async function outcomeOf(child: ChildProcessWithoutNullStreams): Promise<Outcome> {
   const [stdout, stderr] = await Promise.all([
     text(child.stdout),
     text(child.stderr),
