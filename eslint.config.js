@@ -6,11 +6,13 @@ import typescriptEslint from 'typescript-eslint';
 const LAYERS = {
   circuit: [],
   qasm: ['circuit'],
+  draw: ['circuit'],
   plan: ['circuit'],
   devices: ['circuit'],
   statevec: ['plan', 'devices', 'circuit'],
   simulate: ['statevec', 'plan', 'devices', 'circuit'],
-  cli: ['simulate', 'statevec', 'plan', 'devices', 'qasm', 'circuit'],
+  report: ['simulate', 'statevec', 'devices', 'draw', 'circuit'],
+  cli: ['report', 'simulate', 'statevec', 'plan', 'devices', 'draw', 'qasm', 'circuit'],
 };
 
 const oneWayImports = Object.entries(LAYERS).map(([layer, allowed]) => {

@@ -18,6 +18,7 @@ export { mpiWorld } from './devices/launcher.js';
 export type { PlacementOptions } from './devices/options.js';
 export type { ShardInfo } from './devices/placement-types.js';
 export type { Precision } from './devices/precision.js';
+export { draw, type DrawOptions } from './draw/draw.js';
 export {
   ArgumentError,
   DeviceError,

@@ -14,6 +14,13 @@ const COMMANDS = new Map<string, { readonly summary: string; readonly execute: C
     },
   ],
   [
+    'draw',
+    {
+      summary: 'Draw a program as text or as SVG',
+      execute: async (...call) => (await import('./draw-command.js')).drawCommand(...call),
+    },
+  ],
+  [
     'devices',
     {
       summary: 'List the devices, the peer-access matrix and the network model',

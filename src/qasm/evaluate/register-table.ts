@@ -26,6 +26,12 @@ export class RegisterTable {
     return this.#lists.bit;
   }
 
+  /** Each physical qubit counts as a register of its own. */
+  get quantum(): readonly Register[] {
+    if (this.#physical === 0) return this.#lists.qubit;
+    return Array.from({ length: this.#physical }, (_, qubit) => ({ name: `$${qubit}`, size: 1 }));
+  }
+
   /** Adds a register, and returns the number of its first element. */
   add(element: Element, name: string, size: number, offset: number): number {
     if (element === 'qubit' && this.#physical > 0) throw this.#mixed(offset);

@@ -2,6 +2,7 @@
 
 import { assembleCircuit, type Circuit } from '../../circuit/circuit.js';
 import { checkParameterNames } from '../../circuit/parameters.js';
+import { nameQubits } from '../../circuit/qubit-registers.js';
 import type { Block, Statement } from '../syntax/tree.js';
 import type { Context } from './context.js';
 import { runFor, runIf, runJump, runSwitch, runWhile } from './control-flow.js';
@@ -34,12 +35,13 @@ export function finishProgram(context: Context, offset: number): Circuit {
     );
   }
   checkParameterNames(context.params, context.inputs);
-  return assembleCircuit(
+  const circuit = assembleCircuit(
     registers.qubits,
     registers.classical,
     builder.instructions,
     context.parameters,
   );
+  return nameQubits(circuit, registers.quantum);
 }
 
 /** Runs statements in a scope of their own. */
