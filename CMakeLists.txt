@@ -5,6 +5,12 @@ option(QSIM_CUDA "Include the CUDA back end if nvcc is found" ON)
 option(QSIM_MPI "Build the library that joins MPI ranks if MPI is found" ON)
 option(QSIM_CHECKING "Also build the tests' addon, which has pretend GPUs" OFF)
 
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/Release)
+endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -13,37 +19,91 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 find_package(Threads REQUIRED)
 
+# qsim_cuda and qsim_mpi are each built, off, absent or unusable. src/build reports them.
+set(qsim_cuda off)
 if(QSIM_CUDA)
-  include(CheckLanguage)
-  if(NOT CMAKE_CUDA_COMPILER)
-    # Look again at each configuration, so that a toolkit installed later is found.
-    unset(CMAKE_CUDA_COMPILER CACHE)
-    find_program(QSIM_NVCC nvcc PATHS /usr/local/cuda/bin)
-    if(QSIM_NVCC AND NOT DEFINED ENV{CUDACXX})
-      set(ENV{CUDACXX} ${QSIM_NVCC})
+  set(qsim_cuda absent)
+  find_program(QSIM_NVCC nvcc PATHS /usr/local/cuda/bin)
+  if(QSIM_NVCC AND NOT DEFINED ENV{CUDACXX})
+    set(ENV{CUDACXX} ${QSIM_NVCC})
+  endif()
+  if(DEFINED ENV{CUDACXX} OR CMAKE_CUDA_COMPILER)
+    set(qsim_cuda unusable)
+    include(CheckLanguage)
+    check_language(CUDA)
+    if(NOT CMAKE_CUDA_COMPILER)
+      message(WARNING "$ENV{CUDACXX} cannot compile a trial program, so CUDA is left out. "
+                      "The logs in ${CMAKE_BINARY_DIR}/CMakeFiles say why.")
     endif()
   endif()
-  check_language(CUDA)
 endif()
-set(qsim_has_cuda OFF)
 if(QSIM_CUDA AND CMAKE_CUDA_COMPILER)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     # The driver compiles the PTX for other GPUs when they first run it.
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real CACHE STRING "The GPUs to compile for")
   endif()
   enable_language(CUDA)
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.1)
-    message(WARNING "qsim needs nvcc 12.1 or later, so it is being built for the CPU only.")
+    message(WARNING "qsim needs nvcc 12.1 or later, so CUDA is left out.")
   else()
-    set(qsim_has_cuda ON)
+    set(qsim_cuda built)
   endif()
 endif()
 
+set(qsim_mpi off)
+if(QSIM_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+  if(MPI_CXX_FOUND)
+    set(qsim_mpi built)
+  elseif(MPI_CXX_COMPILER)
+    set(qsim_mpi unusable)
+  else()
+    set(qsim_mpi absent)
+  endif()
+endif()
+file(WRITE ${CMAKE_BINARY_DIR}/findings.json "{\"CUDA\": \"${qsim_cuda}\", \"MPI\": \"${qsim_mpi}\"}")
+
+# Node knows where the package manager has put the headers.
+find_program(QSIM_NODE node REQUIRED)
+foreach(header node-api-headers/include/node_api.h node-addon-api/napi.h)
+  execute_process(
+    COMMAND ${QSIM_NODE} -p "path.dirname(require.resolve('${header}'))"
+    WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
+    OUTPUT_VARIABLE header_folder
+    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  include_directories(SYSTEM "${header_folder}")
+endforeach()
 include_directories(native)
-include_directories(SYSTEM ${CMAKE_JS_INC})
 add_compile_definitions(NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 # CMake 3.25 ignores CMAKE_CUDA_STANDARD 20, so the standard is also a plain option.
 add_compile_options(-std=c++20 "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-strict-aliasing>")
+
+# The tile kernel takes far the longest to compile, so it comes first and the rest runs beside it.
+if(qsim_cuda STREQUAL "built")
+  add_library(
+    qsim_cuda OBJECT
+    native/kernels/cuda/tile_kernel.cu
+    native/kernels/cuda/clock_kernel.cu
+    native/kernels/cuda/line_kernel.cu
+    native/kernels/cuda/move_kernel.cu
+    native/kernels/cuda/pauli_kernel.cu
+    native/kernels/cuda/sum_kernels.cu
+    native/kernels/cuda/wide_gate_kernel.cu
+    native/runtime/cuda_runtime.cu)
+  # Compiles the architectures side by side.
+  target_compile_options(qsim_cuda PRIVATE --threads=0)
+  include(CheckCompilerFlag)
+  check_compiler_flag(CUDA --jump-table-density=10 QSIM_HAS_JUMP_TABLES)
+  if(QSIM_HAS_JUMP_TABLES)
+    target_compile_options(qsim_cuda PRIVATE --jump-table-density=10)
+  endif()
+endif()
+
+# The same kernel for the pretend GPUs is the next longest.
+if(QSIM_CHECKING)
+  add_library(qsim_host_kernels OBJECT test/native/host_kernels.cpp)
+endif()
 
 add_library(
   qsim_core OBJECT
@@ -76,6 +136,16 @@ add_library(
   native/runtime/work_queue.cpp)
 set(qsim_parts qsim_core)
 
+# These files spend most of their time on the same headers, so each group is compiled as one.
+# None of them holds a kernel.
+set_target_properties(qsim_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+get_target_property(core_sources qsim_core SOURCES)
+foreach(source ${core_sources})
+  if(source MATCHES "/(addon|ranks|gpu)[/_]")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+  endif()
+endforeach()
+
 # The CPU's vector kernels are built once for each instruction set, and one is chosen at run time.
 function(add_instruction_set name symbol vector_bytes register_bits)
   add_library(qsim_${name} OBJECT native/kernels/cpu/instruction_set.cpp)
@@ -94,50 +164,33 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 function(add_addon name)
-  add_library(${name} SHARED ${ARGN} ${CMAKE_JS_SRC})
+  add_library(${name} SHARED ${ARGN})
   set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX ".node")
-  target_link_libraries(${name} PRIVATE ${qsim_parts} Threads::Threads ${CMAKE_DL_LIBS}
-                                        ${CMAKE_JS_LIB})
+  target_link_libraries(${name} PRIVATE ${qsim_parts} Threads::Threads ${CMAKE_DL_LIBS})
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     # A state's thread may outlive the worker thread that loaded the addon.
     target_link_options(${name} PRIVATE "LINKER:-z,nodelete")
   endif()
 endfunction()
 
-if(qsim_has_cuda)
-  add_addon(
-    qsim
-    native/addon/module.cpp
-    native/kernels/cuda/clock_kernel.cu
-    native/kernels/cuda/line_kernel.cu
-    native/kernels/cuda/move_kernel.cu
-    native/kernels/cuda/tile_kernel.cu
-    native/kernels/cuda/pauli_kernel.cu
-    native/kernels/cuda/sum_kernels.cu
-    native/kernels/cuda/wide_gate_kernel.cu
-    native/runtime/cuda_runtime.cu)
-  include(CheckCompilerFlag)
-  check_compiler_flag(CUDA --jump-table-density=10 QSIM_HAS_JUMP_TABLES)
-  if(QSIM_HAS_JUMP_TABLES)
-    target_compile_options(qsim PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--jump-table-density=10>")
-  endif()
+if(qsim_cuda STREQUAL "built")
+  add_addon(qsim native/addon/module.cpp)
+  target_link_libraries(qsim PRIVATE qsim_cuda)
 else()
   add_addon(qsim native/addon/module.cpp native/runtime/no_gpu_runtime.cpp)
 endif()
 
-if(QSIM_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI COMPONENTS CXX)
-endif()
-if(QSIM_MPI AND MPI_CXX_FOUND)
+if(qsim_mpi STREQUAL "built")
   add_library(qsim_mpi MODULE native/ranks/mpi_library.cpp)
   set_target_properties(qsim_mpi PROPERTIES PREFIX "" SUFFIX ".so")
   target_link_libraries(qsim_mpi PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+else()
+  file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/qsim_mpi.so)
 endif()
 
 if(QSIM_CHECKING)
   add_addon(qsim_checking test/native/checking_addon.cpp test/native/checking_memory.cpp
-            test/native/checking_runtime.cpp test/native/host_kernels.cpp)
+            test/native/checking_runtime.cpp $<TARGET_OBJECTS:qsim_host_kernels>)
   add_library(pretend_nvml MODULE test/native/pretend_nvml.cpp)
   set_target_properties(
     pretend_nvml

@@ -8,11 +8,12 @@ const LAYERS = {
   qasm: ['circuit'],
   draw: ['circuit'],
   plan: ['circuit'],
-  devices: ['circuit'],
+  build: [],
+  devices: ['build', 'circuit'],
   statevec: ['plan', 'devices', 'circuit'],
   simulate: ['statevec', 'plan', 'devices', 'circuit'],
   report: ['simulate', 'statevec', 'devices', 'draw', 'circuit'],
-  cli: ['report', 'simulate', 'statevec', 'plan', 'devices', 'draw', 'qasm', 'circuit'],
+  cli: ['build', 'report', 'simulate', 'statevec', 'plan', 'devices', 'draw', 'qasm', 'circuit'],
 };
 
 const oneWayImports = Object.entries(LAYERS).map(([layer, allowed]) => {

@@ -1,3 +1,5 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
 export type { Angle } from './circuit/angle.js';
 export type { GateOptions } from './circuit/arguments.js';
 export { Circuit } from './circuit/circuit.js';

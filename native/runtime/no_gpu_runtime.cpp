@@ -5,8 +5,8 @@
 namespace qsim {
 
 GpuRuntime& gpuRuntime() {
-  throw Failure(Failure::Kind::kDevice,
-                "qsim was built without CUDA; put nvcc 12.1 or later on the PATH and rebuild it");
+  // src/devices/addon.ts knows these words, and adds the remedy.
+  throw Failure(Failure::Kind::kDevice, "qsim was built without CUDA");
 }
 
 }  // namespace qsim

@@ -27,6 +27,13 @@ const COMMANDS = new Map<string, { readonly summary: string; readonly execute: C
       execute: async (...call) => (await import('./devices-command.js')).devicesCommand(...call),
     },
   ],
+  [
+    'build',
+    {
+      summary: 'Build the native addon, if it is missing or CUDA or MPI has been installed since',
+      execute: async (...call) => (await import('./build-command.js')).buildCommand(...call),
+    },
+  ],
 ]);
 
 const NAME_WIDTH = Math.max(...[...COMMANDS.keys()].map((name) => name.length));

@@ -3,26 +3,31 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { ADDON, BUILD_COMMAND, whyAddonIsMissing, withBuildCommand } from '../build/products.js';
 import { ArgumentError, DeviceError, OutOfMemoryError } from '../errors.js';
 import type { Addon } from './native.js';
 import type { GpuSurvey } from './placement-types.js';
 
-export const PACKAGE_ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const require = createRequire(import.meta.url);
+
+/** The reason that native/runtime/no_gpu_runtime.cpp gives. */
+const WITHOUT_CUDA = 'qsim was built without CUDA';
 
 /** The addon that the package built, or the one that QSIM_ADDON names. */
 export function loadAddon(): Addon {
-  const path = resolve(process.env.QSIM_ADDON || `${PACKAGE_ROOT}build/Release/qsim.node`);
+  const other = process.env.QSIM_ADDON;
   try {
-    return require(path) as Addon;
+    return require(other ? resolve(other) : ADDON) as Addon;
   } catch (cause) {
-    const problem = existsSync(path) ? `could not be loaded: ${messageOf(cause)}` : 'is missing';
-    throw new DeviceError(
-      `qsim's native addon, ${path}, ${problem}.\n` +
-        `  With CMake and a C++20 compiler installed, run: npm run build:native --prefix ${PACKAGE_ROOT}`,
-      { cause },
-    );
+    const reason = messageOf(cause).split('\n')[0];
+    if (other) {
+      const problem = `QSIM_ADDON names ${other}, which does not load: ${reason}`;
+      throw new DeviceError(`${problem}\n  Name a build of the addon, or unset it.`, { cause });
+    }
+    const problem = existsSync(ADDON)
+      ? withBuildCommand(`does not load: ${reason}`, 'To build it for this machine, run:')
+      : `is missing: ${whyAddonIsMissing()}`;
+    throw new DeviceError(`qsim's native addon ${problem}`, { cause });
   }
 }
 
@@ -53,7 +58,13 @@ export async function surveyGpus({ thorough = false } = {}): Promise<GpuSurvey> 
   try {
     return await addon.surveyGpus(thorough);
   } catch (error) {
-    return { gpus: [], peerAccess: [], unavailable: messageOf(error) };
+    const reason = messageOf(error);
+    const remedy = `; run \`${BUILD_COMMAND}\` with nvcc 12.1 or later on the PATH`;
+    return {
+      gpus: [],
+      peerAccess: [],
+      unavailable: reason + (reason === WITHOUT_CUDA ? remedy : ''),
+    };
   }
 }
 

@@ -3,15 +3,15 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { BUILD_COMMAND, MPI_LIBRARY } from '../../build/products.js';
 import { ArgumentError, DeviceError } from '../../errors.js';
-import { PACKAGE_ROOT, loadAddon, messageOf, rethrowNative } from '../addon.js';
+import { loadAddon, messageOf, rethrowNative } from '../addon.js';
 import type { PlacementChoice } from '../choose-placement.js';
 import type { Launch } from '../launcher.js';
 import type { Farewell, NativeRanks } from '../native.js';
 import type { PlacementOptions } from '../options.js';
 import { placeAcrossRanks } from './place.js';
 
-const LIBRARY = `${PACKAGE_ROOT}build/Release/qsim_mpi.so`;
 const POLL_MS = 2;
 
 /** A conversation among all ranks. Its calls run in the order made, apart from other channels'. */
@@ -53,14 +53,13 @@ export class Job {
       new DeviceError(
         `qsim was started as one of ${launch.size} MPI ranks, but ${problem}.\n` +
           "  Install this launcher's MPI with its headers (on Debian, libopenmpi-dev or libmpich-dev),\n" +
-          `  put its mpicxx first on the PATH, delete ${PACKAGE_ROOT}build,\n` +
-          `  and run: npm run build:native --prefix ${PACKAGE_ROOT}\n` +
+          `  put its mpicxx first on the PATH, and run:\n    ${BUILD_COMMAND}\n` +
           '  Or use --mpi off to run each process on its own.',
         { cause },
       );
     const native = loadAddon().ranks;
-    if (!existsSync(LIBRARY)) throw refuse('it was built without MPI');
-    const [rank, size] = await native.join(LIBRARY).catch((cause: unknown) => {
+    if (!existsSync(MPI_LIBRARY)) throw refuse('it was built without MPI');
+    const [rank, size] = await native.join(MPI_LIBRARY).catch((cause: unknown) => {
       throw refuse(`MPI did not start: ${messageOf(cause)}`, cause);
     });
     // Under another MPI's launcher, every process takes itself for the only one.
