@@ -3,7 +3,7 @@
 import { text } from 'node:stream/consumers';
 import { parseQasm, run, type RunOptions } from '#internal/index.js';
 
-export type ProgramRequest = Omit<RunOptions, 'signal'>;
+export type ProgramRequest = Omit<RunOptions, 'signal' | 'onProgress'>;
 
 export interface ProgramCost {
   /** Reading, simulating and sampling, but not allocating, which includes the start of CUDA. */

@@ -43,9 +43,8 @@ async function move(precision: Precision): Promise<void> {
   const { placement } = await place(QUBITS, { backend: 'cuda', shards: SHARDS, precision });
   const store = await Store.allocate(QUBITS, placement);
   const { native, layout, target } = store;
-  const stats = { passes: 0, exchanges: 0, exchangedBytes: 0 };
   try {
-    await execute(planIndexOrder(layout, target), store, stats);
+    await execute(planIndexOrder(layout, target), store);
     for (const bits of [
       [13, 14],
       [0, 15],
@@ -55,7 +54,7 @@ async function move(precision: Precision): Promise<void> {
       [14, 15],
     ]) {
       const pairs = bits.flatMap((bit, at): BitPair[] => (at % 2 ? [[bits[at - 1], bit]] : []));
-      await execute([planIndexBitSwap({ pairs, mask: [] }, layout)], store, stats);
+      await execute([planIndexBitSwap({ pairs, mask: [] }, layout)], store);
     }
     const shards = Float64Array.from(placement.shardDevices.keys());
     for (const free of [0b11_1111_0111_1111, 0b11_1111_1111_1110, 0b110]) {

@@ -3,11 +3,12 @@
 import type { Gate } from '#internal/circuit/gate.js';
 import type { Placement } from '#internal/devices/placement-types.js';
 import { AMPLITUDE_BYTES } from '#internal/devices/precision.js';
-import { bindPass, bindWaiting } from '#internal/plan/bind.js';
 import { count, firstBits } from '#internal/plan/bits.js';
 import { planGates } from '#internal/plan/plan.js';
 import type { Step } from '#internal/plan/steps.js';
 import { scheduleSwap } from '#internal/plan/transfers.js';
+import { submit } from '#internal/statevec/execute.js';
+import { NO_DEVICE } from '#internal/statevec/forecast.js';
 import { Store } from '#internal/statevec/store.js';
 import { repeat, timeOnce, type Repeats } from './repeat.js';
 import { median } from './statistics.js';
@@ -82,25 +83,22 @@ export function countTraffic(
 }
 
 /** Also binds the step, since only that shows whether a pass has anything to do. */
-function trafficOf(step: Step, { layout, target, placement }: Store): number {
-  switch (step.kind) {
-    case 'wait':
-      bindWaiting(step.operations, layout);
-      return 0;
-    case 'pass': {
-      if (bindPass(step, layout, target.registerBits) === undefined) return 0;
-      const written = step.shards.length * 2 ** (count(step.outer) + step.store.length);
-      return written + written / 2 ** count(step.absent);
-    }
-    case 'wide':
-      return 2 * step.shards.length * 2 ** (count(step.sets.free) + step.positions.length);
-    case 'clear':
-      return step.shards.length * 2 ** count(step.region.free);
-    case 'swap':
-      return scheduleSwap(step, layout.localBits, layout.globalBits, placement.network)
-        .flat()
-        .reduce((sum, { free }) => sum + 4 * 2 ** count(free), 0);
+function trafficOf(step: Step, store: Store): number {
+  const { layout, placement, stats } = store;
+  const passes = stats.passes;
+  submit(step, { ...store, native: NO_DEVICE });
+  if (step.kind === 'clear') return step.shards.length * 2 ** count(step.region.free);
+  if (step.kind === 'wide') {
+    return 2 * step.shards.length * 2 ** (count(step.sets.free) + step.positions.length);
   }
+  if (step.kind === 'swap') {
+    return scheduleSwap(step, layout.localBits, layout.globalBits, placement.network)
+      .flat()
+      .reduce((sum, { free }) => sum + 4 * 2 ** count(free), 0);
+  }
+  if (step.kind !== 'pass' || stats.passes === passes) return 0;
+  const written = step.shards.length * 2 ** (count(step.outer) + step.store.length);
+  return written + written / 2 ** count(step.absent);
 }
 
 async function withStore(

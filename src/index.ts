@@ -38,3 +38,4 @@ export {
   type SeedOptions,
   type StateOptions,
 } from './statevec/state-vector.js';
+export type { Progress } from './statevec/watch.js';

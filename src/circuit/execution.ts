@@ -101,6 +101,12 @@ export class Execution {
     this.#turns = 0;
   }
 
+  /** The share of the circuit's own instructions that is behind it. A loop counts as one. */
+  get position(): number {
+    const outermost = this.#frames.at(0);
+    return outermost ? outermost.position / Math.max(outermost.instructions.length, 1) : 1;
+  }
+
   /** An independent copy, which may be made between a stop and its `resolve`. */
   clone(): Execution {
     return new Execution(this);

@@ -1,4 +1,5 @@
 import { joinedRanks, mpiWorld } from '../devices/launcher.js';
+import { tell } from './terminal.js';
 
 export function notify(notices: readonly string[]): void {
   for (const notice of notices) onWarning(`note: ${notice}`);
@@ -6,5 +7,5 @@ export function notify(notices: readonly string[]): void {
 
 /** Writes a line to stderr, such as a warning of the reader's. Of several ranks, only rank 0 does. */
 export function onWarning(line: string): void {
-  if (joinedRanks() === undefined || mpiWorld().rank === 0) process.stderr.write(`${line}\n`);
+  if (joinedRanks() === undefined || mpiWorld().rank === 0) tell(line);
 }

@@ -9,7 +9,7 @@ import { switchFlag, type Flag } from './flags.js';
 import { formatPlan, type Plan } from './format-plan.js';
 import { notify, onWarning } from './notify.js';
 import { PLACEMENT_FLAGS } from './placement-flags.js';
-import { PARAM_FLAG, readProgram } from './read-program.js';
+import { PARAM_FLAG, parsing, readProgram } from './read-program.js';
 
 const FLAGS = {
   linkBandwidth: bandwidthFlag('Of one link between GPUs, one way; for an estimate of the time'),
@@ -43,7 +43,7 @@ export const planCommand = fileCommand(MANUAL, async (path, values, signal) => {
   const speeds = speedsOf(linkBandwidth, memoryBandwidth);
 
   const { file, text } = await readProgram(path, signal);
-  const circuit = parseQasm(text, { file, params, onWarning });
+  const circuit = parsing(text, () => parseQasm(text, { file, params, onWarning }));
   const { batches, storedQubits, isWhole } = workOf(snapshotOf(circuit, undefined), options);
   const { placement, notices } = await placeAnywhere(storedQubits, options);
   notify(isWhole ? notices : [...notices, ENDS_EARLY]);

@@ -5,10 +5,15 @@ import { joinedRanks } from '../devices/launcher.js';
 import { ArgumentError, QsimError } from '../errors.js';
 import { checkProgramSize, decodeProgram } from '../qasm/decode.js';
 import { assignmentsFlag } from './flags.js';
+import { interruptibly } from './interrupt.js';
+import { clearStatus, setStatus, statusWidth } from './terminal.js';
 
 export const PARAM_FLAG = assignmentsFlag(
   "The value of one of the program's inputs, such as theta=pi/2",
 );
+
+/** So many characters take about half a second to read. */
+const LONG_PROGRAM = 2 ** 21;
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: 'there is no such file',
@@ -30,6 +35,16 @@ export async function readProgram(
   if (job && path === '-') return { file, text: (await job.channel.gather(text))[0] };
   await job?.checkSame(`the text of ${file}`, text);
   return { file, text };
+}
+
+/** Runs `parse` on a program's text so that Ctrl-C stops it, and says so if it will take a while. */
+export function parsing<Result>(text: string, parse: () => Result): Result {
+  if (text.length > LONG_PROGRAM) setStatus('reading the program'.slice(0, statusWidth()));
+  try {
+    return interruptibly(parse);
+  } finally {
+    clearStatus();
+  }
 }
 
 async function readText(path: string, file: string, signal: AbortSignal): Promise<string> {

@@ -1,12 +1,15 @@
 import { parseProgram } from '../qasm/parse.js';
-import { DEFAULT_SHOTS, simulate, simulateSweep } from '../simulate/run.js';
+import { DEFAULT_SHOTS } from '../simulate/run-point.js';
+import { simulate, simulateSweep } from '../simulate/run.js';
 import { fileCommand } from './command.js';
 import { bigintFlag, listFlag, numberFlag, repeatedFlag, switchFlag, textFlag } from './flags.js';
 import { formatResult, formatSweep } from './format-result.js';
+import { interruptibly } from './interrupt.js';
 import { notify, onWarning } from './notify.js';
 import { PLACEMENT_FLAGS } from './placement-flags.js';
+import { withProgressBar } from './progress-bar.js';
 import { readNoise } from './read-noise.js';
-import { PARAM_FLAG, readProgram } from './read-program.js';
+import { PARAM_FLAG, parsing, readProgram } from './read-program.js';
 import { parseSweep } from './read-sweep.js';
 
 const FLAGS = {
@@ -50,7 +53,7 @@ export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
   const model = noise === undefined ? undefined : await readNoise(noise, signal);
   const startedAt = performance.now();
   const openValues = options.gradient ? new Map<string, number>() : undefined;
-  const circuit = parseProgram(text, { file, params, onWarning }, openValues);
+  const circuit = parsing(text, () => parseProgram(text, { file, params, onWarning }, openValues));
   const parseMs = performance.now() - startedAt;
   const runOptions = {
     ...options,
@@ -59,12 +62,16 @@ export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
     noise: model,
     signal,
   };
-  if (points) {
-    const results = await simulateSweep(circuit, points, runOptions, { notify, parseMs });
-    return json ? JSON.stringify(results) : formatSweep(points, results);
-  }
-  const result = await simulate(circuit, runOptions, { notify, parseMs });
-  return json ? JSON.stringify(result) : formatResult(result);
+  const context = { notify, parseMs };
+  const results = await withProgressBar(async (onProgress) =>
+    points
+      ? simulateSweep(circuit, points, { ...runOptions, onProgress }, context)
+      : [await simulate(circuit, { ...runOptions, onProgress }, context)],
+  );
+  return interruptibly(() => {
+    if (json) return JSON.stringify(points ? results : results[0]);
+    return points ? formatSweep(points, results) : formatResult(results[0]);
+  });
 });
 
 /** One text, or several if the flag was given more than once. */

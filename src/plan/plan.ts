@@ -7,6 +7,7 @@ import { cancelControlledNots } from './cancel.js';
 import { fusePairs } from './fuse.js';
 import type { Layout } from './layout.js';
 import { lower } from './lower.js';
+import { withMarks } from './marks.js';
 import { Kind, flush, settle, type Operation } from './operation.js';
 import { planPasses } from './passes.js';
 import type { Schedules } from './schedules.js';
@@ -22,22 +23,28 @@ export interface PlanOptions {
   readonly schedules?: Schedules;
   /** Leave no phase waiting. That costs a little in the last pass, where it would later cost a pass. */
   readonly flushPhases?: boolean;
+  /** Put marks among the steps, for showing progress. */
+  readonly hasMarks?: boolean;
 }
 
 export function* planGates(
   gates: readonly Gate[],
   layout: Layout,
   target: Target,
-  { schedules, flushPhases }: PlanOptions = {},
+  { schedules, flushPhases, hasMarks }: PlanOptions = {},
 ): Generator<Step> {
   for (let start = 0; start < gates.length; start += BATCH_GATES) {
-    const lowered = lower(gates.slice(start, start + BATCH_GATES), layout);
+    const end = Math.min(start + BATCH_GATES, gates.length);
+    const lowered = lower(gates.slice(start, end), layout);
     const fused = fusePairs(cancelControlledNots(lowered, layout.wires), layout.wires);
-    if (flushPhases && start + BATCH_GATES >= gates.length) {
+    if (flushPhases && end === gates.length) {
       fused.push(flush(layout.qubitWires, layout.qubitWires));
     }
     const plan = (): Generator<Step> => planOperations(fused, layout, target);
-    yield* schedules?.stepsFor(fused, layout, plan) ?? plan();
+    const steps = schedules?.stepsFor(fused, layout, plan) ?? plan();
+    yield* hasMarks
+      ? withMarks(steps, fused, layout, [start / gates.length, end / gates.length])
+      : steps;
   }
 }
 

@@ -55,4 +55,10 @@ export interface SwapStep {
   readonly ones: Mask;
 }
 
-export type Step = WaitStep | PassStep | WideStep | ClearStep | SwapStep;
+/** Does nothing, but says what share of the plan's work is done once the next step is. */
+export interface Mark {
+  readonly kind: 'mark';
+  readonly share: number;
+}
+
+export type Step = WaitStep | PassStep | WideStep | ClearStep | SwapStep | Mark;

@@ -3,13 +3,13 @@ import type { Ending } from '../statevec/branching.js';
 import { forEachIndex, type Counts } from '../statevec/counts.js';
 import type { Engine } from '../statevec/engine.js';
 import { readoutKey } from '../statevec/history.js';
+import type { Report } from '../statevec/progress.js';
 import type { StoredQubits } from '../statevec/stored-qubits.js';
 import { misread } from './readout.js';
 
 export interface Counting {
   readonly engine: Engine;
   readonly stored: StoredQubits;
-  readonly signal?: AbortSignal;
   /** The readout errors of a circuit that measures nothing, and so is sampled on all its qubits. */
   readonly qubitReadings?: readonly KeyReading[];
 }
@@ -18,10 +18,12 @@ export interface Counting {
 export async function countShots(
   { execution, shots, sampleKey, key }: Ending,
   counts: Counts,
-  { engine, stored, signal, qubitReadings = [] }: Counting,
+  { engine, stored, qubitReadings = [] }: Counting,
+  report?: Report,
 ): Promise<void> {
   const readings = execution.samplesAllQubits ? qubitReadings : execution.finalReadings;
   let batch = 0;
+  let drawn = 0;
   const add = (index: number, alike: number) => {
     const trueKey = execution.keyOf(stored.bitsOf(index));
     if (readings.length === 0) counts.add(trueKey, alike);
@@ -29,8 +31,8 @@ export async function countShots(
   };
   if (!execution.samplesAllQubits && execution.finalQubits.length === 0) return add(0, shots);
   for await (const indices of engine.sample(shots, sampleKey)) {
-    forEachIndex(indices, add);
+    await forEachIndex(indices, add, engine.brake.rest);
     batch++;
-    signal?.throwIfAborted();
+    report?.((drawn += indices.length) / shots);
   }
 }

@@ -1,3 +1,4 @@
+import type { Report } from '../statevec/progress.js';
 import type { Chance } from '../statevec/stops.js';
 import { ShotMeans } from './means.js';
 import type { Found, Point, Reader } from './readings.js';
@@ -16,8 +17,8 @@ export class Findings {
   };
 
   /** Reads the state in which the engine has ended a history of so many shots. */
-  async read(point: Point, shots: number): Promise<void> {
-    this.#found = await this.reader.read(point);
+  async read(point: Point, shots: number, report?: Report): Promise<void> {
+    this.#found = await this.reader.read(point, report);
     this.#expectations.add([this.#found.expectation ?? []].flat(), shots);
   }
 

@@ -23,12 +23,19 @@ import {
   type LikelyOutcome,
 } from '../statevec/outcomes.js';
 import { PauliSums } from '../statevec/pauli-sums.js';
+import type { Report } from '../statevec/progress.js';
 import { describeChance, type Chance } from '../statevec/stops.js';
 import type { StoredQubits } from '../statevec/stored-qubits.js';
 import { describeValue } from '../wording.js';
 import { checkIndices, readAmplitudes, type IndexedAmplitude } from './amplitudes.js';
 
-export interface ReadingOptions {
+/** One observable, or an array of them. */
+export type Observables = ObservableLike | readonly ObservableLike[];
+
+/** One value for one observable, and an array of them for an array. */
+type ForEach<Asked, Value> = Asked extends ObservableLike ? Value : Value[];
+
+export interface ReadingOptions<Asked extends Observables = Observables> {
   /** Indices to read from the state before the final measurements. Shots must not branch. */
   readonly amplitudes?: readonly (number | bigint)[];
   /** Qubits whose joint distribution is wanted, the first least significant. */
@@ -36,7 +43,7 @@ export interface ReadingOptions {
   /** How many of the likeliest values of all the qubits to list. */
   readonly mostLikely?: number;
   /** A sum of Pauli strings, or an array of them, whose expectation value is wanted. */
-  readonly observable?: ObservableLike | readonly ObservableLike[];
+  readonly observable?: Asked;
   /** Also find the expectation value's derivative by each real parameter. It doubles the memory. */
   readonly gradient?: boolean;
 }
@@ -49,17 +56,19 @@ export const READING_NAMES = [
   'gradient',
 ] as const;
 
-export interface Found {
+export interface Found<Asked extends Observables = Observables> {
   /** In the order asked. An index above 2^53 is a string. */
   amplitudes?: IndexedAmplitude[];
+  /** One for each value of the qubits that were named, the first least significant. */
   probabilities?: number[];
   /** Likeliest first, with qubit 0 on the right. */
   mostLikely?: LikelyOutcome[];
   /** An array for an array of observables, as is `gradient`. */
-  expectation?: number | number[];
+  expectation?: ForEach<Asked, number>;
   /** Present where shots branch, which makes `expectation` their mean. */
-  standardError?: number | number[];
-  gradient?: Gradient | Gradient[];
+  standardError?: ForEach<Asked, number>;
+  /** The derivative of `expectation` by each real parameter. */
+  gradient?: ForEach<Asked, Gradient>;
 }
 
 /** A circuit for one set of values, ready to run. */
@@ -75,7 +84,10 @@ export interface Reader {
   /** Present if a reading needs one final state. */
   readonly onChance?: (chance: Chance) => never;
   /** With a gradient, this uses the state up. */
-  read(point: Point): Promise<Found>;
+  read(point: Point, report?: Report): Promise<Found>;
+  /** How many Pauli strings it measures, and how many gradients it takes. */
+  readonly strings: number;
+  readonly gradients: number;
 }
 
 /** The readings that were asked for, checked. */
@@ -131,16 +143,11 @@ export class Readings {
   }
 
   /** `isRepeated` says that circuits of the same shape will follow. */
-  readerOf(
-    engine: Engine,
-    stored: StoredQubits,
-    signal: AbortSignal | undefined,
-    isRepeated: boolean,
-  ): Reader {
+  readerOf(engine: Engine, stored: StoredQubits, isRepeated: boolean): Reader {
     const sums = new PauliSums(this.#observables, stored);
     const schedules = isRepeated || this.#hasGradient ? new Schedules() : undefined;
     const shaped = <Value>(values: Value[]) => (this.#areSeveral ? values : values[0]);
-    const read = async ({ trace }: Point) => {
+    const read = async ({ trace }: Point, report?: Report) => {
       const found: Found = {};
       if (this.#indices) found.amplitudes = await readAmplitudes(engine, stored, this.#indices);
       if (this.#marginalQubits) {
@@ -149,10 +156,11 @@ export class Readings {
       if (this.#outcomeCount) {
         found.mostLikely = await readMostLikely(engine, stored, this.#width, this.#outcomeCount);
       }
-      if (sums.count > 0) found.expectation = shaped(await sums.measure(engine));
+      if (sums.count > 0)
+        found.expectation = shaped(await sums.measure(engine, trace ? undefined : report));
       if (trace) {
         const { adjointGradients } = await import('../statevec/adjoint.js');
-        const options = { signal, schedules };
+        const options = { schedules, report };
         found.gradient = shaped(await adjointGradients(engine, stored, trace, sums, options));
       }
       return found;
@@ -167,6 +175,8 @@ export class Readings {
           ? undefined
           : (chance) => refuseBranching(needsOneState, chance),
       read,
+      strings: sums.stringCount,
+      gradients: this.#hasGradient ? sums.count : 0,
     };
   }
 }

@@ -1,38 +1,42 @@
 import { setImmediate } from 'node:timers/promises';
-import { inspect } from 'node:util';
 import type { Circuit } from '../circuit/circuit.js';
-import { Execution } from '../circuit/execution.js';
 import type { NoiseModel } from '../circuit/noise/model.js';
+import type { ObservableLike } from '../circuit/observable.js';
 import type { ParameterValues } from '../circuit/parameters.js';
 import { checkCircuit, copyOf } from '../circuit/snapshot.js';
 import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '../devices/options.js';
 import type { ShardInfo } from '../devices/placement-types.js';
 import { place, warn } from '../devices/placement.js';
 import type { Precision } from '../devices/precision.js';
-import { ArgumentError } from '../errors.js';
 import { checkOptionNames, copyData } from '../options.js';
 import { checkSeed, checkShots } from '../statevec/arguments.js';
-import { histories } from '../statevec/branching.js';
-import { Counts } from '../statevec/counts.js';
 import { Engine } from '../statevec/engine.js';
+import { between, type Report } from '../statevec/progress.js';
+import { noStats, type Stats } from '../statevec/store.js';
 import { StoredQubits } from '../statevec/stored-qubits.js';
-import { countShots } from './count-shots.js';
-import { Findings } from './findings.js';
+import type { Timeline } from '../statevec/timeline.js';
+import { WATCH_OPTION_NAMES, Watch, type WatchOptions } from '../statevec/watch.js';
 import { checkPoints } from './points.js';
 import { qubitsToStore } from './qubits-to-store.js';
-import { READING_NAMES, Readings, type Found, type ReadingOptions } from './readings.js';
+import {
+  READING_NAMES,
+  Readings,
+  type Found,
+  type Observables,
+  type ReadingOptions,
+} from './readings.js';
+import { DEFAULT_SHOTS, runPoint } from './run-point.js';
 import {
   checkFilesSuit,
   placementWithFiles,
-  refuseSave,
   startWithFiles,
   type StateFileOptions,
 } from './state-files.js';
 import { withNoise } from './with-noise.js';
 
-export const DEFAULT_SHOTS = 1024;
-
-export interface RunOptions extends PlacementOptions, ReadingOptions, StateFileOptions {
+/** What to compute, and where. */
+export interface RunOptions<Asked extends Observables = Observables>
+  extends PlacementOptions, ReadingOptions<Asked>, StateFileOptions, WatchOptions {
   /** How many outcomes to draw; 1,024 if no other output is asked for. */
   readonly shots?: number;
   /** Fixes the counts. Without it one is drawn, and reported in the result. */
@@ -41,21 +45,24 @@ export interface RunOptions extends PlacementOptions, ReadingOptions, StateFileO
   readonly params?: ParameterValues;
   /** Errors after gates and in measurements, which each shot draws for itself. */
   readonly noise?: NoiseModel;
-  /** Stops the run, which frees the state and rejects with the signal's reason. */
-  readonly signal?: AbortSignal;
 }
 
 /** What a run found, as plain JSON. A field that was not asked for is absent. */
-export interface RunResult extends Found {
+export interface RunResult<Asked extends Observables = Observables> extends Found<Asked> {
+  /** All that the circuit declares, stored or not. */
   qubits: number;
   precision: Precision;
   backend: 'cpu' | 'cuda';
+  /** Present with `shots`. */
   seed?: number;
+  /** Present with `counts` or `standardError`. */
   shots?: number;
   /** Shots by outcome. Bit 0 is on the right, and the last register comes first. */
   counts?: Record<string, number>;
+  /** Where each shard really was. */
   shards: ShardInfo[];
-  stats: { passes: number; exchanges: number; exchangedBytes: number };
+  /** A release may change these figures. */
+  stats: Stats;
   /** `simulateMs` includes planning. `parseMs` is 0 unless the command line read a file. */
   timings: {
     parseMs: number;
@@ -72,6 +79,8 @@ export interface RunContext {
   readonly parseMs: number;
   /** The room for copies of the state where shots branch. By default, half of what is free. */
   readonly copyBytes?: number;
+  /** Is given the times of the passes, exchanges and readings. */
+  readonly timeline?: Timeline;
 }
 
 const OPTION_NAMES = [
@@ -80,13 +89,17 @@ const OPTION_NAMES = [
   'params',
   ...READING_NAMES,
   'noise',
-  'signal',
+  ...WATCH_OPTION_NAMES,
   'load',
   'save',
   ...PLACEMENT_OPTION_NAMES,
 ];
 
 /** Runs a circuit from |0...0> on a state of its own, which is freed whatever happens. */
+export function run<Asked extends Observables = ObservableLike>(
+  circuit: Circuit,
+  options?: RunOptions<Asked>,
+): Promise<RunResult<Asked>>;
 export function run(circuit: Circuit, options: RunOptions = {}): Promise<RunResult> {
   return simulate(circuit, options, { notify: warn, parseMs: 0 });
 }
@@ -95,6 +108,11 @@ export function run(circuit: Circuit, options: RunOptions = {}): Promise<RunResu
  * What `run` gives for each point, whose values are added to `params`. The points share one state,
  * one plan and one seed.
  */
+export function sweep<Asked extends Observables = ObservableLike>(
+  circuit: Circuit,
+  points: readonly ParameterValues[],
+  options?: RunOptions<Asked>,
+): Promise<RunResult<Asked>[]>;
 export function sweep(
   circuit: Circuit,
   points: readonly ParameterValues[],
@@ -132,7 +150,7 @@ async function simulatePoints(
   given: Circuit,
   points: readonly ParameterValues[],
   options: RunOptions,
-  { notify, parseMs, copyBytes }: RunContext,
+  { notify, parseMs, copyBytes, timeline }: RunContext,
 ): Promise<RunResult[]> {
   let startedAt = performance.now();
   const { load, save } = options;
@@ -140,7 +158,7 @@ async function simulatePoints(
   const defaultShots = readings.isEmpty && save === undefined ? DEFAULT_SHOTS : undefined;
   const shots = options.shots === undefined ? defaultShots : checkShots(options.shots);
   const ownSeed = checkSeed(options.seed);
-  checkSignal(options.signal);
+  const watch = new Watch(options);
   checkFilesSuit(options, points.length);
   const placementAsked = Object.fromEntries(
     Object.entries(options).filter(([name]) => PLACEMENT_OPTION_NAMES.some((n) => n === name)),
@@ -160,79 +178,61 @@ async function simulatePoints(
   const size = stored.count + readings.spareQubits;
   const { placement, notices } = await place(size, placementOptions);
   notify([...(noisy?.notices ?? []), ...notices]);
-  const engine = await Engine.create(size, placement);
-  try {
+  const engine = await Engine.create(size, placement, timeline);
+  const results: RunResult[] = [];
+  const runAll = async (report?: Report) => {
     notify(engine.notices);
+    const { backend, precision } = placement;
     const seed = await engine.share(ownSeed);
-    const signal = engine.watch(options.signal);
-    await startWithFiles(engine, { load, save }, signal);
-    const reader = readings.readerOf(engine, stored, signal, isSweep);
-    const { planning } = reader;
-    const walk = { stored, shots: shots ?? DEFAULT_SHOTS, seed, signal, copyBytes, planning };
-    const counting = { engine, stored, signal, qubitReadings: noisy?.qubitReadings };
-    const results: RunResult[] = [];
+    await startWithFiles(engine, { load, save });
+    const reader = readings.readerOf(engine, stored, isSweep);
+    const qubitReadings = noisy?.qubitReadings;
+    const setting = {
+      engine,
+      stored,
+      backend,
+      reader,
+      shots,
+      seed,
+      save,
+      qubitReadings,
+      copyBytes,
+      timeline,
+    };
     let allocatedAt = performance.now();
-    for (;;) {
+    for (let at = 0; at < points.length; at++) {
+      if (at > 0) await engine.reset();
       const point = await next;
-      const following = points.at(results.length + 1);
-      if (following) {
+      if (at + 1 < points.length) {
         // By the time that this starts, the devices have work. Its failure is reported in its turn.
-        next = setImmediate().then(() => readings.prepare(circuit, following));
+        next = setImmediate().then(() => readings.prepare(circuit, points[at + 1]));
         next.catch(() => undefined);
       }
-      const counts = new Counts();
-      const findings = new Findings(reader);
-      const onChance = save ? refuseSave : findings.onChance;
-      const start = new Execution(point.bound);
-      let sampleMs = 0;
-      for await (const ending of histories(engine, start, { ...walk, onChance })) {
-        const endedAt = performance.now();
-        if (shots) await countShots(ending, counts, counting);
-        await findings.read(point, ending.shots);
-        if (save) await engine.save(save, signal);
-        sampleMs += performance.now() - endedAt;
-      }
-      const simulateMs = performance.now() - allocatedAt - sampleMs;
-      const found = findings.finish();
-      const outputs = {
-        ...(found.standardError !== undefined && { seed, shots: walk.shots }),
-        ...(shots !== undefined && { seed, shots, counts: counts.toObject() }),
-        ...found,
-      };
-      signal?.throwIfAborted();
-      await engine.confirm(outputs);
-      const sampledAt = performance.now();
+      const share = between(report, at / points.length, (at + 1) / points.length);
+      const { outputs, readMs } = await runPoint(point, setting, share);
+      const finishedAt = performance.now();
       results.push({
         qubits: circuit.qubits,
-        precision: placement.precision,
-        backend: placement.backend,
+        precision,
+        backend,
         ...outputs,
         shards: [...engine.shards],
         stats: { ...engine.stats },
         timings: {
           parseMs: toMicrosecond(parseMs),
           allocateMs: toMicrosecond(allocatedAt - startedAt),
-          simulateMs: toMicrosecond(simulateMs),
-          sampleMs: toMicrosecond(sampledAt - allocatedAt - simulateMs),
-          totalMs: toMicrosecond(parseMs + sampledAt - startedAt),
+          simulateMs: toMicrosecond(finishedAt - allocatedAt - readMs),
+          sampleMs: toMicrosecond(readMs),
+          totalMs: toMicrosecond(parseMs + finishedAt - startedAt),
         },
       });
-      if (!following) return results;
-      [parseMs, startedAt, allocatedAt] = [0, sampledAt, sampledAt];
-      Object.assign(engine.stats, { passes: 0, exchanges: 0, exchangedBytes: 0 });
-      await engine.reset();
+      [parseMs, startedAt, allocatedAt] = [0, finishedAt, finishedAt];
+      Object.assign(engine.stats, noStats());
     }
-  } finally {
-    await engine.dispose();
-  }
-}
-
-function checkSignal(signal: unknown): void {
-  if (signal === undefined) return;
-  if (!(signal instanceof AbortSignal)) {
-    throw new ArgumentError(`signal must be an AbortSignal, not ${inspect(signal, { depth: 0 })}.`);
-  }
-  signal.throwIfAborted();
+  };
+  await engine.watching(watch, runAll).finally(() => engine.dispose());
+  watch.finish();
+  return results;
 }
 
 function toMicrosecond(milliseconds: number): number {

@@ -49,10 +49,9 @@ export async function placementWithFiles(
 export async function startWithFiles(
   engine: Engine,
   { load, save }: StateFileOptions,
-  signal?: AbortSignal,
 ): Promise<void> {
   if (save !== undefined) await engine.checkDestination(save);
-  if (load !== undefined) await engine.startFrom(load, signal);
+  if (load !== undefined) await engine.startFrom(load);
 }
 
 export function refuseSave(chance: Chance): never {

@@ -8,9 +8,12 @@ import type { Trace } from '../circuit/derivative.js';
 import { bit, members } from '../plan/bits.js';
 import { withProbes, type Probe } from '../plan/generators.js';
 import { peel } from '../plan/peel.js';
+import type { PlanOptions } from '../plan/plan.js';
 import { conesOf, type Cone } from '../plan/retire.js';
-import type { ApplyOptions, Engine } from './engine.js';
+import type { Schedules } from '../plan/schedules.js';
+import type { Engine } from './engine.js';
 import { StringSet, type PauliSums } from './pauli-sums.js';
+import type { Report } from './progress.js';
 import type { StoredQubits } from './stored-qubits.js';
 
 /** On a smaller state, waiting for more stops costs more than shorter passes save. */
@@ -28,16 +31,18 @@ export async function adjointGradients(
   stored: StoredQubits,
   trace: Trace,
   sums: PauliSums,
-  { signal, schedules }: ApplyOptions,
+  { schedules, report }: { schedules?: Schedules; report?: Report },
   leastQubitsToShrink = LEAST_QUBITS_TO_SHRINK[engine.shards[0].device === 'cpu' ? 'cpu' : 'cuda'],
 ): Promise<Gradient[]> {
   const spare = stored.count;
   const gates = stored.renumber(trace.gates);
   const slopes = new Map(gates.map((gate, at) => [gate, trace.slopes.get(trace.gates[at]) ?? []]));
   const items = withProbes({ ...trace, gates, slopes }, spare);
-  const options = { signal, schedules, flushPhases: true };
+  const options = { schedules, flushPhases: true };
   const cones = [...conesOf(items, spare, leastQubitsToShrink)];
 
+  const probes = sums.count * items.filter(({ kind }) => kind === 'probe').length;
+  let measured = 0;
   const gradients: Gradient[] = [];
   for (let observable = 0; observable < sums.count; observable++) {
     if (observable > 0) {
@@ -52,6 +57,7 @@ export async function adjointGradients(
       const scaled = weights.map((weight) => weight / scale);
       await engine.addPauliSum(strings, scaled, spare);
       for await (const [{ slopes }, derivative] of derivatives(engine, cones, spare, options)) {
+        report?.(++measured / probes);
         for (const [name, slope] of slopes) {
           totals.set(name, totals.get(name)! + scale * derivative * slope);
         }
@@ -67,7 +73,7 @@ async function* derivatives(
   engine: Engine,
   cones: readonly Cone[],
   spare: number,
-  options: ApplyOptions,
+  options: PlanOptions,
 ): AsyncGenerator<[Probe, number]> {
   for (const cone of cones) {
     for (const { gates, probes } of peel(cone, spare)) {
@@ -79,7 +85,6 @@ async function* derivatives(
       );
       await engine.apply(gates, options);
       const values = await engine.expectPaulis(set.strings);
-      options.signal?.throwIfAborted();
       for (const [index, probe] of probes.entries()) {
         const parts = probe.terms.map(({ weight }, at) => weight * values[places[index][at]]);
         yield [probe, -parts.reduce((sum, part) => sum + part, 0) / 2];

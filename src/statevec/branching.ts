@@ -5,13 +5,13 @@
 // at most half the shots of the one before, and at most log2(shots) are open at once. To return to
 // a fork, the walk restores a copy of the state, or replays the outcomes that led there.
 
-import { setImmediate } from 'node:timers/promises';
 import type { Execution } from '../circuit/execution.js';
 import type { PlanOptions } from '../plan/plan.js';
 import type { Gate } from '../circuit/gate.js';
 import type { Copies, Copy } from './copies.js';
 import type { Engine } from './engine.js';
 import { firstKey, type HistoryKey } from './history.js';
+import { between, type Report } from './progress.js';
 import {
   applyOutcome,
   branchesOf,
@@ -23,8 +23,6 @@ import {
 import type { StoredQubits } from './stored-qubits.js';
 import { Trajectory } from './trajectory.js';
 
-/** Steps that need no device would keep the event loop, and so an interrupt, waiting. */
-const LONGEST_BUSY_MS = 20;
 /** Gates are renumbered this many at a time, so that a long circuit is never in memory twice. */
 const BATCH_GATES = 65_536;
 
@@ -32,7 +30,8 @@ export interface BranchingOptions {
   readonly stored: StoredQubits;
   readonly shots: number;
   readonly seed: number;
-  readonly signal?: AbortSignal;
+  /** Takes how far the shots have come through the circuit, on average. */
+  readonly report?: Report;
   /** The room for copies of the state. By default it follows from the free memory. */
   readonly copyBytes?: number;
   /** How the gates are planned. */
@@ -80,7 +79,8 @@ class Walk {
   readonly #copies: Copies;
   readonly #start: Trajectory;
   #trajectory: Trajectory;
-  #restedAt = performance.now();
+  /** The sum, over all shots, of the share of the circuit that is behind each. */
+  #distance = 0;
 
   constructor(
     private readonly engine: Engine,
@@ -110,20 +110,22 @@ class Walk {
     }
   }
 
-  /** Runs the gates up to the next stop, or to the end. */
-  async #advance(): Promise<ChanceStop | undefined> {
-    const { stored, signal, planning } = this.options;
+  /** Runs the gates up to the next stop, or to the end. A replay gains no ground. */
+  async #advance(isReplay = false): Promise<ChanceStop | undefined> {
+    const { stored, planning, shots } = this.options;
+    const trajectory = this.#trajectory;
     for (;;) {
-      const { gates, stop } = this.#trajectory.advance();
+      const [distance, from] = [this.#distance, trajectory.position];
+      const { gates, stop } = trajectory.advance();
+      if (!isReplay) this.#distance += trajectory.shots * (trajectory.position - from);
+      const report = between(this.options.report, distance / shots, this.#distance / shots);
       for (let first = 0; first < gates.length; first += BATCH_GATES) {
-        const batch = stored.renumber(gates.slice(first, first + BATCH_GATES));
-        await this.engine.apply(batch, { ...planning, signal });
+        const end = Math.min(first + BATCH_GATES, gates.length);
+        const part = between(report, first / gates.length, end / gates.length);
+        await this.engine.apply(stored.renumber(gates.slice(first, end)), planning, part);
       }
-      if (performance.now() - this.#restedAt > LONGEST_BUSY_MS) {
-        await setImmediate();
-        this.#restedAt = performance.now();
-      }
-      signal?.throwIfAborted();
+      report?.(1);
+      await this.engine.brake.rest();
       if (stop.kind !== 'pause') return stop.kind === 'end' ? undefined : stop;
     }
   }
@@ -164,10 +166,10 @@ class Walk {
     if (base?.copy) this.#copies.restore(base.copy);
     else await this.engine.reset();
     this.#trajectory = (base?.trajectory ?? this.#start).clone();
-    let stop = base?.stop ?? (await this.#advance());
+    let stop = base?.stop ?? (await this.#advance(true));
     for (const branch of this.#path.slice(base?.depth ?? 0, depth)) {
       await this.#follow(stop!, branch);
-      stop = await this.#advance();
+      stop = await this.#advance(true);
     }
   }
 

@@ -9,18 +9,18 @@ import type { PauliString } from '../plan/pauli-passes.js';
 import { planGates, planIndexOrder, type PlanOptions } from '../plan/plan.js';
 import type { Step } from '../plan/steps.js';
 import { readInOrder, readScattered, writeAll } from './access.js';
+import type { Brake } from './brake.js';
 import { Copies } from './copies.js';
 import { marginals, mostLikely, type Outcome } from './distribution.js';
-import { execute, type Stats } from './execute.js';
+import { execute } from './execute.js';
 import { planIndexBitSwap, type IndexBitSwap } from './index-bit-swap.js';
 import { overlap } from './overlap.js';
 import { addPauliSum, expectPaulis } from './paulis.js';
+import type { Report } from './progress.js';
 import { checkMeasurable, lostNorm, sampleBatches } from './sample.js';
-import { Store } from './store.js';
-
-export interface ApplyOptions extends PlanOptions {
-  readonly signal?: AbortSignal;
-}
+import { Store, type Stats } from './store.js';
+import type { Timeline } from './timeline.js';
+import type { Watch } from './watch.js';
 
 /** Up to this many amplitudes are read from where they lie, which beats reordering a large state. */
 const MOST_SCATTERED = 64;
@@ -32,16 +32,24 @@ const checkpoints = () => import('./checkpoint/index.js');
  * must have finished before the next is made. `StateVector` and `run` see to both.
  */
 export class Engine {
-  readonly stats: Stats = { passes: 0, exchanges: 0, exchangedBytes: 0 };
-
   /** The file that `reset` returns to, if not to |0...0>. */
   #origin: string | undefined;
 
   private constructor(private readonly store: Store) {}
 
   /** The state |0...0>. */
-  static async create(qubits: number, placement: Placement): Promise<Engine> {
-    return new Engine(await Store.allocate(qubits, placement));
+  static async create(qubits: number, placement: Placement, timeline?: Timeline): Promise<Engine> {
+    const store = await Store.allocate(qubits, placement);
+    store.timeline = timeline;
+    return new Engine(store);
+  }
+
+  get stats(): Stats {
+    return this.store.stats;
+  }
+
+  get brake(): Brake {
+    return this.store.brake;
   }
 
   get shards(): readonly ShardInfo[] {
@@ -57,16 +65,17 @@ export class Engine {
     return this.store.placement.precision;
   }
 
-  /** Plans and runs the gates. Once it has been stopped, only `reset` and `dispose` make sense. */
-  apply(gates: readonly Gate[], { signal, ...options }: ApplyOptions = {}): Promise<void> {
+  /** Runs work that the caller may stop, after which only `dispose` makes sense. */
+  watching<Result>(watch: Watch, work: (report?: Report) => Promise<Result>): Promise<Result> {
+    return this.brake.over(() => watch.over(work, this.brake.pull));
+  }
+
+  /** Plans and runs the gates. */
+  apply(gates: readonly Gate[], options: PlanOptions = {}, report?: Report): Promise<void> {
     const { store } = this;
     store.expectGates(gates);
-    return execute(
-      planGates(gates, store.layout, store.target, options),
-      store,
-      this.stats,
-      signal,
-    );
+    const planning = report ? { ...options, hasMarks: true } : options;
+    return execute(planGates(gates, store.layout, store.target, planning), store, report);
   }
 
   /** The amplitudes at these indices, as re, im, re, im, ... */
@@ -93,7 +102,7 @@ export class Engine {
 
   putInIndexOrder(): Promise<void> {
     const { store } = this;
-    return execute(planIndexOrder(store.layout, store.target), store, this.stats);
+    return execute(planIndexOrder(store.layout, store.target), store);
   }
 
   /** Moves the amplitudes as `swap` says, with its bits counted as in an index. */
@@ -103,7 +112,7 @@ export class Engine {
       yield* planIndexOrder(layout, target);
       yield planIndexBitSwap(swap, layout);
     }
-    await execute(steps(), this.store, this.stats);
+    await execute(steps(), this.store);
   }
 
   /** The index of each shot, in the order drawn. */
@@ -152,9 +161,9 @@ export class Engine {
   }
 
   /** The expectation value of each string. Many share a pass, and the state is not copied. */
-  expectPaulis(strings: readonly PauliString[]): Promise<Float64Array> {
+  expectPaulis(strings: readonly PauliString[], report?: Report): Promise<Float64Array> {
     checkMeasurable(this.store.layout);
-    return expectPaulis(this.store, this.stats, strings);
+    return expectPaulis(this.store, strings, report);
   }
 
   /**
@@ -167,7 +176,7 @@ export class Engine {
     weights: ArrayLike<number>,
     spare: number,
   ): Promise<void> {
-    return addPauliSum(this.store, this.stats, strings, weights, spare);
+    return addPauliSum(this.store, strings, weights, spare);
   }
 
   /** <this|other>, for an idle state of the same size. */
@@ -183,7 +192,7 @@ export class Engine {
     const steps = planCollapse(store.layout, qubit, value, probability, store.target);
     // Often only the layout changes, and then there is no device to wait for.
     const first = steps.next();
-    if (!first.done) await execute(prepend(first.value, steps), store, this.stats);
+    if (!first.done) await execute(prepend(first.value, steps), store);
   }
 
   /** Draws one shot and collapses `qubits` onto it. Resolves to its index, or to 0 for no qubits. */
@@ -213,30 +222,25 @@ export class Engine {
     await this.store.gather(0);
   }
 
-  /** The signal to check and pass on. Ranks get none, and their calls reject together. */
-  watch(signal: AbortSignal | undefined): AbortSignal | undefined {
-    return this.store.watch(signal);
-  }
-
   /** Refuses a path that `save` would refuse. */
   async checkDestination(path: string): Promise<void> {
     await (await checkpoints()).findDestination(this.store, path);
   }
 
-  async save(path: string, signal?: AbortSignal): Promise<void> {
+  async save(path: string, report?: Report): Promise<void> {
     await this.putInIndexOrder();
-    await (await checkpoints()).saveState(this.store, path, signal);
+    await (await checkpoints()).saveState(this.store, path, report);
   }
 
   /** Replaces the state by a saved one of the same size. */
-  async load(path: string, signal?: AbortSignal): Promise<void> {
-    await (await checkpoints()).loadState(this.store, path, signal);
+  async load(path: string): Promise<void> {
+    await (await checkpoints()).loadState(this.store, path);
   }
 
   /** `load`, and from now on `reset` does the same. */
-  startFrom(path: string, signal?: AbortSignal): Promise<void> {
+  startFrom(path: string): Promise<void> {
     this.#origin = path;
-    return this.load(path, signal);
+    return this.load(path);
   }
 
   /** Later calls run after it, so there is no device to wait for. */

@@ -6,17 +6,12 @@ import { bindPass, bindWaiting } from '../plan/bind.js';
 import { sizeOf } from '../plan/small-matrix.js';
 import type { Step, SwapStep, WideStep } from '../plan/steps.js';
 import { exchangedAmplitudes, scheduleSwap } from '../plan/transfers.js';
+import type { Report } from './progress.js';
 import type { Store } from './store.js';
-
-/** What a state has cost so far. */
-export interface Stats {
-  passes: number;
-  exchanges: number;
-  exchangedBytes: number;
-}
+import { monotonicMs, type Timeline } from './timeline.js';
 
 /** As much of a store as steps need. */
-export interface Destination extends Pick<Store, 'layout' | 'target' | 'placement'> {
+export interface Destination extends Pick<Store, 'layout' | 'target' | 'placement' | 'stats'> {
   readonly native: Pick<NativeState, 'runPass' | 'applyWideGate' | 'clear' | 'transfer'>;
 }
 
@@ -27,36 +22,55 @@ export interface Destination extends Pick<Store, 'layout' | 'target' | 'placemen
 const BATCH_STEPS = 32;
 const BATCH_AMPLITUDES = { cpu: 2 ** 26, cuda: 2 ** 32 };
 
-/** Resolves when the devices have finished. If it rejects, the store no longer holds a state. */
-export async function execute(
-  steps: Iterable<Step>,
-  store: Store,
-  stats: Stats,
-  signal?: AbortSignal,
-): Promise<void> {
+/**
+ * Resolves when the devices have finished. If it rejects, the store no longer holds a state. Marks
+ * among the steps are reported once the devices have passed them.
+ */
+export async function execute(steps: Iterable<Step>, store: Store, report?: Report): Promise<void> {
   let earlierBatch: Promise<void> | undefined;
   let filled = 0;
+  let planned = 0;
   for (const step of steps) {
-    submit(step, store, stats);
+    if (store.timeline) submitAndTime(step, store, store.timeline);
+    else submit(step, store);
+    if (step.kind === 'mark') {
+      planned = step.share;
+      continue;
+    }
     const share = 2 ** store.layout.awakeBits / BATCH_AMPLITUDES[store.placement.backend];
     filled += Math.max(share, 1 / BATCH_STEPS);
     if (filled < 1) continue;
     filled = 0;
-    const batch = store.synchronize();
+    const done = planned;
+    const batch = store.synchronize().then(() => report?.(done));
     // Its failure is reported when the next batch, or the end, is awaited.
     batch.catch(() => undefined);
     await earlierBatch;
     earlierBatch = batch;
-    signal?.throwIfAborted();
   }
   await earlierBatch;
   await store.synchronize();
 }
 
-/** Queues one step, and adds its cost to `stats`. */
-export function submit(step: Step, store: Destination, stats: Stats): void {
-  const { native, layout } = store;
+function submitAndTime(step: Step, store: Store, timeline: Timeline): void {
+  const before = { ...store.stats };
+  submit(step, store);
+  const queuedAt = monotonicMs();
+  const bytes = store.stats.exchangedBytes - before.exchangedBytes;
+  if (bytes === 0 && store.stats.passes === before.passes) return;
+  store.native.synchronize().then(
+    (finishedAt) => timeline.addStep(bytes > 0 ? 'exchange' : 'pass', queuedAt, finishedAt, bytes),
+    // The batch's own wait reports the failure.
+    () => undefined,
+  );
+}
+
+/** Queues one step, and adds its cost to the store's `stats`. */
+export function submit(step: Step, store: Destination): void {
+  const { native, layout, stats } = store;
   switch (step.kind) {
+    case 'mark':
+      return;
     case 'wait':
       return bindWaiting(step.operations, layout);
     case 'pass': {
@@ -71,7 +85,7 @@ export function submit(step: Step, store: Destination, stats: Stats): void {
     case 'clear':
       return native.clear(step.region.free, step.region.fixed, new Float64Array(step.shards));
     case 'swap':
-      return submitSwap(step, store, stats);
+      return submitSwap(step, store);
   }
 }
 
@@ -89,11 +103,7 @@ function submitWide({ operation, positions, sets, shards }: WideStep, store: Des
   store.native.applyWideGate(where, byColumn, sets.free, sets.fixed, new Float64Array(shards));
 }
 
-function submitSwap(
-  step: SwapStep,
-  { native, layout, placement }: Destination,
-  stats: Stats,
-): void {
+function submitSwap(step: SwapStep, { native, layout, placement, stats }: Destination): void {
   const schedule = scheduleSwap(step, layout.localBits, layout.globalBits, placement.network);
   for (const transfers of schedule) {
     const rows = new Float64Array(5 * transfers.length);

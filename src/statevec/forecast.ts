@@ -10,8 +10,8 @@ import { planGates } from '../plan/plan.js';
 import type { SwapStep } from '../plan/steps.js';
 import { scheduleSwap, type Transfer } from '../plan/transfers.js';
 import { NETWORKS, type Network } from '../sharding.js';
-import { submit, type Destination, type Stats } from './execute.js';
-import { describeShards, targetFor } from './store.js';
+import { submit, type Destination } from './execute.js';
+import { describeShards, noStats, targetFor, type Stats } from './store.js';
 
 /** In bytes a second. */
 export interface Speeds {
@@ -41,7 +41,13 @@ export interface Forecast {
 }
 
 const ignore = () => undefined;
-const NO_DEVICE = { runPass: ignore, applyWideGate: ignore, clear: ignore, transfer: ignore };
+/** Takes every command, and does nothing. */
+export const NO_DEVICE = {
+  runPass: ignore,
+  applyWideGate: ignore,
+  clear: ignore,
+  transfer: ignore,
+};
 
 /** Plans batches of gates in turn from |0...0>. There is an estimate if speeds are given. */
 export async function forecast(
@@ -52,8 +58,8 @@ export async function forecast(
 ): Promise<Forecast> {
   const layout = new Layout(qubits, Math.log2(placement.shardDevices.length));
   const target = targetFor(qubits, placement);
-  const destination: Destination = { native: NO_DEVICE, layout, target, placement };
-  const stats: Stats = { passes: 0, exchanges: 0, exchangedBytes: 0 };
+  const stats = noStats();
+  const destination: Destination = { native: NO_DEVICE, layout, target, placement, stats };
   const stages: Stage[] = [{ exchangedBytes: 0, passes: 0 }];
   const timer = speeds && new Timer(placement, layout, speeds);
   function* steps() {
@@ -61,7 +67,7 @@ export async function forecast(
   }
   for (const step of steps()) {
     const before = { ...stats };
-    submit(step, destination, stats);
+    submit(step, destination);
     if (stats.exchanges > before.exchanges) {
       stages.push({ exchangedBytes: stats.exchangedBytes - before.exchangedBytes, passes: 0 });
     }

@@ -2,6 +2,7 @@ import type { Observable, PauliTerm } from '../circuit/observable.js';
 import { bit } from '../plan/bits.js';
 import type { PauliString } from '../plan/pauli-passes.js';
 import type { Engine } from './engine.js';
+import type { Report } from './progress.js';
 import type { StoredQubits } from './stored-qubits.js';
 
 /** Pauli strings without repeats, in the order first seen. */
@@ -49,14 +50,19 @@ export class PauliSums {
     return this.#sums.length;
   }
 
+  /** How many different strings the observables have. */
+  get stringCount(): number {
+    return this.#set.strings.length;
+  }
+
   /** Whether a string has an X or a Y, and so needs waiting phases to be applied first. */
   get flipsQubits(): boolean {
     return this.#set.strings.some(({ flips }) => flips !== 0);
   }
 
   /** The expectation value of each observable. */
-  async measure(engine: Engine): Promise<number[]> {
-    const values = await engine.expectPaulis(this.#set.strings);
+  async measure(engine: Engine, report?: Report): Promise<number[]> {
+    const values = await engine.expectPaulis(this.#set.strings, report);
     return this.#sums.map(({ constant, weights }) => {
       let total = constant;
       for (const [index, weight] of weights) total += weight * values[index];

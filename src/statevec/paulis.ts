@@ -23,8 +23,10 @@ import {
 } from '../plan/pauli-passes.js';
 import { planExchange, planOperations, planRaise, planWake } from '../plan/plan.js';
 import type { Step } from '../plan/steps.js';
-import { execute, type Stats } from './execute.js';
-import type { Store } from './store.js';
+import { execute } from './execute.js';
+import type { Report } from './progress.js';
+import type { Store, Stats } from './store.js';
+import { monotonicMs } from './timeline.js';
 
 /** A string on wires, and the sign that the layout's flips and its own Y factors give its sum. */
 interface WireString extends PauliString {
@@ -34,20 +36,23 @@ interface WireString extends PauliString {
 /** The expectation value of each string, given on qubits, in the state scaled to length 1. */
 export async function expectPaulis(
   store: Store,
-  stats: Stats,
   strings: readonly PauliString[],
+  report?: Report,
 ): Promise<Float64Array> {
   const { layout } = store;
   const values = new Float64Array(strings.length);
   const left = new Map(strings.map((string, index) => [index, onWires(store, string)]));
   for (const [index, { flips }] of left) if (and(flips, layout.asleep) !== 0) left.delete(index);
-  await new PauliRun(store, stats, 0, async (pass, signOf) => {
+  const total = left.size;
+  let done = 0;
+  await new PauliRun(store, 0, async (pass, signOf) => {
     const sums = await launch(store, pass, 0, () => 0);
     const weight = (layout.scale / layout.norm) ** 2;
     sums.forEach((sum, at) => {
       const { index } = pass.strings[at % pass.strings.length];
       values[index] += signOf(index) * weight * sum;
     });
+    report?.((done += pass.strings.length) / total);
   }).run(left);
   return values;
 }
@@ -55,7 +60,6 @@ export async function expectPaulis(
 /** See `Engine.addPauliSum`. The layout's `norm` stays that of the state before. */
 export async function addPauliSum(
   store: Store,
-  stats: Stats,
   strings: readonly PauliString[],
   weights: ArrayLike<number>,
   spare: number,
@@ -63,8 +67,8 @@ export async function addPauliSum(
   const { layout } = store;
   const wire = layout.wireOf[spare];
   const left = new Map(strings.map((string, index) => [index, onWires(store, string)]));
-  await execute(planWake(or(flipsOf(left), bit(wire)), layout), store, stats);
-  await new PauliRun(store, stats, bit(wire), async (pass, signOf) => {
+  await execute(planWake(or(flipsOf(left), bit(wire)), layout), store);
+  await new PauliRun(store, bit(wire), async (pass, signOf) => {
     await launch(
       store,
       pass,
@@ -122,7 +126,6 @@ function launch(
 class PauliRun {
   constructor(
     private readonly store: Store,
-    private readonly stats: Stats,
     /** The wire that a sum is written across, if any. It must be local, and no low bit. */
     private readonly spare: Mask,
     private readonly runPass: (pass: PauliPass, signOf: (index: number) => number) => Promise<void>,
@@ -148,7 +151,7 @@ class PauliRun {
   }
 
   private execute(steps: Iterable<Step>): Promise<void> {
-    return execute(steps, this.store, this.stats);
+    return execute(steps, this.store);
   }
 
   /** The wires that leave are those on the highest bits, and qubits before padding. */
@@ -165,7 +168,7 @@ class PauliRun {
 
   /** Runs, and removes, the strings that flip only local wires. */
   private async runLocal(left: Map<number, WireString>): Promise<void> {
-    const { layout, placement } = this.store;
+    const { layout, placement, stats, timeline } = this.store;
     if (this.spare !== 0 && layout.positionOf[lowest(this.spare)] < PAULI_LOW_BITS) {
       await this.execute(planRaise(lowest(this.spare), layout));
     }
@@ -177,8 +180,10 @@ class PauliRun {
     }
     const tileBits = placement.precision === 'f32' ? 12 : 11;
     for (const pass of planPauliPasses(ready, layout, tileBits, layout.addressOf(this.spare))) {
-      this.stats.passes++;
+      const queuedAt = monotonicMs();
+      stats.passes++;
       await this.runPass(pass, (index) => left.get(index)!.sign);
+      timeline?.addStep('pass', queuedAt, monotonicMs());
     }
     for (const index of ready.keys()) left.delete(index);
   }

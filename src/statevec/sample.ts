@@ -18,7 +18,7 @@ export async function* sampleBatches(
   key: readonly number[],
 ): AsyncGenerator<Float64Array> {
   for (let batch = 0; batch * BATCH_SHOTS < shots; batch++) {
-    if (batch > 0) await store.checkSignals();
+    if (batch > 0) await store.brake.meet();
     yield drawBatch(store, Math.min(BATCH_SHOTS, shots - batch * BATCH_SHOTS), [...key, batch]);
   }
 }

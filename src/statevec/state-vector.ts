@@ -12,7 +12,7 @@ import { ArgumentError, DisposedError, LimitError } from '../errors.js';
 import { checkOptionNames } from '../options.js';
 import { checkIndex, checkPath, checkSeed, checkShots } from './arguments.js';
 import { histories } from './branching.js';
-import { Counts } from './counts.js';
+import { Counts, forEachIndex } from './counts.js';
 import { Engine } from './engine.js';
 import { checkIndexBitSwap, type BitPair, type SwapOptions } from './index-bit-swap.js';
 import {
@@ -23,6 +23,7 @@ import {
 } from './outcomes.js';
 import { PauliSums } from './pauli-sums.js';
 import { StoredQubits } from './stored-qubits.js';
+import { WATCH_OPTION_NAMES, Watch, type WatchOptions } from './watch.js';
 
 /** Node 20's typed arrays end at 2^32 elements. */
 const MAX_ARRAY_AMPLITUDES = 2 ** 31;
@@ -36,7 +37,7 @@ export interface SeedOptions {
   readonly seed?: number;
 }
 
-export interface ApplyOptions extends SeedOptions {
+export interface ApplyOptions extends SeedOptions, WatchOptions {
   /** A value for each of the circuit's parameters. */
   readonly params?: ParameterValues;
 }
@@ -120,7 +121,8 @@ export class StateVector {
 
   /**
    * Runs one shot of a circuit on the first of the state's qubits. Its measurements collapse the
-   * state, and `bits` is the shot's key: empty if the circuit gives its bits no values.
+   * state, and `bits` is the shot's key: empty if the circuit gives its bits no values. Half a
+   * circuit leaves no state to go on with, so stopping it on its way disposes of the state.
    */
   async apply(circuit: Circuit, options: ApplyOptions = {}): Promise<{ bits: string }> {
     checkCircuit(circuit, 'apply');
@@ -129,18 +131,22 @@ export class StateVector {
         `the circuit has ${circuit.qubits} qubits, but the state has only ${this.qubits}.`,
       );
     }
-    checkOptionNames(options, ['seed', 'params']);
+    checkOptionNames(options, ['seed', 'params', ...WATCH_OPTION_NAMES]);
+    const watch = new Watch(options);
     const ownSeed = checkSeed(options.seed);
     const start = new Execution(snapshotOf(circuit, options.params));
     const stored = StoredQubits.all(this.qubits);
     return this.#enqueue(async (engine) => {
       const seed = await engine.share(ownSeed);
       let bits = '';
-      for await (const ending of histories(engine, start, { stored, shots: 1, seed })) {
-        const { execution, sampleKey } = ending;
-        const index = await engine.measure(execution.finalQubits, sampleKey);
-        if (!execution.samplesAllQubits) bits = execution.keyOf(stored.bitsOf(index));
-      }
+      await engine.watching(watch, async (report) => {
+        for await (const ending of histories(engine, start, { stored, shots: 1, seed, report })) {
+          const { execution, sampleKey } = ending;
+          const index = await engine.measure(execution.finalQubits, sampleKey);
+          if (!execution.samplesAllQubits) bits = execution.keyOf(stored.bitsOf(index));
+        }
+      });
+      watch.finish();
       return { bits };
     });
   }
@@ -200,8 +206,11 @@ export class StateVector {
     return this.#enqueue(async (engine) => {
       const counts = new Counts();
       const key = [await engine.share(seed)];
-      for await (const indices of engine.sample(checked, key)) counts.addIndices(indices, keyOf);
-      return counts.toObject();
+      const add = (index: number, alike: number) => counts.add(keyOf(index), alike);
+      const { rest } = engine.brake;
+      for await (const indices of engine.sample(checked, key))
+        await forEachIndex(indices, add, rest);
+      return counts.toObject(rest);
     });
   }
 
@@ -250,7 +259,10 @@ export class StateVector {
     other.#checkNotDisposed();
     const earlier = other.#lastCall;
     const result = this.#enqueue((engine) =>
-      earlier.then(() => engine.innerProduct(other.#engine)),
+      earlier.then(() => {
+        other.#checkNotStopped();
+        return engine.innerProduct(other.#engine);
+      }),
     );
     other.#lastCall = this.#lastCall;
     return result;
@@ -263,7 +275,10 @@ export class StateVector {
 
   /** Frees the memory once the calls made so far have finished. A second call does nothing. */
   dispose(): Promise<void> {
-    return (this.#disposal ??= this.#enqueue((engine) => engine.dispose()));
+    const engine = this.#engine;
+    return (this.#disposal ??= this.#lastCall.then(() =>
+      engine.brake.hasStopped ? undefined : engine.dispose(),
+    ));
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -276,9 +291,24 @@ export class StateVector {
     }
   }
 
+  #checkNotStopped(): void {
+    if (this.#engine.brake.hasStopped) {
+      throw new DisposedError(
+        'this state was disposed when apply was stopped. Create another to go on.',
+      );
+    }
+  }
+
   #enqueue<Result>(call: (engine: Engine) => Promise<Result>): Promise<Result> {
     this.#checkNotDisposed();
-    const result = this.#lastCall.then(() => call(this.#engine));
+    const result = this.#lastCall.then(async () => {
+      this.#checkNotStopped();
+      try {
+        return await call(this.#engine);
+      } finally {
+        if (this.#engine.brake.hasStopped) await this.#engine.dispose();
+      }
+    });
     this.#lastCall = result.catch(() => undefined);
     return result;
   }

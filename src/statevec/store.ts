@@ -7,11 +7,29 @@ import type { Placement, ShardInfo } from '../devices/placement-types.js';
 import { AMPLITUDE_BYTES, newAmplitudes, type Precision } from '../devices/precision.js';
 import { Layout } from '../plan/layout.js';
 import { cpuTarget, gpuTarget, type Target } from '../plan/target.js';
+import { Brake } from './brake.js';
+import type { Timeline } from './timeline.js';
+
+/** What a state has cost so far. */
+export interface Stats {
+  /** Trips of the state through memory. */
+  passes: number;
+  /** Index-bit swaps between shards. */
+  exchanges: number;
+  /** What those sent from one shard to another. */
+  exchangedBytes: number;
+}
+
+export function noStats(): Stats {
+  return { passes: 0, exchanges: 0, exchangedBytes: 0 };
+}
 
 /** The amplitudes of one state on its devices, and the layout that gives them their meaning. */
 export class Store {
-  /** Set while ranks stop together on a signal, of which this rank may have none. */
-  #watched: { signal?: AbortSignal } | undefined;
+  readonly stats = noStats();
+  readonly brake: Brake;
+  /** Where to record each pass and exchange, if anywhere. */
+  timeline: Timeline | undefined;
 
   private constructor(
     readonly native: NativeState,
@@ -21,7 +39,9 @@ export class Store {
     /** One line for each reason why some of its GPUs exchange by a slower route. */
     readonly notices: readonly string[],
     public layout: Layout,
-  ) {}
+  ) {
+    this.brake = new Brake(native, placement.ranks && ((own) => this.gather(own)));
+  }
 
   /** The state |0...0>. If any shard cannot be allocated, none is kept. */
   static async allocate(qubits: number, placement: Placement): Promise<Store> {
@@ -90,27 +110,8 @@ export class Store {
     }
   }
 
-  /**
-   * Gives the signal that the caller is to check. Ranks must stop at the same point, so they get
-   * none, and `synchronize` and `checkSignals` reject on all once that of any has fired.
-   */
-  watch(signal: AbortSignal | undefined): AbortSignal | undefined {
-    if (!this.placement.ranks) return signal;
-    this.#watched = { signal };
-    return undefined;
-  }
-
-  async checkSignals(): Promise<void> {
-    if (!this.#watched) return;
-    const { signal } = this.#watched;
-    const rank = (await this.gather(signal?.aborted)).findIndex(Boolean);
-    if (rank < 0) return;
-    signal?.throwIfAborted();
-    throw new DOMException(`the signal of rank ${rank} stopped the run`, 'AbortError');
-  }
-
   async synchronize(): Promise<void> {
-    await Promise.all([this.native.synchronize().catch(rethrowNative), this.checkSignals()]);
+    await Promise.all([this.native.synchronize().catch(rethrowNative), this.brake.meet()]);
   }
 }
 

@@ -15,6 +15,8 @@ export class Trajectory {
   /** What the execution last gave: gates, of which those from `next` on are left, then a stop. */
   private stretch: { readonly gates: readonly Gate[]; readonly stop: Stop } | undefined;
   private next = 0;
+  /** The execution's position where that stretch began. */
+  private stretchStart = 0;
   /** The gates of the outcome that was last taken. */
   private owed: readonly Gate[] = [];
   /** How many channels have been drawn with this key. */
@@ -29,6 +31,13 @@ export class Trajectory {
     private readonly onNoise?: (noise: NoiseGate) => void,
   ) {}
 
+  /** The share of the circuit that is behind it. */
+  get position(): number {
+    const end = this.execution.position;
+    if (this.stretch === undefined) return end;
+    return end - (end - this.stretchStart) * (1 - this.next / this.stretch.gates.length);
+  }
+
   clone(): Trajectory {
     const execution = this.execution.clone();
     return Object.assign(new Trajectory(execution, this.shots, this.key), this, { execution });
@@ -36,6 +45,7 @@ export class Trajectory {
 
   /** The gates up to the next stop, with what the shots drew in place of each channel. */
   advance(): { gates: readonly Gate[]; stop: Stop | ChanceStop } {
+    if (this.stretch === undefined) this.stretchStart = this.execution.position;
     const stretch = this.stretch ?? this.execution.advance();
     if (this.stretch === undefined && !stretch.gates.some(isNoise)) return stretch;
     this.stretch = stretch;

@@ -35,7 +35,7 @@ export function readContents(path: string): Contents {
 }
 
 /** Replaces the state. If it rejects, the store no longer holds one. */
-export async function loadState(store: Store, path: string, signal?: AbortSignal): Promise<void> {
+export async function loadState(store: Store, path: string): Promise<void> {
   store.reset();
   const { layout, native } = store;
   let contents: Contents | undefined;
@@ -44,7 +44,7 @@ export async function loadState(store: Store, path: string, signal?: AbortSignal
     try {
       contents = contentsOf(file.fd, path);
       if (contents.qubits !== layout.qubits) throw new Unreadable('it changed while it was read.');
-      await readOwnPart(store, file, contents, signal);
+      await readOwnPart(store, file, contents);
     } finally {
       await file.close();
     }
@@ -81,12 +81,11 @@ function contentsOf(descriptor: number, path: string): Contents {
   throw damaged(`it is ${fault}, with ${status.size} bytes in place of ${expected}`);
 }
 
-function readOwnPart(store: Store, file: FileHandle, contents: Contents, signal?: AbortSignal) {
+function readOwnPart(store: Store, file: FileHandle, contents: Contents) {
   const size = 2 ** contents.blockBits;
   const shardSize = 2 ** contents.qubits / store.shards.length;
   const count = Math.min(size, shardSize);
   return overlapped(ownBlocks(store, size), async (first) => {
-    signal?.throwIfAborted();
     const block = await readBlock(file, contents, first);
     const isAlike = contents.precision === store.placement.precision;
     const values = isAlike ? block : store.newAmplitudes(size);

@@ -7,6 +7,7 @@ import { access, open, realpath, rename, rm, stat, type FileHandle } from 'node:
 import { dirname, resolve } from 'node:path';
 import { rethrowNative } from '../../devices/addon.js';
 import { ArgumentError } from '../../errors.js';
+import type { Report } from '../progress.js';
 import type { Store } from '../store.js';
 import { formatOf, overlapped, ownBlocks, together } from './files.js';
 import {
@@ -45,7 +46,7 @@ async function inspectPath(path: string): Promise<Destination> {
 }
 
 /** The store must be in index order. */
-export async function saveState(store: Store, path: string, signal?: AbortSignal): Promise<void> {
+export async function saveState(store: Store, path: string, report?: Report): Promise<void> {
   const { qubits, globalBits } = store.layout;
   const format = formatOf(path);
   const blockBits = Math.min(qubits - globalBits, MAX_BLOCK_BITS);
@@ -61,7 +62,7 @@ export async function saveState(store: Store, path: string, signal?: AbortSignal
   try {
     await onRankZero(() => withFile(partial, 'wx', (file) => writeFully(file, header, 0), mode));
     await step(() =>
-      withFile(partial, 'r+', (file) => writeOwnPart(store, file, contents, signal)),
+      withFile(partial, 'r+', (file) => writeOwnPart(store, file, contents, report)),
     );
     await onRankZero(async () => {
       await rename(partial, target);
@@ -74,11 +75,12 @@ export async function saveState(store: Store, path: string, signal?: AbortSignal
   }
 }
 
-function writeOwnPart(store: Store, file: FileHandle, contents: Contents, signal?: AbortSignal) {
+function writeOwnPart(store: Store, file: FileHandle, contents: Contents, report?: Report) {
   const size = 2 ** contents.blockBits;
   const shardSize = 2 ** contents.qubits / store.shards.length;
+  const { start, end } = store.ownIndices;
   return overlapped(ownBlocks(store, size), async (index) => {
-    signal?.throwIfAborted();
+    report?.((index - start) / (end - start));
     const block = await store.native
       .readOwn(Math.floor(index / shardSize), index % shardSize, size)
       .catch(rethrowNative);
