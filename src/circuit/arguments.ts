@@ -1,6 +1,7 @@
 // Checks on what callers pass to `Circuit`. Each error starts with the name of the method called.
 
 import { ArgumentError } from '../errors.js';
+import { copyList, isRecord } from '../options.js';
 import { describeValue, plural } from '../wording.js';
 import type { Control } from './gate.js';
 
@@ -56,7 +57,7 @@ export function checkQubits(method: string, qubits: readonly number[], width: nu
   }
 }
 
-/** A copy of an argument that must be an array of qubits. Its items are not checked. */
+/** A copy of an argument that must be an array of qubits. The caller must check its items. */
 export function copyQubitList(method: string, what: string, list: readonly number[]): number[] {
   const value: unknown = list;
   if (!Array.isArray(value)) {
@@ -64,7 +65,7 @@ export function copyQubitList(method: string, what: string, list: readonly numbe
       `${method}: ${what} must be an array of qubits, such as [0, 1], not ${describeValue(value)}`,
     );
   }
-  return [...list];
+  return copyList(list);
 }
 
 /** A gate's own controls followed by those in its options. The qubits are not checked. */
@@ -82,7 +83,7 @@ export function readControls(
 }
 
 export function checkOptions(method: string, options: unknown, names: readonly string[]): void {
-  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+  if (!isRecord(options)) {
     throw new ArgumentError(
       `${method}: ${describeValue(options)} is one argument too many; ` +
         `only { ${names.join(', ')} } may follow the qubits`,

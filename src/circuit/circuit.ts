@@ -35,6 +35,7 @@ let setContents: (
   instructions: Instruction[],
   parameters: readonly Parameter[],
 ) => void;
+let hasContents: (value: object) => boolean;
 let getParameters: (circuit: Circuit) => readonly Parameter[];
 
 /**
@@ -51,6 +52,7 @@ export class Circuit {
   #parameters = new Map<string, Parameter>();
 
   static {
+    hasContents = (value) => #instructions in value;
     getParameters = (circuit) => [...circuit.#parameters.values()];
     setContents = (circuit, registers, instructions, parameters) => {
       circuit.#declare(parameters);
@@ -537,7 +539,7 @@ export class Circuit {
   }
 
   #append(method: string, other: Circuit, qubits: readonly number[] | undefined): this {
-    if (!(other instanceof Circuit)) {
+    if (!isCircuit(other)) {
       throw new ArgumentError(`${method}: expected a Circuit, not ${describeValue(other)}`);
     }
     const width = `the circuit to add has ${plural(other.qubits, 'qubit')}`;
@@ -562,6 +564,11 @@ export class Circuit {
     }
     return this;
   }
+}
+
+/** Unlike `instanceof`, it is false for a proxy, or a copy that has only the prototype. Internal. */
+export function isCircuit(value: unknown): value is Circuit {
+  return value instanceof Circuit && hasContents(value);
 }
 
 /** A circuit that takes ownership of parts which the caller has already checked. Internal. */

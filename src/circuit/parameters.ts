@@ -1,6 +1,7 @@
 // Giving values to a circuit's parameters.
 
 import { ArgumentError } from '../errors.js';
+import { isRecord } from '../options.js';
 import { describeValue } from '../wording.js';
 import { assembleCircuit, declaredParameters, type Circuit } from './circuit.js';
 import { withAngles } from './computed-gate.js';
@@ -41,7 +42,7 @@ export function checkParameterNames(values: unknown, names: readonly string[]): 
 }
 
 export function checkParameterObject(values: unknown): asserts values is Record<string, unknown> {
-  if (Object.prototype.toString.call(values) === '[object Object]') return;
+  if (isRecord(values)) return;
   throw new ArgumentError(
     `params must be a plain object, such as { theta: 0.3 }, not ${describeValue(values)}`,
   );

@@ -2,11 +2,11 @@
 
 import { inspect } from 'node:util';
 import { ArgumentError } from '../errors.js';
-import { Circuit, assembleCircuit, declaredParameters } from './circuit.js';
+import { assembleCircuit, declaredParameters, isCircuit, type Circuit } from './circuit.js';
 import { bindParameters, type ParameterValues } from './parameters.js';
 
 export function checkCircuit(circuit: unknown, caller: string): void {
-  if (circuit instanceof Circuit) return;
+  if (isCircuit(circuit)) return;
   const remedy = typeof circuit === 'string' ? ' Read OpenQASM with parseQasm(text) first.' : '';
   const given = inspect(circuit, { depth: 0, maxStringLength: 40, breakLength: Infinity });
   throw new ArgumentError(`${caller} needs a Circuit, not ${given}.${remedy}`);

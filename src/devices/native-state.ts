@@ -1,4 +1,4 @@
-import { chooseInstructionSet, loadAddon } from './addon.js';
+import { chooseInstructionSet, loadAddon, rethrowNative } from './addon.js';
 import type { NativeState } from './native.js';
 import type { Placement } from './placement-types.js';
 
@@ -9,15 +9,19 @@ export async function createNativeState(
 ): Promise<NativeState> {
   const { backend, precision, shardDevices, threads, ranks } = placement;
   const sharing = await ranks?.share();
-  return new (loadAddon().NativeState)({
-    backend,
-    precision,
-    localBits,
-    devices: Float64Array.from(shardDevices),
-    threads,
-    instructionSet: instructionSetOf(placement),
-    sharing,
-  });
+  try {
+    return new (loadAddon().NativeState)({
+      backend,
+      precision,
+      localBits,
+      devices: Float64Array.from(shardDevices),
+      threads,
+      instructionSet: instructionSetOf(placement),
+      sharing,
+    });
+  } catch (error) {
+    return rethrowNative(error);
+  }
 }
 
 export function instructionSetOf({ ranks }: Placement): string {

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { ArgumentError, LimitError } from '../errors.js';
-import { checkChoice, checkOptionNames } from '../options.js';
+import { checkChoice, checkOptionNames, copyList } from '../options.js';
 import { NETWORKS, type Network } from '../sharding.js';
 import type { Precision } from './precision.js';
 
@@ -86,11 +86,12 @@ function checkShards(shards: number | undefined): void {
 function checkGpuIds(ids: readonly number[] | undefined): void {
   if (ids === undefined) return;
   const isId = (id: number) => Number.isInteger(id) && id >= 0;
-  if (!Array.isArray(ids) || ids.length === 0 || !Array.from<number>(ids).every(isId)) {
+  if (!Array.isArray(ids) || ids.length === 0 || !copyList<number>(ids).every(isId)) {
     throw new ArgumentError(
       `gpuIds must be a list of GPU numbers, such as [0, 2], not ${inspect(ids)}.`,
     );
   }
+  checkCount('the number of gpuIds', ids.length, MAX_SHARDS);
   const repeated = Array.from<number>(ids).find((id, position) => ids.indexOf(id) !== position);
   if (repeated !== undefined) {
     throw new ArgumentError(

@@ -1,4 +1,5 @@
-import { Circuit } from '../circuit/circuit.js';
+import type { Circuit } from '../circuit/circuit.js';
+import { checkCircuit } from '../circuit/snapshot.js';
 import { ArgumentError } from '../errors.js';
 import { checkChoice, checkOptionNames } from '../options.js';
 import { describeValue } from '../wording.js';
@@ -32,9 +33,7 @@ const OPTION_NAMES = ['format', 'width', 'maxGates', 'maxQubits'];
  * @throws LimitError if the picture would have more than a million places, wires times columns.
  */
 export function draw(circuit: Circuit, options: DrawOptions = {}): string {
-  if (!(circuit instanceof Circuit)) {
-    throw new ArgumentError(`draw needs a Circuit, not ${describeValue(circuit)}.`);
-  }
+  checkCircuit(circuit, 'draw');
   const { format, width, ...bounds } = readOptions(options);
   const labels = new Labels(circuit);
   const excerpt = excerptOf(circuit, labels, bounds);

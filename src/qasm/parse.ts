@@ -2,6 +2,7 @@ import type { Circuit } from '../circuit/circuit.js';
 import { checkParameterObject } from '../circuit/parameters.js';
 import { ProgramError } from '../circuit/site.js';
 import { ArgumentError } from '../errors.js';
+import { isRecord } from '../options.js';
 import { describeValue } from '../wording.js';
 import { Context } from './evaluate/context.js';
 import { finishProgram, runGlobalStatement } from './evaluate/statements.js';
@@ -103,14 +104,14 @@ function emitWarning(message: string): void {
 
 function checkOptions(options: unknown): void {
   const refuse = (problem: string) => new ArgumentError(`parseQasm: ${problem}`);
-  if (typeof options !== 'object' || options === null) {
+  if (!isRecord(options)) {
     throw refuse("the options must be an object, as in { file: 'bell.qasm' }");
   }
   const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
   if (unknown !== undefined) {
     throw refuse(`there is no option ${unknown}; the options are ${OPTION_NAMES.join(', ')}`);
   }
-  const { file, params, onWarning } = options as Record<string, unknown>;
+  const { file, params, onWarning } = options;
   if (file !== undefined && typeof file !== 'string') {
     throw refuse(`file must be a path, not ${describeValue(file)}`);
   }

@@ -2,7 +2,7 @@
 
 import { inspect } from 'node:util';
 import { ArgumentError } from '../errors.js';
-import { checkOptionNames } from '../options.js';
+import { checkOptionNames, copyList } from '../options.js';
 import { maskOf } from '../plan/bits.js';
 import type { Layout } from '../plan/layout.js';
 import type { SwapStep } from '../plan/steps.js';
@@ -61,7 +61,7 @@ function readPairs(list: unknown, expectation: string): BitPair[] {
     pair.length === 2 &&
     Number.isInteger(pair[0]) &&
     Number.isInteger(pair[1]);
-  const items: unknown[] | undefined = Array.isArray(list) ? Array.from(list) : undefined;
+  const items: unknown[] | undefined = Array.isArray(list) ? copyList(list) : undefined;
   if (items?.every(isPair)) return items.map(([first, second]) => [first, second]);
   throw new ArgumentError(`${expectation}, not ${inspect(list, { breakLength: Infinity })}.`);
 }

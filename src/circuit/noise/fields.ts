@@ -1,6 +1,7 @@
 // Reads the fields of a noise model's objects. Errors say where in the model the mistake is.
 
 import { ArgumentError } from '../../errors.js';
+import { copyList, isRecord } from '../../options.js';
 import { describeValue } from '../../wording.js';
 
 export class Fields {
@@ -11,10 +12,10 @@ export class Fields {
     value: unknown,
     readonly path: string,
   ) {
-    if (Object.prototype.toString.call(value) !== '[object Object]') {
+    if (!isRecord(value)) {
       throw new ArgumentError(`${path} must be an object, not ${describeValue(value)}.`);
     }
-    this.#values = value as Record<string, unknown>;
+    this.#values = value;
   }
 
   get names(): string[] {
@@ -53,7 +54,7 @@ export class Fields {
   /** An array with at least `fewest` items. */
   list(name: string, wanted: string, fewest = 1): unknown[] {
     const value = this.get(name);
-    if (Array.isArray(value) && value.length >= fewest) return Array.from<unknown>(value);
+    if (Array.isArray(value) && value.length >= fewest) return copyList<unknown>(value);
     throw this.mistake(name, wanted);
   }
 }

@@ -1,6 +1,7 @@
 // A checked noise model: which channels follow a gate, and how a qubit is misread.
 
 import { ArgumentError } from '../../errors.js';
+import { copyList } from '../../options.js';
 import { plural } from '../../wording.js';
 import type { Readout } from '../instruction.js';
 import { noiseGate, type NoiseGate } from './channel.js';
@@ -92,7 +93,9 @@ function readGateRule(rule: Fields): GateRule {
     throw rule.mistake(`after[${at}]`, wanted, name);
   });
   const places = readQubits(rule, '[[0, 1], [1, 2]]', (item) =>
-    Array.isArray(item) && item.length > 0 && item.every(isQubit) ? item.join() : undefined,
+    Array.isArray(item) && item.length > 0 && copyList(item).every(isQubit)
+      ? item.join()
+      : undefined,
   );
   return { path: rule.path, after: new Set(after), places, channelFor };
 }

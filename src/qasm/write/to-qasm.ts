@@ -1,4 +1,4 @@
-import { Circuit, declaredParameters } from '../../circuit/circuit.js';
+import { declaredParameters, type Circuit } from '../../circuit/circuit.js';
 import {
   forEachInstruction,
   type Assignment,
@@ -6,8 +6,7 @@ import {
   type Parameter,
   type Register,
 } from '../../circuit/instruction.js';
-import { ArgumentError } from '../../errors.js';
-import { describeValue } from '../../wording.js';
+import { checkCircuit } from '../../circuit/snapshot.js';
 import { checkProgramSize } from '../decode.js';
 import { ExpressionWriter } from './expression-writer.js';
 import { GateWriter } from './gate-writer.js';
@@ -20,9 +19,7 @@ import { Names } from './names.js';
  * @throws LimitError if the program would be too large to read back.
  */
 export function toQasm(circuit: Circuit): string {
-  if (!(circuit instanceof Circuit)) {
-    throw new ArgumentError(`toQasm needs a Circuit, not ${describeValue(circuit)}.`);
-  }
+  checkCircuit(circuit, 'toQasm');
   return new ProgramWriter(circuit).write();
 }
 
