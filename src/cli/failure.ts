@@ -10,6 +10,16 @@ export const EXIT_STATUS = {
   interrupted: 130,
 } as const;
 
+/** A failure that came after the result, which is printed all the same. */
+export class LateFailure extends Error {
+  constructor(
+    readonly output: string,
+    cause: unknown,
+  ) {
+    super('a command failed after it had its result', { cause });
+  }
+}
+
 /** The text for stderr and the exit status that an error calls for. */
 export function describeFailure(error: unknown): { message: string; status: number } {
   if (!(error instanceof QsimError)) {

@@ -1,7 +1,7 @@
 import { isAnotherRanksFailure } from '../devices/addon.js';
 import { findLaunch } from '../devices/launcher.js';
 import { dispatch } from './commands.js';
-import { EXIT_STATUS, describeFailure } from './failure.js';
+import { EXIT_STATUS, LateFailure, describeFailure } from './failure.js';
 
 /** What a process is to print, and how it is to exit. */
 export interface Outcome {
@@ -21,15 +21,19 @@ export async function outcomeOf(words: readonly string[], signal: AbortSignal): 
       await prepare?.();
       return { status: 0, output: await dispatch(words, signal) };
     } catch (error) {
-      // Ranks stop together, so the interrupt may have come to another.
-      const isInterrupted =
-        signal.aborted || (error instanceof Error && error.name === 'AbortError');
-      if (isInterrupted) return { message: 'interrupted', status: EXIT_STATUS.interrupted };
-      return { ...describeFailure(error), isConsequence: isAnotherRanksFailure(error) };
+      if (!(error instanceof LateFailure)) return failureOf(error, signal);
+      return { ...failureOf(error.cause, signal), output: error.output };
     }
   };
   if (!findLaunch() || turnsMpiOff(words)) return attempt();
   return (await import('./ranks.js')).runAsRank(words, attempt);
+}
+
+function failureOf(error: unknown, signal: AbortSignal): Outcome {
+  // Ranks stop together, so the interrupt may have come to another.
+  const isInterrupted = signal.aborted || (error instanceof Error && error.name === 'AbortError');
+  if (isInterrupted) return { message: 'interrupted', status: EXIT_STATUS.interrupted };
+  return { ...describeFailure(error), isConsequence: isAnotherRanksFailure(error) };
 }
 
 /** Ranks join before the flags are read, so that a bad flag too is reported once. */

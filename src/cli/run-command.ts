@@ -2,6 +2,7 @@ import { parseProgram } from '../qasm/parse.js';
 import { DEFAULT_SHOTS } from '../simulate/run-point.js';
 import { simulate, simulateSweep } from '../simulate/run.js';
 import { fileCommand } from './command.js';
+import { LateFailure } from './failure.js';
 import { bigintFlag, listFlag, numberFlag, repeatedFlag, switchFlag, textFlag } from './flags.js';
 import { formatResult, formatSweep } from './format-result.js';
 import { interruptibly } from './interrupt.js';
@@ -25,6 +26,7 @@ const FLAGS = {
   param: PARAM_FLAG,
   load: textFlag('FILE', 'Start from a saved state'),
   save: textFlag('FILE', "Save the state before the final measurements; .npy is NumPy's format"),
+  report: textFlag('FILE.html', 'Also write a page with the results, circuit, shards and timeline'),
   json: switchFlag('Print the result as one JSON object'),
   ...PLACEMENT_FLAGS,
 };
@@ -37,6 +39,7 @@ const MANUAL = {
     ['qsim run examples/ghz.qasm --shots 1e6 --seed 7', 'Draw a million shots, the same each time'],
     ['qsim run examples/ghz.qasm --gpus 4 --precision f32', 'Spread the state over four GPUs'],
     ['qsim run examples/ghz.qasm --amplitudes 0,31 --json', 'Read two amplitudes'],
+    ['qsim run examples/ghz.qasm --shards 4 --report ghz.html', 'Make a page about the run'],
     [
       "qsim run examples/ghz.qasm --observable 'Z0 Z4' --noise examples/noise.json",
       'Find an expectation value under noise',
@@ -45,7 +48,7 @@ const MANUAL = {
 } as const;
 
 export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
-  const { json, param: params, observable: observables, sweep, noise, ...options } = values;
+  const { json, param: params, observable: observables, sweep, noise, report, ...options } = values;
   const { file, text } = await readProgram(path, signal);
   const observable = observables && (await readObservableFlags(observables, signal));
   const table = sweep === undefined ? undefined : await readProgram(sweep, signal);
@@ -53,7 +56,10 @@ export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
   const model = noise === undefined ? undefined : await readNoise(noise, signal);
   const startedAt = performance.now();
   const openValues = options.gradient ? new Map<string, number>() : undefined;
-  const circuit = parsing(text, () => parseProgram(text, { file, params, onWarning }, openValues));
+  const included: string[] = [];
+  const circuit = parsing(text, () =>
+    parseProgram(text, { file, params, onWarning }, openValues, included),
+  );
   const parseMs = performance.now() - startedAt;
   const runOptions = {
     ...options,
@@ -62,16 +68,33 @@ export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
     noise: model,
     signal,
   };
-  const context = { notify, parseMs };
+  const page =
+    report === undefined
+      ? undefined
+      : await (await import('./report-file.js')).startReport(report, path, included, values);
+  const context = { notify, parseMs, ...page?.context };
   const results = await withProgressBar(async (onProgress) =>
     points
       ? simulateSweep(circuit, points, { ...runOptions, onProgress }, context)
       : [await simulate(circuit, { ...runOptions, onProgress }, context)],
   );
-  return interruptibly(() => {
+  const output = interruptibly(() => {
     if (json) return JSON.stringify(points ? results : results[0]);
     return points ? formatSweep(points, results) : formatResult(results[0]);
   });
+  try {
+    await page?.write({
+      file,
+      circuit,
+      results,
+      points: points?.map((point) => ({ ...runOptions.params, ...point })),
+      observables: [observable ?? []].flat(),
+      probabilityQubits: options.probabilities,
+    });
+  } catch (error) {
+    throw new LateFailure(output, error);
+  }
+  return output;
 });
 
 /** One text, or several if the flag was given more than once. */

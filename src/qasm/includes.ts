@@ -19,12 +19,13 @@ export class Includes {
   readonly #mainFile: string | undefined;
   /** The real paths of the files that are being read, outermost first. */
   readonly #open: string[] = [];
-  #count = 0;
+  readonly #paths: string[];
 
-  /** A program that has no file of its own may open none. */
-  constructor(sources: Sources, mainFile: string | undefined) {
+  /** A program that has no file of its own may open none. Those opened are added to `paths`. */
+  constructor(sources: Sources, mainFile: string | undefined, paths: string[]) {
     this.#sources = sources;
     this.#mainFile = mainFile;
+    this.#paths = paths;
   }
 
   /** Hands the text of an included file to `read`. */
@@ -47,7 +48,7 @@ export class Includes {
       const limit = plural(MAX_INCLUDE_DEPTH, 'level');
       throw this.#sources.limitError(offset, `includes nest too deeply; the limit is ${limit}`);
     }
-    if (++this.#count > MAX_INCLUDES) {
+    if (this.#paths.push(file) > MAX_INCLUDES) {
       const limit = plural(MAX_INCLUDES, 'file');
       throw this.#sources.limitError(offset, `there are too many includes; the limit is ${limit}`);
     }

@@ -35,11 +35,15 @@ export function parseQasm(text: string, options: ParseOptions = {}): Circuit {
   return parseProgram(text, options);
 }
 
-/** With `openValues`, real inputs stay parameters, and the values given for them are put there. */
+/**
+ * With `openValues`, real inputs stay parameters, and the values given for them are put there. The
+ * path of each file that is included goes into `included`.
+ */
 export function parseProgram(
   text: string,
   options: ParseOptions,
   openValues?: Map<string, number>,
+  included: string[] = [],
 ): Circuit {
   if (typeof text !== 'string') {
     throw new ArgumentError(
@@ -55,7 +59,7 @@ export function parseProgram(
   try {
     tokens.version = version ?? (startsWithQelib1(sources, source) ? 2 : 3);
     const context = new Context(sources, tokens.version, options.params ?? {}, openValues);
-    readStatements(context, tokens, new Includes(sources, options.file));
+    readStatements(context, tokens, new Includes(sources, options.file, included));
     return finishProgram(context, source.text.trimEnd().length);
   } catch (error) {
     const other = error instanceof ProgramError && !version && findOtherLanguage(source.text);

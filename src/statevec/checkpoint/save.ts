@@ -34,7 +34,8 @@ export async function findDestination(store: Store, path: string): Promise<Desti
   return (await store.gather(found))[0]!;
 }
 
-async function inspectPath(path: string): Promise<Destination> {
+/** Where a new file for `path` goes. Its folder must take files, and an earlier one must be plain. */
+export async function inspectPath(path: string): Promise<Destination> {
   const target = await realpath(path).catch(() => resolve(path));
   await access(dirname(target), constants.W_OK);
   const status = await stat(target).catch((error: NodeJS.ErrnoException) => {
