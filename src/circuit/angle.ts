@@ -3,7 +3,7 @@
 import { ArgumentError } from '../errors.js';
 import { describeValue } from '../wording.js';
 import { constant, operation, type Expression } from './expression.js';
-import type { Operator } from './operators.js';
+import { NAMED_REALS, type Operator } from './operators.js';
 import { DECIMAL, TextScanner } from './text-scanner.js';
 
 /** Radians, or an expression of named parameters: `'theta'`, `'2 * gamma + pi / 4'`. */
@@ -14,13 +14,6 @@ const MAX_LENGTH = 1000;
 
 const NUMBER = new RegExp(DECIMAL, 'y');
 const NAME = /[\p{L}_][\p{L}\d_]*/uy;
-const CONSTANTS = new Map([
-  ['pi', Math.PI],
-  ['π', Math.PI],
-  ['tau', 2 * Math.PI],
-  ['τ', 2 * Math.PI],
-  ['euler', Math.E],
-]);
 const FUNCTIONS = 'sin cos tan arcsin arccos arctan exp log sqrt'.split(' ') as Operator[];
 
 /** Checks an angle. The result is a finite constant unless it has parameters. */
@@ -77,7 +70,8 @@ function readAtom(scanner: TextScanner): Expression {
   if (number) return constant(Number(number[0]));
   const name = scanner.take(NAME)?.[0];
   if (name !== undefined && !scanner.sees(/\(/y)) {
-    return CONSTANTS.has(name) ? constant(CONSTANTS.get(name)!) : { kind: 'parameter', name };
+    const value = NAMED_REALS.get(name);
+    return value === undefined ? { kind: 'parameter', name } : constant(value);
   }
   const operator = FUNCTIONS.find((known) => known === name);
   if (name !== undefined && !operator) {

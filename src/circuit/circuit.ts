@@ -13,7 +13,6 @@ import {
 import { gateWith, inverseOf } from './computed-gate.js';
 import { constant, operation, type Expression } from './expression.js';
 import { MAX_GATE_TARGETS, type Control } from './gate.js';
-import type { BaseGateName } from './gates.js';
 import {
   mapQubits,
   MAX_CIRCUIT_QUBITS,
@@ -24,6 +23,7 @@ import {
 import { readObservable, type Observable, type ObservableLike } from './observable.js';
 import { evolutionGates, rotationGates, type EvolveOptions } from './pauli-rotation.js';
 import { Registers } from './registers.js';
+import { StandardGates, type AddGate } from './standard-gates.js';
 import { readUnitary, type MatrixLike } from './user-matrix.js';
 
 /** What a condition runs: a circuit, or a function that adds to the circuit that it is given. */
@@ -44,7 +44,7 @@ let getParameters: (circuit: Circuit) => readonly Parameter[];
  * the qubits, as in OpenQASM; one given as text, such as `'2 * theta'`, declares the parameters that
  * it names. Every gate takes further controls in a last, optional argument.
  */
-export class Circuit {
+export class Circuit extends StandardGates {
   /** The number of qubits, used or not. */
   readonly qubits: number;
   #registers = new Registers();
@@ -61,7 +61,9 @@ export class Circuit {
     };
   }
 
+  /** An empty circuit on this many qubits. */
   constructor(qubits: number) {
+    super((...gate) => this.#addGate(...gate));
     checkWholeNumber('Circuit', 'the number of qubits', qubits, 1);
     if (qubits > MAX_CIRCUIT_QUBITS) {
       throw new LimitError(
@@ -72,7 +74,10 @@ export class Circuit {
     this.qubits = qubits;
   }
 
-  /** The gates, measurements and classical steps, in the order that they run. */
+  /**
+   * The gates, measurements and classical steps, in the order that they run. Of the kinds other than
+   * `gate`, `measure` and `reset`, a release may change all but the name.
+   */
   get instructions(): readonly Instruction[] {
     return this.#instructions;
   }
@@ -85,243 +90,6 @@ export class Circuit {
   /** The names of the values that the circuit needs before it can run, in the order declared. */
   get parameters(): readonly string[] {
     return [...this.#parameters.keys()];
-  }
-
-  /** The identity. */
-  id(qubit: number, options?: GateOptions): this {
-    return this.#addGate('id', 'id', [], [], [qubit], options);
-  }
-
-  /** Pauli X. */
-  x(qubit: number, options?: GateOptions): this {
-    return this.#addGate('x', 'x', [], [], [qubit], options);
-  }
-
-  /** Pauli Y. */
-  y(qubit: number, options?: GateOptions): this {
-    return this.#addGate('y', 'y', [], [], [qubit], options);
-  }
-
-  /** Pauli Z. */
-  z(qubit: number, options?: GateOptions): this {
-    return this.#addGate('z', 'z', [], [], [qubit], options);
-  }
-
-  /** Hadamard. */
-  h(qubit: number, options?: GateOptions): this {
-    return this.#addGate('h', 'h', [], [], [qubit], options);
-  }
-
-  /** diag(1, i). */
-  s(qubit: number, options?: GateOptions): this {
-    return this.#addGate('s', 's', [], [], [qubit], options);
-  }
-
-  /** The inverse of `s`. */
-  sdg(qubit: number, options?: GateOptions): this {
-    return this.#addGate('sdg', 'sdg', [], [], [qubit], options);
-  }
-
-  /** diag(1, e^(iπ/4)). */
-  t(qubit: number, options?: GateOptions): this {
-    return this.#addGate('t', 't', [], [], [qubit], options);
-  }
-
-  /** The inverse of `t`. */
-  tdg(qubit: number, options?: GateOptions): this {
-    return this.#addGate('tdg', 'tdg', [], [], [qubit], options);
-  }
-
-  /** The square root of X, [[1+i, 1-i], [1-i, 1+i]] / 2. */
-  sx(qubit: number, options?: GateOptions): this {
-    return this.#addGate('sx', 'sx', [], [], [qubit], options);
-  }
-
-  /** The inverse of `sx`. */
-  sxdg(qubit: number, options?: GateOptions): this {
-    return this.#addGate('sxdg', 'sxdg', [], [], [qubit], options);
-  }
-
-  /** diag(1, e^(iλ)). */
-  p(lambda: Angle, qubit: number, options?: GateOptions): this {
-    return this.#addGate('p', 'p', [lambda], [], [qubit], options);
-  }
-
-  /** exp(-iθ X / 2). */
-  rx(theta: Angle, qubit: number, options?: GateOptions): this {
-    return this.#addGate('rx', 'rx', [theta], [], [qubit], options);
-  }
-
-  /** exp(-iθ Y / 2). */
-  ry(theta: Angle, qubit: number, options?: GateOptions): this {
-    return this.#addGate('ry', 'ry', [theta], [], [qubit], options);
-  }
-
-  /** exp(-iθ Z / 2). */
-  rz(theta: Angle, qubit: number, options?: GateOptions): this {
-    return this.#addGate('rz', 'rz', [theta], [], [qubit], options);
-  }
-
-  /** exp(-iθ (X cos φ + Y sin φ) / 2). */
-  r(theta: Angle, phi: Angle, qubit: number, options?: GateOptions): this {
-    return this.#addGate('r', 'r', [theta, phi], [], [qubit], options);
-  }
-
-  /** [[cos θ/2, -e^(iλ) sin θ/2], [e^(iφ) sin θ/2, e^(i(φ+λ)) cos θ/2]]. */
-  u(theta: Angle, phi: Angle, lambda: Angle, qubit: number, options?: GateOptions): this {
-    return this.#addGate('u', 'u', [theta, phi, lambda], [], [qubit], options);
-  }
-
-  /** Multiplies the state by e^(i angle). With controls, only the part that satisfies them. */
-  gphase(angle: Angle, options?: GateOptions): this {
-    return this.#addGate('gphase', 'gphase', [angle], [], [], options);
-  }
-
-  /** Trades the states of two qubits. */
-  swap(first: number, second: number, options?: GateOptions): this {
-    return this.#addGate('swap', 'swap', [], [], [first, second], options);
-  }
-
-  /** A swap that multiplies |01> and |10> by i. */
-  iswap(first: number, second: number, options?: GateOptions): this {
-    return this.#addGate('iswap', 'iswap', [], [], [first, second], options);
-  }
-
-  /** `cx(first, second)`, then `cx(second, first)`. */
-  dcx(first: number, second: number, options?: GateOptions): this {
-    return this.#addGate('dcx', 'dcx', [], [], [first, second], options);
-  }
-
-  /** The echoed cross-resonance gate, (X₁ - Y₁ X₂) / √2 with 1 for `first` and 2 for `second`. */
-  ecr(first: number, second: number, options?: GateOptions): this {
-    return this.#addGate('ecr', 'ecr', [], [], [first, second], options);
-  }
-
-  /** exp(-iθ XX / 2). */
-  rxx(theta: Angle, first: number, second: number, options?: GateOptions): this {
-    return this.#addGate('rxx', 'rxx', [theta], [], [first, second], options);
-  }
-
-  /** exp(-iθ YY / 2). */
-  ryy(theta: Angle, first: number, second: number, options?: GateOptions): this {
-    return this.#addGate('ryy', 'ryy', [theta], [], [first, second], options);
-  }
-
-  /** exp(-iθ ZZ / 2). */
-  rzz(theta: Angle, first: number, second: number, options?: GateOptions): this {
-    return this.#addGate('rzz', 'rzz', [theta], [], [first, second], options);
-  }
-
-  /** exp(-iθ ZX / 2), with Z on `first` and X on `second`. */
-  rzx(theta: Angle, first: number, second: number, options?: GateOptions): this {
-    return this.#addGate('rzx', 'rzx', [theta], [], [first, second], options);
-  }
-
-  /** Qiskit's `XXPlusYYGate`: `r(theta, beta)` between |01> and |10>. */
-  xxPlusYY(theta: Angle, beta: Angle, first: number, second: number, options?: GateOptions): this {
-    return this.#addGate('xxPlusYY', 'xx_plus_yy', [theta, beta], [], [first, second], options);
-  }
-
-  /** Qiskit's `XXMinusYYGate`: `r(theta, beta)` between |00> and |11>. */
-  xxMinusYY(theta: Angle, beta: Angle, first: number, second: number, options?: GateOptions): this {
-    return this.#addGate('xxMinusYY', 'xx_minus_yy', [theta, beta], [], [first, second], options);
-  }
-
-  /** Controlled `x`. */
-  cx(control: number, target: number, options?: GateOptions): this {
-    return this.#addGate('cx', 'x', [], [control], [target], options);
-  }
-
-  /** Controlled `y`. */
-  cy(control: number, target: number, options?: GateOptions): this {
-    return this.#addGate('cy', 'y', [], [control], [target], options);
-  }
-
-  /** Controlled `z`. */
-  cz(control: number, target: number, options?: GateOptions): this {
-    return this.#addGate('cz', 'z', [], [control], [target], options);
-  }
-
-  /** Controlled `h`. */
-  ch(control: number, target: number, options?: GateOptions): this {
-    return this.#addGate('ch', 'h', [], [control], [target], options);
-  }
-
-  /** Controlled `s`. */
-  cs(control: number, target: number, options?: GateOptions): this {
-    return this.#addGate('cs', 's', [], [control], [target], options);
-  }
-
-  /** Controlled `sdg`. */
-  csdg(control: number, target: number, options?: GateOptions): this {
-    return this.#addGate('csdg', 'sdg', [], [control], [target], options);
-  }
-
-  /** Controlled `sx`. */
-  csx(control: number, target: number, options?: GateOptions): this {
-    return this.#addGate('csx', 'sx', [], [control], [target], options);
-  }
-
-  /** Controlled `p`. */
-  cp(lambda: Angle, control: number, target: number, options?: GateOptions): this {
-    return this.#addGate('cp', 'p', [lambda], [control], [target], options);
-  }
-
-  /** Controlled `rx`. */
-  crx(theta: Angle, control: number, target: number, options?: GateOptions): this {
-    return this.#addGate('crx', 'rx', [theta], [control], [target], options);
-  }
-
-  /** Controlled `ry`. */
-  cry(theta: Angle, control: number, target: number, options?: GateOptions): this {
-    return this.#addGate('cry', 'ry', [theta], [control], [target], options);
-  }
-
-  /** Controlled `rz`. */
-  crz(theta: Angle, control: number, target: number, options?: GateOptions): this {
-    return this.#addGate('crz', 'rz', [theta], [control], [target], options);
-  }
-
-  /** Controlled `swap`: the Fredkin gate. */
-  cswap(control: number, first: number, second: number, options?: GateOptions): this {
-    return this.#addGate('cswap', 'swap', [], [control], [first, second], options);
-  }
-
-  /** `x` with two controls: the Toffoli gate. */
-  ccx(control1: number, control2: number, target: number, options?: GateOptions): this {
-    return this.#addGate('ccx', 'x', [], [control1, control2], [target], options);
-  }
-
-  /** `z` with two controls. */
-  ccz(control1: number, control2: number, target: number, options?: GateOptions): this {
-    return this.#addGate('ccz', 'z', [], [control1, control2], [target], options);
-  }
-
-  /** Controlled e^(iγ) `u(theta, phi, lambda)`. It adds two gates: a `u` and a `gphase`. */
-  cu(
-    theta: Angle,
-    phi: Angle,
-    lambda: Angle,
-    gamma: Angle,
-    control: number,
-    target: number,
-    options?: GateOptions,
-  ): this {
-    readAngle('cu', gamma);
-    this.#addGate('cu', 'u', [theta, phi, lambda], [control], [target], options);
-    return this.#addGate('cu', 'gphase', [gamma], [control], [], options);
-  }
-
-  /** `x` with any number of controls. */
-  mcx(controls: readonly number[], target: number, options?: GateOptions): this {
-    const own = copyQubitList('mcx', 'controls', controls);
-    return this.#addGate('mcx', 'x', [], own, [target], options);
-  }
-
-  /** `p` with any number of controls. */
-  mcp(lambda: Angle, controls: readonly number[], target: number, options?: GateOptions): this {
-    const own = copyQubitList('mcp', 'controls', controls);
-    return this.#addGate('mcp', 'p', [lambda], own, [target], options);
   }
 
   /** exp(-iθ P / 2), for a Pauli string P of any weight, such as `'X0 Y1 Z5'`. */
@@ -494,14 +262,7 @@ export class Circuit {
     }
   }
 
-  #addGate(
-    method: string,
-    name: BaseGateName,
-    params: readonly Angle[],
-    ownControls: readonly number[],
-    targets: readonly number[],
-    options: GateOptions | undefined,
-  ): this {
+  #addGate(...[method, name, params, ownControls, targets, options]: Parameters<AddGate>): this {
     const angles = params.map((angle) => readAngle(method, angle));
     const controls = this.#checkOperands(method, ownControls, targets, options);
     return this.#addWithAngles([gateWith(name, angles, targets, controls)], angles);

@@ -24,7 +24,7 @@ export interface Gate {
   readonly controls: readonly Control[];
   /** Present exactly when `name` is `unitary`. */
   readonly matrix?: Matrix;
-  /** The call that ends with this gate, where the gate's own name and controls do not tell it. */
+  /** @internal The call that ends with this gate, where its own name and controls do not tell it. */
   readonly call?: Call;
 }
 

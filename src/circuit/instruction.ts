@@ -13,6 +13,7 @@ export interface Measurement {
   readonly kind: 'measure';
   readonly qubit: number;
   readonly bit: number;
+  /** @internal */
   readonly readout?: Readout;
 }
 
@@ -36,6 +37,8 @@ export interface ComputedGate extends Omit<Gate, 'kind' | 'params' | 'matrix'> {
   readonly params: readonly Expression[];
   readonly site?: Site;
 }
+
+export type AnyGate = Gate | ComputedGate;
 
 /** Bits take the low bits of an integer. A variable takes any value as it is. */
 export interface Assignment {

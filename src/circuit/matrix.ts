@@ -1,12 +1,19 @@
 import type { Matrix } from './gate.js';
 
-function dimensionOf(matrix: Matrix): number {
-  return Math.sqrt(matrix.length / 2);
+/** The number of rows. */
+export function sizeOf(matrix: Matrix): number {
+  return matrix.length === 8 ? 2 : Math.sqrt(matrix.length >> 1) | 0;
+}
+
+export function identity(size: number): Matrix {
+  const matrix = new Float64Array(2 * size * size);
+  for (let row = 0; row < size; row++) matrix[2 * row * (size + 1)] = 1;
+  return matrix;
 }
 
 /** The conjugate transpose, as a new matrix. */
 export function adjoint(matrix: Matrix): Matrix {
-  const dimension = dimensionOf(matrix);
+  const dimension = sizeOf(matrix);
   const result = new Float64Array(matrix.length);
   for (let row = 0; row < dimension; row++) {
     for (let column = 0; column < dimension; column++) {
@@ -21,7 +28,7 @@ export function adjoint(matrix: Matrix): Matrix {
 
 /** The largest magnitude among the entries of M M† - I: zero for a unitary matrix. */
 export function unitarityError(matrix: Matrix): number {
-  const rowLength = 2 * dimensionOf(matrix);
+  const rowLength = 2 * sizeOf(matrix);
   let largest = 0;
   for (let first = 0; first < matrix.length; first += rowLength) {
     for (let second = first; second < matrix.length; second += rowLength) {

@@ -5,6 +5,18 @@ import { plural } from '../wording.js';
 /** A bigint is an integer of any width, or a truth value as 0 or 1. A number is a real. */
 export type Scalar = bigint | number;
 
+/** The constants that every expression may name. */
+export const NAMED_REALS: ReadonlyMap<string, number> = new Map(
+  Object.entries({
+    pi: Math.PI,
+    π: Math.PI,
+    tau: 2 * Math.PI,
+    τ: 2 * Math.PI,
+    euler: Math.E,
+    ℇ: Math.E,
+  }),
+);
+
 /** The most bits of an integer, at any step of a calculation. */
 export const MAX_INTEGER_BITS = 131_072;
 

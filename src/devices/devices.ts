@@ -13,12 +13,12 @@ import { joinRanks } from './launcher.js';
 import { connectGpus } from './links.js';
 import { chooseNetwork } from './network.js';
 import { checkPlacementOptions, type PlacementOptions } from './options.js';
-import type { Gpu } from './placement-types.js';
 import { warn } from './placement.js';
 import type { Precision } from './precision.js';
 import type { RankInfo } from './ranks/ring.js';
 import { mostQubits } from './too-large.js';
 
+/** What to look at besides the devices themselves. */
 export interface DevicesOptions {
   /** Also time and verify copies between the host and each GPU, and between every two GPUs. */
   readonly bandwidth?: boolean;
@@ -26,9 +26,13 @@ export interface DevicesOptions {
   readonly mpi?: PlacementOptions['mpi'];
 }
 
-export interface DeviceInfo extends Pick<Gpu, 'name' | 'freeBytes' | 'totalBytes'> {
+/** One GPU, or the CPU. */
+export interface DeviceInfo {
   /** `cuda:N` or `cpu`, as in a state's `shards`. */
   readonly device: string;
+  readonly name: string;
+  readonly freeBytes: number;
+  readonly totalBytes: number;
   /** The largest state that fits on this device alone, as things are now. */
   readonly maxQubits: Record<Precision, number>;
   readonly uuid?: string;
@@ -38,6 +42,7 @@ export interface DeviceInfo extends Pick<Gpu, 'name' | 'freeBytes' | 'totalBytes
   readonly problem?: string;
 }
 
+/** A machine, as `qsim devices --json` prints it. */
 export interface DevicesReport {
   /** The GPUs in order of their numbers, then the CPU. */
   readonly devices: DeviceInfo[];

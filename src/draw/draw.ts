@@ -10,6 +10,7 @@ import { columnsOf } from './layout.js';
 import { renderSvg } from './svg.js';
 import { renderText } from './text.js';
 
+/** What to draw, and how much of it. */
 export interface DrawOptions {
   /** `text` by default. */
   readonly format?: 'text' | 'svg';

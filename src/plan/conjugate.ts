@@ -2,6 +2,7 @@
 
 import type { Gate } from '../circuit/gate.js';
 import { gateMatrix } from '../circuit/gates.js';
+import { identity } from '../circuit/matrix.js';
 import { countInWord, has, maskOf, permute, without } from './bits.js';
 import type { WeightedString } from './generators.js';
 
@@ -33,8 +34,7 @@ function withControls(gate: Gate, size: number): Float64Array {
   if (gate.controls.length === 0) return inner;
   const width = 1 << gate.targets.length;
   const corner = gate.controls.reduce((sum, { value }, at) => sum + ((value * width) << at), 0);
-  const matrix = new Float64Array(2 * size * size);
-  for (let row = 0; row < size; row++) matrix[2 * row * (size + 1)] = 1;
+  const matrix = identity(size);
   for (let row = 0; row < width; row++) {
     const entries = inner.subarray(2 * row * width, 2 * (row + 1) * width);
     matrix.set(entries, 2 * ((corner + row) * size + corner));

@@ -1,17 +1,10 @@
 // Multiplies each run of operations on one pair of wires into a 4x4 matrix, where that is cheaper.
 
 import type { Matrix } from '../circuit/gate.js';
+import { identity } from '../circuit/matrix.js';
 import { and, bit, count, lowest, members, withoutLowest, type Mask } from './bits.js';
 import { Kind, costOf, dense, type Operation } from './operation.js';
-import {
-  PAULI_X,
-  identity,
-  mixRows,
-  product,
-  relabel,
-  swapTwoBits,
-  turnEntries,
-} from './small-matrix.js';
+import { PAULI_X, mixRows, product, relabel, swapTwoBits, turnEntries } from './small-matrix.js';
 
 const PAIR_MATRIX_COST = costOf(dense([0, 1], identity(4)));
 

@@ -3,6 +3,7 @@
 
 import type { Gate, Matrix } from '../circuit/gate.js';
 import { gateMatrix } from '../circuit/gates.js';
+import { sizeOf } from '../circuit/matrix.js';
 import {
   and,
   bit,
@@ -27,7 +28,6 @@ import {
   parityTerms,
   product,
   relabel,
-  sizeOf,
 } from './small-matrix.js';
 import { argument, wrap } from './turns.js';
 

@@ -5,10 +5,11 @@
 // the two become one. Often that one is only a phase.
 
 import type { Matrix } from '../circuit/gate.js';
+import { identity } from '../circuit/matrix.js';
 import { bit, count, lowest, withoutLowest, type Mask } from './bits.js';
 import { Kind, controlledNot, diagonal, rotation, type Operation } from './operation.js';
 import type { WaitingPhases } from './phases.js';
-import { PAULI_X, eulerAngles, identity, onlyFlips, product } from './small-matrix.js';
+import { PAULI_X, eulerAngles, onlyFlips, product } from './small-matrix.js';
 import { argument, cosine, sine, wrap, type Turns } from './turns.js';
 
 const { SQRT1_2 } = Math;

@@ -1,6 +1,7 @@
 // The little linear algebra that lowering and fusion need.
 
 import type { Matrix } from '../circuit/gate.js';
+import { sizeOf } from '../circuit/matrix.js';
 import { countInWord, permute } from './bits.js';
 import type { PhaseTerm } from './phases.js';
 import { argument, cosine, sine, wrap, type Turns } from './turns.js';
@@ -9,16 +10,6 @@ import { argument, cosine, sine, wrap, type Turns } from './turns.js';
 const NEGLIGIBLE = 2e-15;
 
 export const PAULI_X: Matrix = Float64Array.of(0, 0, 1, 0, 1, 0, 0, 0);
-
-export function sizeOf(matrix: Matrix): number {
-  return matrix.length === 8 ? 2 : Math.sqrt(matrix.length >> 1) | 0;
-}
-
-export function identity(size: number): Matrix {
-  const matrix = new Float64Array(2 * size * size);
-  for (let row = 0; row < size; row++) matrix[2 * row * (size + 1)] = 1;
-  return matrix;
-}
 
 /** Whether each row r has its only entry in column r XOR `flips`. With 0, the matrix is diagonal. */
 export function onlyFlips(matrix: Matrix, flips: number): boolean {

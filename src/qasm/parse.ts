@@ -13,6 +13,7 @@ import { findOtherLanguage } from './syntax/hints.js';
 import { nextStatement, parseVersion } from './syntax/program.js';
 import { Tokens } from './syntax/tokens.js';
 
+/** For reading a program. */
 export interface ParseOptions {
   /** The name that errors give the program. Included files are looked for beside it. */
   readonly file?: string;

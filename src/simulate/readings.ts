@@ -35,6 +35,7 @@ export type Observables = ObservableLike | readonly ObservableLike[];
 /** One value for one observable, and an array of them for an array. */
 type ForEach<Asked, Value> = Asked extends ObservableLike ? Value : Value[];
 
+/** What to read from the state before the final measurements. */
 export interface ReadingOptions<Asked extends Observables = Observables> {
   /** Indices to read from the state before the final measurements. Shots must not branch. */
   readonly amplitudes?: readonly (number | bigint)[];
@@ -56,6 +57,7 @@ export const READING_NAMES = [
   'gradient',
 ] as const;
 
+/** What was read from the state before the final measurements. */
 export interface Found<Asked extends Observables = Observables> {
   /** In the order asked. An index above 2^53 is a string. */
   amplitudes?: IndexedAmplitude[];

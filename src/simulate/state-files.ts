@@ -6,6 +6,7 @@ import { checkPath } from '../statevec/arguments.js';
 import type { Engine } from '../statevec/engine.js';
 import { describeChance, type Chance } from '../statevec/stops.js';
 
+/** The checkpoints of a run. */
 export interface StateFileOptions {
   /** The path of a saved state to start from, in place of |0...0>. */
   readonly load?: string;

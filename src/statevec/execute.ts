@@ -1,9 +1,9 @@
 // Binds a plan's steps and hands them to the devices, while the planner works on the next.
 
+import { sizeOf } from '../circuit/matrix.js';
 import type { NativeState } from '../devices/native.js';
 import { AMPLITUDE_BYTES, newAmplitudes } from '../devices/precision.js';
 import { bindPass, bindWaiting } from '../plan/bind.js';
-import { sizeOf } from '../plan/small-matrix.js';
 import type { Step, SwapStep, WideStep } from '../plan/steps.js';
 import { exchangedAmplitudes, scheduleSwap } from '../plan/transfers.js';
 import type { Report } from './progress.js';

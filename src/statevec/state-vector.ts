@@ -28,15 +28,18 @@ import { WATCH_OPTION_NAMES, Watch, type WatchOptions } from './watch.js';
 /** Node 20's typed arrays end at 2^32 elements. */
 const MAX_ARRAY_AMPLITUDES = 2 ** 31;
 
+/** The size of a new state, and where it is to live. */
 export interface StateOptions extends PlacementOptions {
   readonly qubits: number;
 }
 
+/** For a call that draws outcomes. */
 export interface SeedOptions {
   /** Fixes the outcomes. Without it one is drawn. */
   readonly seed?: number;
 }
 
+/** For running a circuit on a state. */
 export interface ApplyOptions extends SeedOptions, WatchOptions {
   /** A value for each of the circuit's parameters. */
   readonly params?: ParameterValues;
@@ -151,6 +154,7 @@ export class StateVector {
     });
   }
 
+  /** One amplitude. Qubit 0 is the least significant bit of an index. */
   async amplitude(index: number | bigint): Promise<{ re: number; im: number }> {
     const checked = Number(checkIndex(index, this.qubits));
     const [re, im] = await this.#enqueue((engine) => engine.amplitudes([checked]));
@@ -281,6 +285,7 @@ export class StateVector {
     ));
   }
 
+  /** `dispose`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
   }

@@ -1,9 +1,9 @@
 // What a stop of a circuit, such as a measurement, does to the state. Branching knows only that a
 // stop has numbered outcomes, so a new kind of stop needs a case here and nothing there.
 
+import { identity } from '../circuit/matrix.js';
 import type { Jumps, NoiseGate } from '../circuit/noise/channel.js';
 import { permute } from '../plan/bits.js';
-import { identity } from '../plan/small-matrix.js';
 import type { Engine } from './engine.js';
 import { splitShots, type HistoryKey } from './history.js';
 import { lostNorm } from './sample.js';

@@ -14,6 +14,7 @@ export interface Progress {
   readonly remainingMs?: number;
 }
 
+/** For a call that may take long. */
 export interface WatchOptions {
   /** Stops the work and frees the state. The call then rejects with the signal's reason. */
   readonly signal?: AbortSignal;

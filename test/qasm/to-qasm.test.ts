@@ -73,6 +73,12 @@ describe('a circuit that is written and read back', () => {
       { seed: 1, numRuns: 30 },
     ));
 
+  it('refuses a parameter that is named by a keyword, and keeps one that is named as a gate', () => {
+    expect(() => toQasm(new Circuit(1).rx('angle', 0))).toThrow(/angle is a keyword/);
+    const circuit = new Circuit(1).t(0).rx('t * sin(rx)', 0);
+    expect(parseQasm(toQasm(circuit)).parameters).toEqual(['t', 'rx']);
+  });
+
   it('keeps registers whose names OpenQASM does not allow, and conditions across them', async () => {
     const inner = parseQasm(
       'include "stdgates.inc"; qubit[2] q; bit[4] c; c = "0110"; if (c == 6) x q[1];',

@@ -1,12 +1,10 @@
 // Puts a model's channels after the gates that it names, and its readout errors on measurements.
 
 import { assembleCircuit, declaredParameters, type Circuit } from '../circuit.js';
-import type { Call, Gate } from '../gate.js';
-import type { ComputedGate, Instruction } from '../instruction.js';
+import type { Call } from '../gate.js';
+import type { AnyGate, Instruction } from '../instruction.js';
 import type { KeyReading } from '../shot-memory.js';
 import { NoiseRules } from './rules.js';
-
-type AnyGate = Gate | ComputedGate;
 
 /** The most gate names that a notice lists. */
 const MOST_NAMES = 20;

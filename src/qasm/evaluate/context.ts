@@ -1,5 +1,5 @@
-import type { Parameter } from '../../circuit/instruction.js';
-import type { AnyGate, OwnGate } from '../gates/definition.js';
+import type { Parameter, AnyGate } from '../../circuit/instruction.js';
+import type { OwnGate } from '../gates/definition.js';
 import { GateFactory } from '../gates/gate-factory.js';
 import { GateTable } from '../gates/gate-table.js';
 import type { Sources } from '../source.js';

@@ -1,6 +1,6 @@
 // The built-in constants and functions.
 
-import type { Operator } from '../../circuit/operators.js';
+import { NAMED_REALS, type Operator } from '../../circuit/operators.js';
 import { plural } from '../../wording.js';
 import type { FunctionCall } from '../syntax/tree.js';
 import { binary, unary } from './arithmetic.js';
@@ -11,14 +11,7 @@ import type { Context } from './context.js';
 import { FLOAT, hasBits, INT, integer, known, retyped, type Value } from './value.js';
 
 export const CONSTANTS: ReadonlyMap<string, Value> = new Map(
-  Object.entries({
-    pi: Math.PI,
-    π: Math.PI,
-    tau: 2 * Math.PI,
-    τ: 2 * Math.PI,
-    euler: Math.E,
-    ℇ: Math.E,
-  }).map(([name, value]) => [name, known(FLOAT, value)]),
+  Array.from(NAMED_REALS, ([name, value]) => [name, known(FLOAT, value)]),
 );
 
 interface BuiltIn {

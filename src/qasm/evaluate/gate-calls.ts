@@ -1,8 +1,9 @@
 // Calls of gates: broadcasting, and expansion into base gates.
 
 import { badAngle } from '../../circuit/computed-gate.js';
+import type { AnyGate } from '../../circuit/instruction.js';
 import { plural } from '../../wording.js';
-import type { AnyGate, Definition } from '../gates/definition.js';
+import type { Definition } from '../gates/definition.js';
 import { findRepeat } from '../repeats.js';
 import { explainComma } from '../syntax/hints.js';
 import { nameOf, type GateCall } from '../syntax/tree.js';

@@ -3,8 +3,8 @@
 import { inverseOf } from '../../circuit/computed-gate.js';
 import { constant, type Expression } from '../../circuit/expression.js';
 import type { Gate } from '../../circuit/gate.js';
+import type { AnyGate } from '../../circuit/instruction.js';
 import { plural } from '../../wording.js';
-import type { AnyGate } from '../gates/definition.js';
 import { principalPower, supportOf } from '../gates/matrix-power.js';
 import { MAX_ROOT_QUBITS } from '../limits.js';
 import type { Modifier } from '../syntax/tree.js';

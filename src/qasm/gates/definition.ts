@@ -1,12 +1,8 @@
 // What the name of a gate stands for.
 
 import type { Expression } from '../../circuit/expression.js';
-import type { Gate } from '../../circuit/gate.js';
 import type { BaseGateName } from '../../circuit/gates.js';
-import type { ComputedGate } from '../../circuit/instruction.js';
 import type { Block, GateDeclaration } from '../syntax/tree.js';
-
-export type AnyGate = Gate | ComputedGate;
 
 interface Signature {
   readonly name: string;

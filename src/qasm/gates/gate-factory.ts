@@ -1,7 +1,8 @@
 import type { Expression } from '../../circuit/expression.js';
 import type { Call, Control } from '../../circuit/gate.js';
+import type { AnyGate } from '../../circuit/instruction.js';
 import type { Site } from '../../circuit/site.js';
-import type { AnyGate, Part } from './definition.js';
+import type { Part } from './definition.js';
 
 const NONE: readonly never[] = [];
 

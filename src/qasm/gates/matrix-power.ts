@@ -2,6 +2,7 @@
 
 import type { Control, Gate, Matrix } from '../../circuit/gate.js';
 import { gateMatrix } from '../../circuit/gates.js';
+import { identity } from '../../circuit/matrix.js';
 
 /** An eigenphase this close above -π is π with a rounding error, which is on the other branch. */
 const BRANCH_TOLERANCE = 1e-10;
@@ -63,12 +64,6 @@ export function principalPower(gates: readonly Gate[], support: Support, exponen
     }
   });
   return { kind: 'gate', name: 'unitary', params: [], targets, controls, matrix: power };
-}
-
-function identity(size: number): Matrix {
-  const matrix = new Float64Array(2 * size * size);
-  for (let index = 0; index < size; index++) matrix[2 * (index * size + index)] = 1;
-  return matrix;
 }
 
 /** Multiplies from the left. Controls that are not among `qubits` are taken as satisfied. */

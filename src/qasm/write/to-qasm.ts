@@ -7,7 +7,9 @@ import {
   type Register,
 } from '../../circuit/instruction.js';
 import { checkCircuit } from '../../circuit/snapshot.js';
+import { ArgumentError } from '../../errors.js';
 import { checkProgramSize } from '../decode.js';
+import { KEYWORDS } from '../syntax/tokens.js';
 import { ExpressionWriter } from './expression-writer.js';
 import { GateWriter } from './gate-writer.js';
 import { Names } from './names.js';
@@ -16,10 +18,18 @@ import { Names } from './names.js';
  * An OpenQASM 3 program that `parseQasm` reads back to the same operator, global phase included,
  * with the same keys and parameters.
  *
+ * @throws ArgumentError if a parameter's name is a keyword of OpenQASM, such as `angle`.
  * @throws LimitError if the program would be too large to read back.
  */
 export function toQasm(circuit: Circuit): string {
   checkCircuit(circuit, 'toQasm');
+  const keyword = circuit.parameters.find((name) => KEYWORDS[3].has(name));
+  if (keyword !== undefined) {
+    throw new ArgumentError(
+      `toQasm: ${keyword} is a keyword of OpenQASM 3, so no input can have that name; ` +
+        'give the parameter another',
+    );
+  }
   return new ProgramWriter(circuit).write();
 }
 
