@@ -10,14 +10,6 @@
 namespace qsim::addon {
 namespace {
 
-using Arguments = const Napi::CallbackInfo&;
-
-Napi::Array toArray(Napi::Env env, const std::vector<bool>& values) {
-  Napi::Array array = Napi::Array::New(env);
-  for (bool value : values) array[array.Length()] = value;
-  return array;
-}
-
 Napi::Value cpuInstructionSets(Arguments info) {
   Napi::Array names = Napi::Array::New(info.Env());
   for (const cpu::InstructionSet* set : cpu::availableInstructionSets()) {
@@ -27,7 +19,7 @@ Napi::Value cpuInstructionSets(Arguments info) {
 }
 
 Napi::Value tileShape(Arguments info) {
-  const TileShape found = readTileShape(readObject(info[0]));
+  const TileShape found = readKernelSpec(readObject(info[0])).tileShape();
   Napi::Object shape = Napi::Object::New(info.Env());
   shape["minTileBits"] = found.minTileBits;
   shape["maxTileBits"] = found.maxTileBits;
@@ -90,13 +82,14 @@ Napi::Value connectGpus(Arguments info) {
 }
 
 Napi::Value timeCopy(Arguments info) {
+  constexpr size_t kMaxBytes = 1 << 28;
   const auto readEnd = [](const Napi::Value& value) {
     return readNumber(value) == kHostDevice ? kHostDevice
                                             : static_cast<int>(readInteger(value, kMaxDevices));
   };
   const int from = readEnd(info[0]);
   const int to = readEnd(info[1]);
-  const size_t bytes = readInteger(info[2], addressBit(kMaxAddressBits));
+  const size_t bytes = readInteger(info[2], kMaxBytes + 1);
   require(bytes > 0 && bytes % sizeof(uint64_t) == 0, "whole words to copy");
   return inBackground(info.Env(), [=]() -> Result {
     return [speed = measureCopy(from, to, bytes)](Napi::Env env) {
@@ -109,13 +102,6 @@ Napi::Value timeCopy(Arguments info) {
 }
 
 }  // namespace
-
-Napi::Value inBackground(Napi::Env env, std::function<Result()> work) {
-  WorkQueue queue;
-  const Reply reply(env);
-  queue.push([reply, work = std::move(work)] { reply.settle(work); });
-  return reply.promise();
-}
 
 void defineFunction(Napi::Object object, const char* name, Napi::Value (*function)(Arguments)) {
   object[name] = Napi::Function::New(object.Env(), [function](Arguments info) {

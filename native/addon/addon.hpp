@@ -2,7 +2,7 @@
 
 #include <napi.h>
 
-#include "addon/reply.hpp"
+#include "addon/arguments.hpp"
 #include "runtime/gpu_runtime.hpp"
 
 namespace qsim::addon {
@@ -13,11 +13,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports);
 /// The functions that only the ranks of an MPI job use.
 Napi::Object defineRanks(Napi::Env env);
 
-void defineFunction(Napi::Object object, const char* name,
-                    Napi::Value (*function)(const Napi::CallbackInfo&));
-
-/// Runs `work` on a thread of its own.
-Napi::Value inBackground(Napi::Env env, std::function<Result()> work);
+void defineFunction(Napi::Object object, const char* name, Napi::Value (*function)(Arguments));
 
 Napi::Object toObject(Napi::Env env, uint32_t id, const GpuDescription& description);
 

@@ -9,14 +9,20 @@
 #include <string>
 #include <vector>
 
+#include "failure.hpp"
 #include "kernels/common.hpp"
 #include "kernels/cpu/compiled_pass.hpp"
 #include "kernels/cuda/device_pass.hpp"
-#include "runtime/failure.hpp"
 
 namespace qsim::addon {
 
+using Arguments = const Napi::CallbackInfo&;
+
 constexpr int kMaxDevices = 1 << 16;
+/// JavaScript's numbers hold every whole number below this.
+constexpr uint64_t kWholeNumberLimit = uint64_t{1} << 53;
+/// Tables, reads and samples come in batches, which bounds the memory that they take on the way.
+constexpr uint64_t kMaxBatch = 1 << 24;
 
 inline uint64_t integerBelow(double value, uint64_t limit) {
   require(value >= 0 && value < static_cast<double>(limit) && value == std::floor(value),
@@ -66,6 +72,7 @@ template <size_t kColumns, class Read>
 void readRows(const Napi::Value& value, Read read) {
   const std::span<const double> numbers = readArray<double>(value);
   require(numbers.size() % kColumns == 0, "whole rows");
+  require(numbers.size() / kColumns <= kMaxBatch, "fewer rows");
   for (size_t at = 0; at < numbers.size(); at += kColumns) read(&numbers[at]);
 }
 
@@ -85,11 +92,24 @@ inline const cpu::InstructionSet& readInstructionSet(const Napi::Value& value) {
   return **found;
 }
 
-/// The tiles of the kernel that a back end, a precision and an instruction set select.
-inline TileShape readTileShape(const Napi::Object& spec) {
-  const Precision precision = readPrecision(spec.Get("precision"));
-  if (readString(spec.Get("backend")) == "cuda") return cuda::tileShape(precision);
-  return cpu::tileShape(readInstructionSet(spec.Get("instructionSet")), precision);
+/// What selects a kernel. Each property is read once, since a getter need not answer alike twice.
+struct KernelSpec {
+  Precision precision;
+  /// Null on GPUs.
+  const cpu::InstructionSet* instructionSet;
+
+  bool isOnGpus() const { return instructionSet == nullptr; }
+
+  TileShape tileShape() const {
+    return isOnGpus() ? cuda::tileShape(precision) : cpu::tileShape(*instructionSet, precision);
+  }
+};
+
+inline KernelSpec readKernelSpec(const Napi::Object& spec) {
+  const std::string name = readString(spec.Get("backend"));
+  require(name == "cpu" || name == "cuda", "a back end of cpu or cuda");
+  return {readPrecision(spec.Get("precision")),
+          name == "cuda" ? nullptr : &readInstructionSet(spec.Get("instructionSet"))};
 }
 
 }  // namespace qsim::addon

@@ -1,6 +1,7 @@
 // The methods of NativeState that ask questions of its amplitudes.
 #include "addon/arguments.hpp"
 #include "addon/native_state.hpp"
+#include "kernels/subsets.hpp"
 
 namespace qsim::addon {
 namespace {
@@ -29,24 +30,24 @@ Napi::Value NativeState::weigh(Arguments info) {
 
 std::vector<ShardSearch> NativeState::readSearches(const Napi::Object& spec,
                                                    ClockSearch& search) const {
-  constexpr uint64_t kIndexLimit = uint64_t{1} << 53;
   search.free = readLocalBits(readNumber(spec.Get("free")));
   search.weight = readNumber(spec.Get("weight"));
   search.horizon = readNumber(spec.Get("horizon"));
-  require(search.horizon >= 1 && search.horizon <= 4 * kMaxBatch, "a horizon within its range");
+  require(search.horizon >= 1 && search.horizon <= kMaxBatch, "a horizon within its range");
   readRows<1>(spec.Get("key"), [&](const double* part) {
-    search.key = scramble(search.key + kGoldenRatio + integerBelow(*part, kIndexLimit));
+    search.key = hashWith(search.key, integerBelow(*part, kWholeNumberLimit));
   });
   int position = 0;
   readRows<1>(spec.Get("indexColumns"), [&](const double* column) {
     require(position < shape_.localBits, "a column for each local bit");
-    search.indexColumns[position++] = integerBelow(*column, kIndexLimit);
+    search.indexColumns[position++] = integerBelow(*column, kWholeNumberLimit);
   });
   std::vector<ShardSearch> searches;
   readRows<2>(spec.Get("shards"), [&](const double* row) {
-    require(searches.size() < shape_.shardCount, "each shard once");
-    search.firstIndex = integerBelow(row[1], kIndexLimit);
-    searches.push_back({readShard(row[0]), search});
+    const uint32_t shard = readShard(row[0]);
+    require(searches.empty() || shard > searches.back().shard, "shards in increasing order");
+    search.firstIndex = integerBelow(row[1], kWholeNumberLimit);
+    searches.push_back({shard, search});
   });
   return searches;
 }
@@ -73,22 +74,34 @@ Napi::Value NativeState::listLikely(Arguments info) {
   });
 }
 
-Napi::Value NativeState::runPaulis(Arguments info) {
+/// Tiles run at once, so none may write what another touches.
+PauliPass NativeState::readPauliPass(const Napi::Object& spec) const {
   constexpr Address kLow = addressBit(kPauliLowBits) - 1;
-  const Napi::Object spec = readObject(info[0]);
   PauliPass pass{};
   pass.outer = readLocalBits(readNumber(spec.Get("outer")));
   pass.absent = readLocalBits(readNumber(spec.Get("absent")));
   pass.destination = readLocalBits(readNumber(spec.Get("destination")));
   require(((pass.outer | pass.destination) & kLow) == 0, "the lowest bits in the tile");
+  require(countBits(pass.destination) <= 1 && (pass.destination & pass.outer) == 0,
+          "a destination of one bit that numbers no tile");
+  Subspace tile;
   readRows<1>(spec.Get("basis"), [&](const double* mask) {
     require(amplitudeBytes(shape_.precision) << pass.tileBits < kPauliTileBytes, "a smaller tile");
     const Address column = readLocalBits(*mask);
     require(pass.tileBits < kPauliLowBits ? column == addressBit(pass.tileBits) : !(column & kLow),
             "the lowest bits first, and in no other mask");
+    require((column & pass.destination) == 0 && !tile.contains(column & ~pass.outer),
+            "tiles that do not overlap");
+    tile.add(column & ~pass.outer);
     pass.basis[pass.tileBits++] = column;
   });
   require(pass.tileBits >= kMinPauliTileBits, "a larger tile");
+  return pass;
+}
+
+Napi::Value NativeState::runPaulis(Arguments info) {
+  const Napi::Object spec = readObject(info[0]);
+  const PauliPass pass = readPauliPass(spec);
   std::vector<PauliTerm> terms;
   readRows<5>(spec.Get("terms"), [&](const double* row) {
     const auto inTile = [&](double bits) {

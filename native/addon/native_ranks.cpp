@@ -10,23 +10,16 @@
 namespace qsim::addon {
 namespace {
 
-using Arguments = const Napi::CallbackInfo&;
-
-constexpr uint64_t kLargestWhole = uint64_t{1} << 53;
 constexpr const char* kRouteNames[] = {"ipc", "device", "staged"};
 
 /// MPI is started and finished on one thread.
 WorkQueue& mpiThread() {
-  static WorkQueue* queue = new WorkQueue();
+  static WorkQueue* queue = new WorkQueue({}, WorkQueue::Owner::kProcess);
   return *queue;
 }
 
 Result strings(std::vector<std::string> values) {
-  return [values = std::move(values)](Napi::Env env) {
-    Napi::Array array = Napi::Array::New(env);
-    for (const std::string& value : values) array[array.Length()] = value;
-    return array;
-  };
+  return [values = std::move(values)](Napi::Env env) { return toArray(env, values); };
 }
 
 SharedBackend& shared(Backend& backend) {
@@ -48,10 +41,10 @@ Napi::Value join(Arguments info) {
 }
 
 Napi::Value gather(Arguments info) {
-  return inBackground(info.Env(),
-                      [channel = readInteger(info[0], kLargestWhole), own = readString(info[1])] {
-                        return strings(gatherFromAll(channel, own));
-                      });
+  return inBackground(
+      info.Env(), [channel = readInteger(info[0], kWholeNumberLimit), own = readString(info[1])] {
+        return strings(gatherFromAll(channel, own));
+      });
 }
 
 Napi::Value announce(Arguments info) {
@@ -118,7 +111,7 @@ Sharing NativeState::readSharing(const Napi::Object& spec, bool isOnGpus) {
   const World& world = Job::current().world();
   const auto route = std::ranges::find(kRouteNames, readString(spec.Get("route")));
   require(route != std::end(kRouteNames), "a route between ranks");
-  const Sharing sharing{readInteger(spec.Get("channel"), kLargestWhole),
+  const Sharing sharing{readInteger(spec.Get("channel"), kWholeNumberLimit),
                         readDevices(spec.Get("owners")), readDevices(spec.Get("hosts")), isOnGpus,
                         static_cast<RankRoute>(route - kRouteNames)};
   require(sharing.owners.size() == shape_.shardCount && std::ranges::is_sorted(sharing.owners) &&
@@ -132,7 +125,7 @@ Sharing NativeState::readSharing(const Napi::Object& spec, bool isOnGpus) {
 }
 
 Napi::Value NativeState::expect(Arguments info) {
-  return command([digest = readInteger(info[0], kLargestWhole)](Backend& backend) {
+  return command([digest = readInteger(info[0], kWholeNumberLimit)](Backend& backend) {
     shared(backend).expect(digest);
   });
 }
@@ -159,7 +152,7 @@ Napi::Value NativeState::readOwn(Arguments info) {
 }
 
 Napi::Value NativeState::drain(Arguments) {
-  return request([](Backend&) -> Result { return [](Napi::Env env) { return env.Undefined(); }; });
+  return request([](Backend&) { return nothing; });
 }
 
 Napi::Value NativeState::routes(Arguments) {

@@ -14,17 +14,25 @@ namespace {
 constexpr uint32_t kMaxShards = 1 << 16;
 constexpr uint32_t kMaxSpares = 1 << 16;
 constexpr int kMaxThreads = 1 << 16;
-Napi::Value nothing(Napi::Env env) {
-  return env.Undefined();
-}
+constexpr size_t kMaxPassNumbers = 1 << 27;
 
-/// Copies an array of complex numbers in the given precision.
-std::vector<char> readAmplitudes(const Napi::Value& value, Precision precision) {
+/// Complex numbers in the given precision. The view lasts only until JavaScript next runs.
+std::span<const char> readAmplitudes(const Napi::Value& value, Precision precision) {
   const auto bytes = precision == Precision::kSingle ? std::as_bytes(readArray<float>(value))
                                                      : std::as_bytes(readArray<double>(value));
   require(bytes.size() % amplitudeBytes(precision) == 0, "whole complex numbers");
-  const char* first = reinterpret_cast<const char*>(bytes.data());
-  return {first, first + bytes.size()};
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// A step's regions have the same free bits, so two that share an amplitude are the same.
+bool touchesNothingTwice(const std::vector<Transfer>& step) {
+  std::vector<std::pair<uint32_t, Address>> regions;
+  for (const Transfer& transfer : step) {
+    regions.emplace_back(transfer.shard, transfer.fixed);
+    regions.emplace_back(transfer.partner, transfer.partnerFixed);
+  }
+  std::sort(regions.begin(), regions.end());
+  return std::adjacent_find(regions.begin(), regions.end()) == regions.end();
 }
 
 }  // namespace
@@ -61,24 +69,24 @@ void NativeState::construct(Arguments info) {
   require(std::has_single_bit(devices.size()) && devices.size() <= kMaxShards,
           "a power of two of shards");
   const int globalBits = std::countr_zero(devices.size());
-  shape_ = {readPrecision(spec.Get("precision")),
+  const KernelSpec kernel = readKernelSpec(spec);
+  shape_ = {kernel.precision,
             static_cast<int>(readInteger(spec.Get("localBits"), kMaxAddressBits - globalBits + 1)),
             static_cast<uint32_t>(devices.size()), 0, static_cast<uint32_t>(devices.size())};
-  const bool isOnGpus = readString(spec.Get("backend")) == "cuda";
   std::optional<Sharing> sharing;
   if (!spec.Get("sharing").IsUndefined()) {
     isShared_ = true;
-    sharing = readSharing(readObject(spec.Get("sharing")), isOnGpus);
+    sharing = readSharing(readObject(spec.Get("sharing")), kernel.isOnGpus());
   }
 
   std::function<std::unique_ptr<Backend>()> create;
-  if (isOnGpus) {
+  if (kernel.isOnGpus()) {
     const auto first = devices.begin() + shape_.firstOwn;
     create = [shape = shape_, own = std::vector(first, first + shape_.ownCount)] {
       return createGpuBackend(shape, own);
     };
   } else {
-    const cpu::InstructionSet& set = readInstructionSet(spec.Get("instructionSet"));
+    const cpu::InstructionSet& set = *kernel.instructionSet;
     const int threads = std::max<int>(1, readInteger(spec.Get("threads"), kMaxThreads + 1));
     create = [shape = shape_, &set, threads, stop = owned_->stop] {
       return createCpuBackend(shape, set, threads, stop);
@@ -89,11 +97,11 @@ void NativeState::construct(Arguments info) {
       return createSharedBackend(shape, *sharing, create);
     };
   }
-  tileShape_ = readTileShape(spec);
+  tileShape_ = kernel.tileShape();
   require(shape_.localBits >= tileShape_.minTileBits, "a shard that holds a tile");
 
   info.This().As<Napi::Object>().TypeTag(&kTypeTag);
-  queue_.emplace().push([owned = owned_, create] {
+  queue_.emplace(owned_->stop).push([owned = owned_, create] {
     try {
       owned->stop.throwIfRaised();
       owned->keep(create());
@@ -111,6 +119,7 @@ Napi::Value NativeState::locateShards(Arguments) {
 
 Napi::Value NativeState::runPass(Arguments info) {
   const std::span<const double> numbers = readArray<double>(info[1]);
+  require(numbers.size() <= kMaxPassNumbers, "a shorter pass");
   TileProgram program = decodeTileProgram(
       readArray<uint32_t>(info[0]), {numbers.begin(), numbers.end()}, tileShape_, shape_.localBits);
   return command([program = std::move(program), shards = readShards(info[2])](Backend& backend) {
@@ -128,11 +137,13 @@ Napi::Value NativeState::applyWideGate(Arguments info) {
   const Address targets = gate.offset(~0u);
   require(gate.targetCount > 0 && countBits(targets) == gate.targetCount, "distinct targets");
   require((targets & (gate.sets.free | gate.sets.fixed)) == 0, "no address bit in two roles");
-  std::vector<char> matrix = readAmplitudes(info[1], shape_.precision);
+  const std::span<const char> matrix = readAmplitudes(info[1], shape_.precision);
   require(matrix.size() == amplitudeBytes(shape_.precision) << 2 * gate.targetCount,
           "a matrix of the targets' size");
-  return command([gate, matrix = std::move(matrix), shards = readShards(info[4])](
-                     Backend& backend) { backend.applyWideGate(gate, matrix, shards); });
+  return command([gate, matrix = std::vector(matrix.begin(), matrix.end()),
+                  shards = readShards(info[4])](Backend& backend) {
+    backend.applyWideGate(gate, matrix, shards);
+  });
 }
 
 Napi::Value NativeState::transfer(Arguments info) {
@@ -145,6 +156,7 @@ Napi::Value NativeState::transfer(Arguments info) {
     require(step.empty() || transfer.free == step[0].free, "the same free bits throughout a step");
     step.push_back(transfer);
   });
+  require(touchesNothingTwice(step), "no amplitude in two transfers of a step");
   return command([step = std::move(step)](Backend& backend) { backend.transfer(step); });
 }
 
@@ -176,11 +188,12 @@ Napi::Value NativeState::dropSpares(Arguments) {
 }
 
 Napi::Value NativeState::write(Arguments info) {
-  std::vector<char> bytes = readAmplitudes(info[2], shape_.precision);
+  const std::span<const char> bytes = readAmplitudes(info[2], shape_.precision);
   const Range range = readRange(readNumber(info[0]), readNumber(info[1]),
                                 bytes.size() / amplitudeBytes(shape_.precision));
-  return command(
-      [range, bytes = std::move(bytes)](Backend& backend) { backend.write(range, bytes.data()); });
+  return command([range, bytes = std::vector(bytes.begin(), bytes.end())](Backend& backend) {
+    backend.write(range, bytes.data());
+  });
 }
 
 Napi::Value NativeState::read(Arguments info) {
@@ -273,9 +286,10 @@ uint32_t NativeState::readShard(double value) const {
 
 Shards NativeState::readShards(const Napi::Value& value) const {
   Shards shards;
-  readRows<1>(value, [&](const double* shard) {
-    require(shards.empty() || *shard > shards.back(), "shards in increasing order");
-    shards.push_back(readShard(*shard));
+  readRows<1>(value, [&](const double* row) {
+    const uint32_t shard = readShard(*row);
+    require(shards.empty() || shard > shards.back(), "shards in increasing order");
+    shards.push_back(shard);
   });
   return shards;
 }

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "addon/arguments.hpp"
 #include "addon/reply.hpp"
 #include "ranks/rank_backend.hpp"
 #include "runtime/stop_flag.hpp"
@@ -21,7 +22,7 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
  public:
   static Napi::Function define(Napi::Env env);
 
-  explicit NativeState(const Napi::CallbackInfo& info);
+  explicit NativeState(Arguments info);
   ~NativeState() override;
 
  private:
@@ -47,10 +48,6 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   };
 
   static constexpr napi_type_tag kTypeTag = {0x7173696d20737461, 0x9d41c2b07e5a36f8};
-  /// Reads and samples come in batches, which bounds the memory that they take on the way.
-  static constexpr uint64_t kMaxBatch = 1 << 24;
-
-  using Arguments = const Napi::CallbackInfo&;
 
   template <Napi::Value (NativeState::*kMethod)(Arguments)>
   Napi::Value call(Arguments info) {
@@ -92,6 +89,7 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   Shards readShards(const Napi::Value& value) const;
   Address readLocalBits(double value) const;
   Region readRegion(const Napi::Value& free, const Napi::Value& fixed) const;
+  PauliPass readPauliPass(const Napi::Object& spec) const;
   std::vector<ShardSearch> readSearches(const Napi::Object& spec, ClockSearch& search) const;
   Range readRange(double shard, double start, double count) const;
 

@@ -2,7 +2,8 @@
 
 #include <mutex>
 
-#include "runtime/failure.hpp"
+#include "failure.hpp"
+#include "runtime/work_queue.hpp"
 
 namespace qsim::addon {
 
@@ -34,7 +35,10 @@ struct Reply::Channel {
     const Napi::Env env(rawEnv);
     try {
       try {
-        channel.deferred.Resolve(guarded(env, [&] { return channel.result(env); }));
+        channel.deferred.Resolve(guarded(env, [&] {
+          if (channel.failure) std::rethrow_exception(channel.failure);
+          return channel.result(env);
+        }));
       } catch (const Napi::Error& error) {
         channel.deferred.Reject(error.Value());
       }
@@ -52,6 +56,7 @@ struct Reply::Channel {
 
   Napi::Promise::Deferred deferred;
   Result result;
+  std::exception_ptr failure;
   std::mutex mutex;
   /// Null once Node has destroyed it, which happens early if the JavaScript thread ends.
   napi_threadsafe_function function = nullptr;
@@ -74,15 +79,20 @@ void Reply::settle(const std::function<Result()>& work) const {
   try {
     channel_->result = work();
   } catch (...) {
-    channel_->result = [failure = std::current_exception()](Napi::Env) -> Napi::Value {
-      std::rethrow_exception(failure);
-    };
+    channel_->failure = std::current_exception();
   }
   std::lock_guard lock(channel_->mutex);
   if (channel_->function && napi_call_threadsafe_function(channel_->function, nullptr,
                                                           napi_tsfn_nonblocking) == napi_ok) {
     napi_release_threadsafe_function(channel_->function, napi_tsfn_release);
   }
+}
+
+Napi::Value inBackground(Napi::Env env, std::function<Result()> work) {
+  WorkQueue queue;
+  const Reply reply(env);
+  queue.push([reply, work = std::move(work)] { reply.settle(work); });
+  return reply.promise();
 }
 
 }  // namespace qsim::addon

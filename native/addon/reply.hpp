@@ -14,6 +14,17 @@ namespace qsim::addon {
 /// Makes a result's JavaScript value, on the JavaScript thread.
 using Result = std::function<Napi::Value(Napi::Env)>;
 
+inline Napi::Value nothing(Napi::Env env) {
+  return env.Undefined();
+}
+
+template <class Element>
+Napi::Array toArray(Napi::Env env, const std::vector<Element>& values) {
+  Napi::Array array = Napi::Array::New(env);
+  for (const Element& value : values) array[array.Length()] = value;
+  return array;
+}
+
 /// A result that is a copy of `values`, read as elements of another type.
 template <class Element, class Source>
 Result typedArray(std::vector<Source> values) {
@@ -54,5 +65,8 @@ class Reply {
   struct Channel;
   std::shared_ptr<Channel> channel_;
 };
+
+/// Runs `work` on a thread of its own.
+Napi::Value inBackground(Napi::Env env, std::function<Result()> work);
 
 }  // namespace qsim::addon

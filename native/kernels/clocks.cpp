@@ -4,10 +4,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "runtime/failure.hpp"
+#include "failure.hpp"
 
 namespace qsim {
 namespace {
+
+constexpr double kMostProbability = 16;
 
 struct Tick {
   double time;
@@ -38,15 +40,21 @@ std::vector<Tick> sortByTime(const std::vector<Tick>& ticks, double horizon) {
 
 }  // namespace
 
+void checkClockCount(uint64_t count, double horizon) {
+  require(static_cast<double>(count) < kMostProbability * horizon + 1024, "a normalised state");
+}
+
 std::vector<double> firstTicks(const std::vector<Clock>& clocks, uint64_t key, double horizon,
                                size_t shots) {
+  double probability = 0;
+  for (const Clock& clock : clocks) probability += clock.rate;
+  require(probability < kMostProbability, "a normalised state");
   std::vector<Tick> ticks;
   ticks.reserve(static_cast<size_t>(horizon + 8 * std::sqrt(horizon)));
   for (const Clock& clock : clocks) {
     const uint64_t first = clockBits(key, clock.index);
     double waited = -std::log1p(-uniform(first));
     for (uint64_t count = 1; waited < clock.rate * horizon; count++) {
-      require(static_cast<double>(ticks.size()) < 16 * horizon + 1024, "a normalised state");
       ticks.push_back({waited / clock.rate, clock.index});
       waited -= std::log(1 - uniform(scramble(first + count * kGoldenRatio)));
     }

@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "kernels/common.hpp"
+#include "kernels/scramble.hpp"
 
 namespace qsim {
 
@@ -15,15 +15,6 @@ struct Clock {
   uint64_t index;
   double rate;
 };
-
-/// The finaliser of SplitMix64.
-QSIM_INLINE uint64_t scramble(uint64_t bits) {
-  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-  return bits ^ bits >> 31;
-}
-
-constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
 /// The random bits of a clock's first tick, from which those of its later ticks follow.
 QSIM_INLINE uint64_t clockBits(uint64_t key, uint64_t index) {
@@ -59,6 +50,10 @@ struct ClockSearch {
     return uniform(clockBits(key, index)) < chance;
   }
 };
+
+/// Bounds the memory of a search. Only a state that is far from normalised has so many early
+/// clocks.
+void checkClockCount(uint64_t count, double horizon);
 
 /// The indices of the first `shots` ticks, in order of time, or none if fewer come by `horizon`.
 std::vector<double> firstTicks(const std::vector<Clock>& clocks, uint64_t key, double horizon,

@@ -1,9 +1,9 @@
 #include "kernels/tile_program.hpp"
 
-#include <algorithm>
 #include <utility>
 
-#include "runtime/failure.hpp"
+#include "failure.hpp"
+#include "kernels/subsets.hpp"
 
 namespace qsim {
 namespace {
@@ -135,25 +135,6 @@ class Decoder {
   TileProgram& program_;
 };
 
-/// A subspace of the slots, over GF(2).
-class Span {
- public:
-  void add(uint32_t vector) {
-    if (const uint32_t rest = reduce(vector)) basis_[size_++] = rest;
-  }
-
-  bool contains(uint32_t vector) const { return reduce(vector) == 0; }
-
- private:
-  uint32_t reduce(uint32_t vector) const {
-    for (int i = 0; i < size_; i++) vector = std::min(vector, vector ^ basis_[i]);
-    return vector;
-  }
-
-  uint32_t basis_[kMaxTileBits] = {};
-  int size_ = 0;
-};
-
 }  // namespace
 
 TileProgram decodeTileProgram(std::span<const uint32_t> words, std::vector<double> numbers,
@@ -169,7 +150,7 @@ bool keepsSections(const Round& before, const Round& after, int tileBits, int re
   const auto numbersSection = [&](int i) {
     return i >= sectionBits && i < tileBits - registerBits;
   };
-  Span section;
+  Subspace section;
   for (int i = 0; i < tileBits; i++) {
     if (!numbersSection(i)) section.add(before.columns[i]);
   }

@@ -8,7 +8,8 @@
 #include <optional>
 #include <thread>
 
-#include "runtime/failure.hpp"
+#include "failure.hpp"
+#include "runtime/work_queue.hpp"
 
 namespace qsim {
 namespace {
@@ -115,6 +116,7 @@ void Messages::wait() {
   std::optional<std::chrono::steady_clock::time_point> deadline;
   while (!areDone()) {
     if (now() - startedAt < 30us) continue;
+    WorkQueue::throwIfStopped();
     if (isLarge_ && now() - startedAt < 2ms) {
       std::this_thread::yield();
     } else if (now() - startedAt < 200ms) {

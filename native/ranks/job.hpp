@@ -61,7 +61,7 @@ class Messages {
 
   void send(const void* from, size_t bytes, int rank);
   void receive(void* to, size_t bytes, int rank);
-  /// Throws if a rank that it waits for has ended, or if any has failed.
+  /// Throws if a rank that it waits for has ended, if any has failed, or if this process exits.
   void wait();
 
  private:

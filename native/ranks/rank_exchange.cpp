@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/cpu/region_kernels.hpp"
+#include "kernels/subsets.hpp"
 
 namespace qsim {
 namespace {
@@ -89,7 +89,7 @@ void RankExchange::settle() {
 /// they are paired off. While a chunk travels, the one before is unpacked and the next is packed.
 void RankExchange::trade(std::vector<Chunk> parts) {
   std::ranges::stable_sort(parts, {}, [&](const Chunk& part) { return part.rank ^ team_.rank(); });
-  const cpu::Pieces pieces(parts[0].region.free, chunkBits_);
+  const Pieces pieces(parts[0].region.free, chunkBits_);
   const size_t bytes = Region{pieces.inner}.size() * amplitudeBytes(shape_.precision);
   const uint64_t count = parts.size() * pieces.count;
   const auto chunkAt = [&](uint64_t number) {

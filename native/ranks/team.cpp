@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/clocks.hpp"
+#include "kernels/scramble.hpp"
 
 namespace qsim {
 namespace {
@@ -12,7 +12,7 @@ constexpr uint64_t kNobody = ~uint64_t{0};
 }  // namespace
 
 void Team::note(std::initializer_list<uint64_t> words) {
-  for (uint64_t word : words) digest_ = scramble(digest_ + kGoldenRatio + word);
+  for (uint64_t word : words) digest_ = hashWith(digest_, word);
 }
 
 void Team::meet() {

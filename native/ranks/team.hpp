@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "failure.hpp"
 #include "ranks/job.hpp"
-#include "runtime/failure.hpp"
 
 namespace qsim {
 

@@ -26,16 +26,6 @@ struct StateShape {
   size_t shardBytes() const { return amplitudeBytes(precision) << localBits; }
 };
 
-/// Trades the amplitudes of two regions that differ only in their fixed bits, or their shards.
-struct Transfer {
-  /// The shard whose device does the work.
-  uint32_t shard;
-  uint32_t partner;
-  Address free;
-  Address fixed;
-  Address partnerFixed;
-};
-
 struct Range {
   uint32_t shard;
   Address start;

@@ -3,11 +3,11 @@
 #include <cstring>
 #include <map>
 
+#include "failure.hpp"
 #include "kernels/cpu/compiled_pass.hpp"
 #include "kernels/cpu/region_kernels.hpp"
 #include "runtime/cpu_observer.hpp"
 #include "runtime/cpu_port.hpp"
-#include "runtime/failure.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/thread_pool.hpp"
 
@@ -44,7 +44,7 @@ class CpuBackend final : public Backend {
                    void* buffer = tileBuffer(thread, program.tileBits);
                    Amplitude* first = amplitudes(shard) + start;
                    const Address outer = Address{shard} << shape_.localBits | start;
-                   cpu::forEachSubset(inner, [&](Address tile) {
+                   forEachSubset(inner, [&](Address tile) {
                      pool_.stop().throwIfRaised();
                      const Address next = nextSubset(tile, inner);
                      const bool prefetches = next != 0 && program.absent == 0;
@@ -138,7 +138,7 @@ class CpuBackend final : public Backend {
   }
 
   void pack(const HostMemory& spare, Address free, const Shards& shards, bool unpack) {
-    const cpu::Pieces pieces(free, kPieceBits);
+    const Pieces pieces(free, kPieceBits);
     const uint64_t length = Region{pieces.inner}.size();
     const uint64_t items = pieces.count * shards.size();
     require(items * length * sizeof(Amplitude) <= spare.size(), "no more than was saved");
@@ -158,7 +158,7 @@ class CpuBackend final : public Backend {
 
   template <class Body>
   void forEachPiece(const Shards& shards, Address mask, int pieceBits, Body body) {
-    const cpu::Pieces pieces(mask, pieceBits);
+    const Pieces pieces(mask, pieceBits);
     pool_.forEach(pieces.count * shards.size(), [&](uint64_t item, int thread) {
       body(shards[item / pieces.count], pieces.start(item % pieces.count), pieces.inner, thread);
     });

@@ -2,10 +2,10 @@
 
 #include <functional>
 
+#include "failure.hpp"
 #include "kernels/cpu/compiled_pass.hpp"
 #include "kernels/cpu/region_kernels.hpp"
 #include "kernels/sums.hpp"
-#include "runtime/failure.hpp"
 #include "runtime/observer.hpp"
 #include "runtime/thread_pool.hpp"
 
@@ -24,9 +24,9 @@ class CpuObserver final : public Observer {
 
   std::vector<double> weigh(const Region& region, Address chosen, const Shards& shards) override {
     constexpr int kMostPartBits = 22;
-    cpu::Pieces pieces = split(region.free, kPieceBits);
+    Pieces pieces = split(region.free, kPieceBits);
     while (countBits(pieces.outer | chosen) > std::max(countBits(chosen), kMostPartBits)) {
-      pieces = cpu::Pieces(region.free, countBits(pieces.inner) + 1);
+      pieces = Pieces(region.free, countBits(pieces.inner) + 1);
     }
     const Address kept = pieces.outer | chosen;
     std::vector<double> sums;
@@ -46,10 +46,11 @@ class CpuObserver final : public Observer {
   std::vector<Clock> findClocks(const std::vector<ShardSearch>& searches) override {
     std::vector<std::vector<Clock>> found(pool_.size());
     for (const auto& part : searches) {
-      const cpu::Pieces pieces(part.search.free, kPieceBits);
+      const Pieces pieces(part.search.free, kPieceBits);
       pool_.forEach(pieces.count, [&](uint64_t piece, int thread) {
         cpu::findClocks(amplitudes_(part.shard), pieces.start(piece), pieces.inner, part.search,
                         found[thread]);
+        checkClockCount(found[thread].size(), part.search.horizon);
       });
     }
     for (size_t i = 1; i < found.size(); i++) {
@@ -61,7 +62,7 @@ class CpuObserver final : public Observer {
   std::vector<double> runPaulis(const PauliPass& pass, const std::vector<PauliTerm>& terms,
                                 const Shards& shards) override {
     const cpu::PauliKernel kernel = sizeof(Real) == 4 ? set_.paulisSingle : set_.paulisDouble;
-    const cpu::Pieces pieces = split(pass.outer, kPieceBits - pass.tileBits);
+    const Pieces pieces = split(pass.outer, kPieceBits - pass.tileBits);
     std::vector<double> sums;
     std::vector<double> parts;
     for (uint32_t shard : shards) {
@@ -69,7 +70,7 @@ class CpuObserver final : public Observer {
       pool_.forEach(pieces.count, [&](uint64_t piece, int) {
         cpu::VectorBlock buffer[2 * kPauliTileBytes / sizeof(cpu::VectorBlock)];
         const Address start = pieces.start(piece);
-        cpu::forEachSubset(pieces.inner, [&](Address tile) {
+        forEachSubset(pieces.inner, [&](Address tile) {
           pool_.stop().throwIfRaised();
           kernel(pass, {amplitudes_(shard), Address{shard} << localBits_, start | tile,
                         start | nextSubset(tile, pieces.inner), terms.data(), terms.size(), buffer,
@@ -85,7 +86,7 @@ class CpuObserver final : public Observer {
                                        const Shards& shards) override {
     const auto* ket = dynamic_cast<const CpuObserver*>(&other);
     require(ket != nullptr, "two states on one back end");
-    const cpu::Pieces pieces = split(free, kPieceBits);
+    const Pieces pieces = split(free, kPieceBits);
     std::vector<Complex<double>> sums;
     for (uint32_t shard : shards) {
       std::vector<Complex<double>> parts(pieces.count);
@@ -103,7 +104,7 @@ class CpuObserver final : public Observer {
   static constexpr int kPieceBits = 16;
 
   /// Into pieces of 2^`pieceBits`, or larger ones if there would be too many.
-  static cpu::Pieces split(Address mask, int pieceBits) {
+  static Pieces split(Address mask, int pieceBits) {
     constexpr int kMostPiecesBits = 10;
     return {mask, std::max(pieceBits, countBits(mask) - kMostPiecesBits)};
   }

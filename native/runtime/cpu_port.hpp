@@ -45,7 +45,7 @@ class CpuPort final : public Port {
 
   void copy(uint32_t shard, const Region& region, std::vector<Amplitude>& packed, bool unpack) {
     constexpr int kPieceBits = 14;
-    const cpu::Pieces pieces(region.free, kPieceBits);
+    const Pieces pieces(region.free, kPieceBits);
     pool_.forEach(pieces.count, [&](uint64_t piece, int) {
       cpu::packRegion(amplitudes_(shard) + (region.fixed | pieces.start(piece)), pieces.inner,
                       &packed[piece * Region{pieces.inner}.size()], unpack);

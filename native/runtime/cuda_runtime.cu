@@ -2,8 +2,9 @@
 #include <cstdio>
 #include <cstring>
 
+#include "failure.hpp"
 #include "kernels/cuda/launch.cuh"
-#include "runtime/failure.hpp"
+#include "runtime/gpu_runtime.hpp"
 
 namespace qsim {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "kernels/cpu/region_kernels.hpp"
+#include "kernels/subsets.hpp"
 #include "runtime/line_groups.hpp"
 
 namespace qsim {
@@ -127,7 +127,7 @@ void GpuExchange::swapDirectly(std::span<const Transfer> transfers) {
 /// Each side packs a chunk, receives the other's packed chunk, and unpacks that where its own was.
 /// Only a shard's own stream touches it.
 void GpuExchange::swapThroughBuffers(const Transfer& transfer) {
-  const cpu::Pieces chunks(transfer.free, chunkBits_);
+  const Pieces chunks(transfer.free, chunkBits_);
   const Region packed{Region{chunks.inner}.size() - 1, 0};
   const size_t bytes = packed.size() * amplitudeBytes(precision_);
   GpuShard* sides[2] = {&shards_[transfer.shard], &shards_[transfer.partner]};
@@ -138,7 +138,7 @@ void GpuExchange::swapThroughBuffers(const Transfer& transfer) {
     gpuRuntime().launch(MoveLaunch{Move::kCopy, precision_, from, to}, sides[side]->select());
   };
 
-  cpu::forEachSubset(chunks.outer, [&](Address start) {
+  forEachSubset(chunks.outer, [&](Address start) {
     const auto chunk = [&](int i) {
       return DeviceRegion{sides[i]->memory(), {chunks.inner, fixed[i] | start}};
     };

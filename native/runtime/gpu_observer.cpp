@@ -104,7 +104,7 @@ std::vector<Clock> GpuObserver::findClocks(const std::vector<ShardSearch>& searc
     uint64_t found = 0;
     shard.fetch(&found, launches[i].found, sizeof found);
     if (found == 0) continue;
-    require(found < 16 * searches[i].search.horizon + 1024, "a normalised state");
+    checkClockCount(found, searches[i].search.horizon);
     if (found > launches[i].capacity) launches[i] = startSearch(searches[i], found);
     clocks.resize(clocks.size() + found);
     shard.fetch(&clocks[clocks.size() - found], launches[i].clocks, found * sizeof(Clock));

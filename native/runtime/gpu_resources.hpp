@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "runtime/failure.hpp"
+#include "failure.hpp"
 #include "runtime/gpu_runtime.hpp"
 
 namespace qsim {

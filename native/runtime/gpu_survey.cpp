@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <future>
 
-#include "runtime/failure.hpp"
+#include "failure.hpp"
 
 namespace qsim {
 namespace {

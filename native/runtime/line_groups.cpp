@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "kernels/cpu/region_kernels.hpp"
+#include "kernels/subsets.hpp"
 
 namespace qsim {
 namespace {
@@ -52,7 +52,7 @@ LineGroup merge(const std::vector<Transfer>& transfers, const GpuShards& shards,
   for (const Transfer& transfer : transfers) {
     const size_t own = entryOf(transfer.shard, transfer.fixed);
     const size_t partner = entryOf(transfer.partner, transfer.partnerFixed);
-    cpu::forEachSubset(transfer.free & inLine, [&](Address offset) {
+    forEachSubset(transfer.free & inLine, [&](Address offset) {
       std::swap(sources[own + offset], sources[partner + offset]);
     });
   }

@@ -1,5 +1,5 @@
 // Linked in place of the CUDA runtime when the build finds no CUDA compiler.
-#include "runtime/failure.hpp"
+#include "failure.hpp"
 #include "runtime/gpu_runtime.hpp"
 
 namespace qsim {

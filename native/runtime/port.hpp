@@ -2,11 +2,9 @@
 
 #include <string>
 
-#include "kernels/common.hpp"
+#include "runtime/transfer.hpp"
 
 namespace qsim {
-
-struct Transfer;
 
 /// How a back end's amplitudes reach another process: packed into messages, or in place.
 class Port {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <memory>
 
-#include "runtime/failure.hpp"
+#include "failure.hpp"
 
 namespace qsim {
 

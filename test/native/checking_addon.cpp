@@ -1,4 +1,6 @@
 // The entry point of the tests' addon: qsim's exports, and the controls of the checking device.
+#include <malloc.h>
+
 #include <cstdlib>
 #include <mutex>
 
@@ -6,12 +8,12 @@
 #include "addon/arguments.hpp"
 #include "addon/reply.hpp"
 #include "checking.hpp"
+#include "deliberate_faults.hpp"
 
 namespace qsim::checking {
 namespace {
 
 using namespace addon;
-using Arguments = const Napi::CallbackInfo&;
 
 /// Two linked pairs of 2 GiB, unless QSIM_CHECKING_MACHINE describes another machine.
 constexpr const char* kUsualMachine =
@@ -41,13 +43,6 @@ Disturbance readDisturbance(const Napi::Value& value) {
           readNumber(spec.Get("last"))};
 }
 
-template <class Element>
-Napi::Array toArray(Napi::Env env, const std::vector<Element>& values) {
-  Napi::Array array = Napi::Array::New(env);
-  for (const Element& value : values) array[array.Length()] = value;
-  return array;
-}
-
 Napi::Value describeReport(Arguments info) {
   const Report found = report();
   Napi::Object result = Napi::Object::New(info.Env());
@@ -58,6 +53,12 @@ Napi::Value describeReport(Arguments info) {
   return result;
 }
 
+/// What the whole process holds of malloc's.
+Napi::Value mallocBytes(Arguments info) {
+  const struct mallinfo2 heap = mallinfo2();
+  return Napi::Number::New(info.Env(), static_cast<double>(heap.uordblks + heap.hblkhd));
+}
+
 Napi::Object initializeChecking(Napi::Env env, Napi::Object exports) {
   static std::once_flag installed;
   std::call_once(installed, [&] {
@@ -66,11 +67,20 @@ Napi::Object initializeChecking(Napi::Env env, Napi::Object exports) {
     const Napi::String text = Napi::String::New(env, described ? described : kUsualMachine);
     guarded(env, [&] { install(readMachine(parse.As<Napi::Function>().Call({text}))); });
   });
-  exports["install"] = Napi::Function::New(
-      env, [](Arguments info) { guarded(info.Env(), [&] { install(readMachine(info[0])); }); });
-  exports["disturb"] = Napi::Function::New(
-      env, [](Arguments info) { guarded(info.Env(), [&] { disturb(readDisturbance(info[0])); }); });
-  exports["report"] = Napi::Function::New(env, describeReport);
+  defineFunction(exports, "install", [](Arguments info) {
+    install(readMachine(info[0]));
+    return nothing(info.Env());
+  });
+  defineFunction(exports, "disturb", [](Arguments info) {
+    disturb(readDisturbance(info[0]));
+    return nothing(info.Env());
+  });
+  defineFunction(exports, "commitFault", [](Arguments info) {
+    commitFault(readString(info[0]));
+    return nothing(info.Env());
+  });
+  defineFunction(exports, "report", describeReport);
+  defineFunction(exports, "mallocBytes", mallocBytes);
   return initialize(env, exports);
 }
 

@@ -76,6 +76,8 @@ void Memory::free(void* memory) {
     return access.device == allocation.device || access.precedes(finished_);
   });
   allocations_.erase(static_cast<char*>(memory));
+  // With no access left to compare it with, the clock would only grow with each stream ever made.
+  if (allocations_.empty()) finished_.clear();
   expect(isIdle, "memory was freed while a peer may be using it");
 }
 

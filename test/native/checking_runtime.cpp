@@ -1,14 +1,17 @@
 // The checking device: GPUs in host memory, which fail on what real ones may let pass. That is a
 // wrong current device, a peer's memory touched without access, an access out of bounds, or two
 // accesses that no event orders. The tests choose the machine, and can fail or drop any call.
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <set>
 
 #include "checking.hpp"
 #include "checking_memory.hpp"
+#include "failure.hpp"
 #include "host_kernels.hpp"
-#include "runtime/failure.hpp"
 #include "runtime/gpu_links.hpp"
 
 namespace qsim::checking {
@@ -16,6 +19,30 @@ namespace {
 
 /// CUDA starts each thread on GPU 0, but code that relies on that is wrong.
 thread_local int currentDevice = -1;
+
+/// Marks a call. CUDA tears itself down in an exit handler that its first call registers, and a
+/// call that runs at that time or later may crash. Here it always does.
+class CallScope {
+ public:
+  CallScope() {
+    [[maybe_unused]] static const int registered = std::atexit([] {
+      if (calls_.exchange(kTornDown) != 0) crash();
+    });
+    if (calls_++ < 0) crash();
+  }
+
+  ~CallScope() { calls_--; }
+
+ private:
+  static constexpr int kTornDown = -(1 << 30);
+
+  static void crash() {
+    std::fputs("checking device: a call ran while the process exited\n", stderr);
+    std::abort();
+  }
+
+  static inline std::atomic<int> calls_ = 0;
+};
 
 class CheckingRuntime final : public GpuRuntime {
  public:
@@ -41,7 +68,7 @@ class CheckingRuntime final : public GpuRuntime {
 
   Report report() {
     std::lock_guard lock(mutex_);
-    report_.resources = memory_.allocations() + streams_.size() + events_.size();
+    report_.resources = memory_.allocations() + pinned_ + streams_.size() + events_.size();
     return report_;
   }
 
@@ -104,11 +131,17 @@ class CheckingRuntime final : public GpuRuntime {
   }
 
   void* allocatePinned(size_t bytes) override {
-    return ask<void*>("allocatePinned", [&] { return new char[bytes]; });
+    return ask<void*>("allocatePinned", [&] {
+      pinned_++;
+      return new char[bytes];
+    });
   }
 
   void freePinned(void* memory) override {
-    finish("freePinned", [&] { delete[] static_cast<char*>(memory); });
+    finish("freePinned", [&] {
+      pinned_--;
+      delete[] static_cast<char*>(memory);
+    });
   }
 
   std::optional<MemoryHandle> exportMemory(void* memory) override {
@@ -297,6 +330,7 @@ class CheckingRuntime final : public GpuRuntime {
   /// Violations are also listed, since the caller may swallow the failure.
   template <class Body>
   void call(const char* name, Body body, bool actsIfFailing = false) {
+    const CallScope scope;
     std::lock_guard lock(mutex_);
     const Effect effect = count(name);
     try {
@@ -398,6 +432,7 @@ class CheckingRuntime final : public GpuRuntime {
   /// The peers that each GPU has been given access to.
   std::vector<std::set<int>> peers_;
   Memory memory_;
+  size_t pinned_ = 0;
   std::map<Stream, StreamState> streams_;
   std::map<Event, StreamState> events_;
   uint64_t lastNumber_ = 0;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "failure.hpp"
 #include "kernels/cpu/region_kernels.hpp"
 #include "kernels/cuda/line_shuffle.hpp"
-#include "runtime/failure.hpp"
 
 namespace qsim::checking {
 namespace {
@@ -128,7 +128,7 @@ void run(const MoveLaunch& launch) {
     Amplitude* from = static_cast<Amplitude*>(launch.from.memory) + launch.from.region.fixed;
     Amplitude* to = static_cast<Amplitude*>(launch.to.memory) + launch.to.region.fixed;
     Address source = 0;
-    cpu::forEachSubset(launch.to.region.free, [&](Address target) {
+    forEachSubset(launch.to.region.free, [&](Address target) {
       if (launch.move == Move::kCopy) to[target] = from[source];
       if (launch.move == Move::kClear) to[target] = zero;
       source = nextSubset(source, launch.from.region.free);
@@ -181,7 +181,7 @@ void run(const WeighLaunch& launch) {
 void run(const OverlapLaunch& launch) {
   inPrecision(launch.precision, [&]<class Amplitude>(Amplitude) {
     Complex<double>* part = launch.parts;
-    cpu::forEachSubset(launch.kept, [&](Address first) {
+    forEachSubset(launch.kept, [&](Address first) {
       *part++ = cpu::overlapRegions(static_cast<Amplitude*>(launch.bra) + first,
                                     static_cast<Amplitude*>(launch.ket) + first,
                                     launch.free ^ launch.kept);
@@ -197,7 +197,7 @@ void run(const PauliLaunch& launch) {
       return address & pass.absent ? zero : shard[address];
     };
     if (!pass.destination) std::fill_n(launch.parts, launch.blocks * launch.termCount, 0.0);
-    cpu::forEachSubset(pass.outer, [&](Address tile) {
+    forEachSubset(pass.outer, [&](Address tile) {
       for (uint32_t place = 0; place < 1u << pass.tileBits; place++) {
         const Address address = tile ^ pass.offset(place);
         for (uint32_t i = 0; i < launch.termCount; i++) {

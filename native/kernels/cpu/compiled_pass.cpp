@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/failure.hpp"
+#include "failure.hpp"
 
 namespace qsim::cpu {
 namespace {

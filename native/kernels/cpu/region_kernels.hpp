@@ -7,33 +7,11 @@
 #include <vector>
 
 #include "kernels/clocks.hpp"
+#include "kernels/subsets.hpp"
 #include "kernels/sums.hpp"
 #include "kernels/wide_gate.hpp"
 
 namespace qsim::cpu {
-
-/// Splits the subsets of a mask into pieces of at most 2^`pieceBits`, by its highest bits.
-struct Pieces {
-  Pieces(Address mask, int pieceBits) : outer(mask) {
-    for (int i = 0; i < pieceBits; i++) outer &= outer - 1;
-    inner = mask ^ outer;
-    count = Region{outer}.size();
-    start = Spreader(outer);
-  }
-
-  Address outer;
-  Address inner;
-  uint64_t count;
-  Spreader start;
-};
-
-template <class Visit>
-void forEachSubset(Address mask, Visit visit) {
-  Address subset = 0;
-  do {
-    visit(subset);
-  } while ((subset = nextSubset(subset, mask)) != 0);
-}
 
 template <class Visit>
 void forEachRun(Address mask, Visit visit) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/failure.hpp"
+#include "failure.hpp"
 
 namespace qsim::cuda {
 namespace {

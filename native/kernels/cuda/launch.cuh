@@ -1,9 +1,9 @@
-// Starts each kernel on a stream of the current device. GpuRuntime says what they do.
+// Starts each kernel on a stream of the current device.
 #pragma once
 
 #include <cuda_runtime.h>
 
-#include "runtime/gpu_runtime.hpp"
+#include "kernels/cuda/launches.hpp"
 
 namespace qsim::cuda {
 

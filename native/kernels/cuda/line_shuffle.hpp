@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/gpu_runtime.hpp"
+#include "kernels/cuda/launches.hpp"
 
 namespace qsim::cuda {
 
