@@ -24,7 +24,8 @@ import { STYLE } from './style.js';
 import { showSweep } from './sweep.js';
 import { showTimeline } from './timeline.js';
 
-const CIRCUIT_BOUNDS = { maxGates: 500, maxQubits: 40 };
+const [MOST_GATES, MOST_QUBITS] = [500, 40];
+const MOST_PICTURE_LENGTH = 150_000;
 /** The points of a sweep whose outputs are shown in full. */
 const MOST_POINTS = 8;
 
@@ -51,10 +52,9 @@ export function renderReport(report: ReportContents): string {
   const name = basename(file);
   const styleHash = createHash('sha256').update(STYLE).digest('base64');
   const policy = `default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'`;
-  const picture = new Markup(draw(circuit, { format: 'svg', ...CIRCUIT_BOUNDS }));
   const sections = [
     showResults(report),
-    section('Circuit', scrolling('Circuit', picture)),
+    section('Circuit', scrolling('Circuit', pictureOf(circuit))),
     section('Shards', showShards(results[0].shards)),
     section('Timeline', showTimeline(spans, results)),
   ];
@@ -78,6 +78,13 @@ ${sections}</main>
 </body>
 </html>
 `.source;
+}
+
+/** Gates that each need a column of many wires make a long picture, so fewer of them are shown. */
+function pictureOf(circuit: Circuit, maxGates = MOST_GATES): Markup {
+  const svg = draw(circuit, { format: 'svg', maxGates, maxQubits: MOST_QUBITS });
+  const isSmall = svg.length <= MOST_PICTURE_LENGTH || maxGates < 10;
+  return isSmall ? new Markup(svg) : pictureOf(circuit, Math.floor(maxGates / 5));
 }
 
 /** A word as a shell needs it. */

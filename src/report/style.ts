@@ -73,6 +73,7 @@ polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: r
   section { padding: 14px; }
   h1 { font-size: 22px; }
   table { width: 100%; }
+  .chart { min-width: 44px; }
   th, td { padding: 4px 5px; font-size: 13px; }
   .axis { font-size: 11px; }
 }

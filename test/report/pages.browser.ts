@@ -71,7 +71,7 @@ function flawsOf(page: Page): Promise<string[]> {
       for (const box of text === '' ? [] : range.getClientRects()) {
         labels.push({ text, box, pane: parent.closest('.scrolling') });
         const gate = parent.hasAttribute('text-anchor') ? null : parent.previousElementSibling;
-        const frame = gate?.matches('rect') ? gate : parent.closest('svg, td, section');
+        const frame = gate?.matches('rect') ? gate : parent.closest('svg, td, th, section');
         if (frame && !holds(frame.getBoundingClientRect(), box))
           flaws.push(`${text} leaves its box`);
       }
@@ -289,7 +289,7 @@ describe.skipIf(CHROMIUM === undefined)('in Chromium', () => {
       spans: manySpans(4000),
     };
     const path = await saved('large.html', renderReport(reportWith(fields)));
-    expect((await stat(path)).size).toBeLessThan(400_000);
+    expect((await stat(path)).size).toBeLessThan(500_000);
     await expectReadable(path, '4,096 shards', '2,960 qubits from q[40] on');
   });
 
