@@ -16,7 +16,7 @@ function anchorsOf({ prose }: Page): string[] {
 
 function linksOf({ path, prose }: Page): { file: string; anchor?: string }[] {
   return Array.from(
-    prose.matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]*))?\)/g),
+    prose.replace(/`[^`\n]*`/g, '').matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]*))?\)/g),
     ([, file, anchor]) => ({
       file: file === '' ? path : join(dirname(path), file),
       anchor,
