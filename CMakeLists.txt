@@ -4,6 +4,7 @@ project(qsim LANGUAGES CXX)
 option(QSIM_CUDA "Include the CUDA back end if nvcc is found" ON)
 option(QSIM_MPI "Build the library that joins MPI ranks if MPI is found" ON)
 option(QSIM_CHECKING "Also build the tests' addon, which has pretend GPUs" OFF)
+set(QSIM_SANITIZE "" CACHE STRING "The sanitizers to build with: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -79,6 +80,13 @@ include_directories(native)
 add_compile_definitions(NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 # CMake 3.25 ignores CMAKE_CUDA_STANDARD 20, so the standard is also a plain option.
 add_compile_options(-std=c++20 "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-strict-aliasing>")
+if(QSIM_SANITIZE)
+  # Optimised, the instrumented kernels take minutes each to compile.
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-O0;-g1;-fsanitize=${QSIM_SANITIZE};-fno-sanitize-recover=all>")
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${QSIM_SANITIZE})
+endif()
 
 # The tile kernel takes far the longest to compile, so it comes first and the rest runs beside it.
 if(qsim_cuda STREQUAL "built")

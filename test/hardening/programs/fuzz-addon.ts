@@ -1,0 +1,127 @@
+// Calls all that the addon has with arguments that were recorded from real runs, and then changed.
+
+import assert from 'node:assert/strict';
+import { chooseInstructionSet, loadAddon } from '#internal/devices/addon.js';
+import type { NativeState, NativeStateSpec } from '#internal/devices/native.js';
+import { runEveryKernel } from './every-kernel.js';
+import { callablesOf, fuzz, type Example, type FuzzRequest } from './fuzz.js';
+import { checkingReport } from './holdings.js';
+import { readRequest, say } from './request.js';
+import { CallersError, WRONG_VALUES } from './wrong-values.js';
+
+interface Recorded extends Example {
+  /** Of the state on which a method was called. */
+  readonly spec?: NativeStateSpec;
+}
+
+const { options, ...request } = readRequest<FuzzRequest>();
+process.removeAllListeners('warning');
+const addon = loadAddon();
+const { NativeState: State } = addon;
+const CONTROLS = ['install', 'disturb', 'report', 'commitFault', 'mallocBytes'];
+const callables = callablesOf(addon).filter(({ name }) => !CONTROLS.includes(name));
+
+/** The first few calls of each method. */
+async function record(): Promise<Recorded[]> {
+  const calls = new Map<string, Recorded[]>();
+  const methods = callables.filter(({ methodOf }) => methodOf === State);
+  addon.NativeState = function (spec: NativeStateSpec) {
+    const state = new State(spec);
+    for (const callable of methods) {
+      const value = (...values: unknown[]) => {
+        const copies = values.map((each) => (each instanceof State ? each : structuredClone(each)));
+        const earlier = calls.get(callable.name) ?? [];
+        calls.set(callable.name, [...earlier, { callable, values: copies, spec }]);
+        return callable.call(state, values);
+      };
+      Object.defineProperty(state, callable.name.split('#')[1], { value });
+    }
+    return state;
+  } as never;
+  await runEveryKernel(15, 4, options);
+  addon.NativeState = State;
+  return [...calls].flatMap(([name, list]) => list.slice(0, name.endsWith('runPass') ? 24 : 4));
+}
+
+const recorded = await record();
+const spec = { ...recorded[0].spec!, instructionSet: chooseInstructionSet() };
+const sharing = { channel: 1, owners: spec.devices, hosts: spec.devices, route: 'staged' };
+const WRITTEN: Record<string, unknown[][]> = {
+  'new NativeState': [[spec], [{ ...spec, sharing }]],
+  tileShape: [[spec]],
+  connectGpus: [[Float64Array.of(0, 1)]],
+  measureCopy: [[0, -1, 1024]],
+};
+const examples = callables.flatMap((callable): Recorded[] => {
+  const found = recorded.filter((call) => call.callable === callable);
+  const lists = WRITTEN[callable.name] ?? [[1, 'text', 'text'], ['text']];
+  return found.length > 0 ? found : lists.map((values) => ({ callable, values, spec }));
+});
+for (const name of [
+  'runPass',
+  'applyWideGate',
+  'transfer',
+  'clear',
+  'save',
+  'restore',
+  'weigh',
+].concat(['sample', 'listLikely', 'runPaulis', 'overlap', 'read', 'write', 'readOwn'])) {
+  assert(
+    recorded.some(({ callable }) => callable.name === `NativeState#${name}`),
+    `no ${name}`,
+  );
+}
+
+/** A state of length 1, with its first spare buffer filled. */
+async function newState(spec: NativeStateSpec): Promise<NativeState> {
+  const state = new State(spec);
+  const size = 2 ** spec.localBits;
+  const values = new (spec.precision === 'f32' ? Float32Array : Float64Array)(2 * size);
+  values.fill((2 * size * spec.devices.length) ** -0.5);
+  for (const shard of spec.devices.keys()) state.write(shard, 0, values);
+  await state.save(0, size - 1, Float64Array.from(spec.devices.keys()));
+  return state;
+}
+
+function checkFailure(error: unknown): void {
+  const isOurs = error instanceof Error && 'code' in error && CODES.includes(String(error.code));
+  const isWrongThis = error instanceof TypeError && error.message === 'Illegal invocation';
+  if (!isOurs && !isWrongThis && !(error instanceof CallersError)) throw error;
+}
+
+const CODES = ['bad-command', 'out-of-memory', 'device', 'abandoned'];
+const disposed = new State(spec);
+await disposed.dispose();
+const wrongValues = {
+  ...WRONG_VALUES,
+  'a disposed state': () => disposed,
+  'a false state': () => Object.create(State.prototype as object) as unknown,
+  'an heir of a state': () => Object.create(disposed) as unknown,
+};
+
+let violationsSeen = 0;
+await fuzz(examples, { ...request, wrongValues, isFickle: true }, async (wrong) => {
+  const { callable, spec, values: right } = wrong.example;
+  const states = callable.methodOf ? [await newState(spec!)] : [];
+  if (right[0] instanceof State && wrong.values[0] === right[0]) {
+    states.push((wrong.values[0] = await newState(spec!)));
+  }
+  try {
+    const self = wrong.makeWrongThis ? wrong.makeWrongThis() : states[0];
+    const result = await callable.call(self, wrong.values);
+    if (result instanceof State) states.push(result);
+    for (const state of states) await state.synchronize();
+  } catch (error) {
+    checkFailure(error);
+  } finally {
+    for (const state of states) await (async () => state.dispose())().catch(checkFailure);
+  }
+  const { violations, resources } = checkingReport();
+  // A real driver refuses a GPU that is not there, too.
+  const real = violations
+    .slice(violationsSeen)
+    .filter((text) => !/no such GPU|two GPUs/.test(text));
+  violationsSeen = violations.length;
+  assert.deepEqual({ violations: real, resources }, { violations: [], resources: 0 });
+});
+say('done');
