@@ -2,7 +2,7 @@ import eslint from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import typescriptEslint from 'typescript-eslint';
 
-/** The folders of src/ that each folder may import from. All may import errors.ts. */
+/** The folders of src/ that each folder may import from. All may import the files in src/ itself. */
 const LAYERS = {
   circuit: [],
   qasm: ['circuit'],
@@ -16,18 +16,19 @@ const LAYERS = {
   cli: ['build', 'report', 'simulate', 'statevec', 'plan', 'devices', 'draw', 'qasm', 'circuit'],
 };
 
+const NO_PACKAGES = {
+  regex: '^(?!node:|\\.)',
+  message: "src/ uses only Node's own modules: a package would slow every start.",
+};
+
 const oneWayImports = Object.entries(LAYERS).map(([layer, allowed]) => {
   const forbidden = Object.keys(LAYERS).filter((other) => ![layer, ...allowed].includes(other));
   const patterns = [
     {
       regex: `^(\\.\\./)+(${[...forbidden, 'index'].join('|')})(/|\\.js$)`,
-      message: `src/${layer} may import only from: ${[...allowed, 'errors.ts'].join(', ')}.`,
+      message: `src/${layer} may import only from: ${[...allowed, 'src/*.ts'].join(', ')}.`,
     },
-    {
-      regex: '^mathjs',
-      allowTypeImports: true,
-      message: 'mathjs takes a second to load. Use import() at the point of need.',
-    },
+    NO_PACKAGES,
   ];
   return {
     files: [`src/${layer}/**`],
@@ -56,6 +57,21 @@ export default defineConfig(
   },
   { files: ['*.config.{js,ts}'], extends: [typescriptEslint.configs.disableTypeChecked] },
   oneWayImports,
+  {
+    files: ['src/*.ts'],
+    ignores: ['src/index.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            { regex: '^\\./.*/', message: 'This file serves every layer, so it imports none.' },
+            NO_PACKAGES,
+          ],
+        },
+      ],
+    },
+  },
   {
     files: ['test/support/reference*.ts'],
     rules: {

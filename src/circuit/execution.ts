@@ -27,7 +27,7 @@ import {
 import { errorAt, limitErrorAt } from './site.js';
 
 /** The most turns that one shot may take, over all the loops that are left in its circuit. */
-export const MAX_SHOT_TURNS = 20_000;
+const MAX_SHOT_TURNS = 20_000;
 
 /** After this many instructions, `advance` pauses at the next turn of a loop. */
 const PAUSE_AFTER = 65_536;

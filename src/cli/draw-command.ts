@@ -3,8 +3,9 @@ import { ArgumentError } from '../errors.js';
 import { parseQasm } from '../qasm/parse.js';
 import { fileCommand } from './command.js';
 import { choiceFlag, numberFlag, type Flag } from './flags.js';
+import { interruptibly } from './interrupt.js';
 import { onWarning } from './notify.js';
-import { PARAM_FLAG, readProgram } from './read-program.js';
+import { PARAM_FLAG, parsing, readProgram } from './read-program.js';
 
 const { textWidth, svgWidth, maxGates, maxQubits } = DRAW_DEFAULTS;
 
@@ -30,10 +31,10 @@ const MANUAL = {
 export const drawCommand = fileCommand(MANUAL, async (path, values, signal) => {
   const { param: params, ...options } = values;
   const { file, text } = await readProgram(path, signal);
-  const circuit = parseQasm(text, { file, params, onWarning });
+  const circuit = parsing(text, () => parseQasm(text, { file, params, onWarning }));
   // A pipe has no columns, and a terminal that does not know its size says 0.
   const terminalWidth = (options.format !== 'svg' && process.stdout.columns) || undefined;
-  return draw(circuit, { width: terminalWidth, ...options });
+  return interruptibly(() => draw(circuit, { width: terminalWidth, ...options }));
 });
 
 /** A number from 1 up, or `all` for no bound. */

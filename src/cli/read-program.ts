@@ -3,6 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { joinedRanks } from '../devices/launcher.js';
 import { ArgumentError, QsimError } from '../errors.js';
+import { describeFileError } from '../files.js';
 import { checkProgramSize, decodeProgram } from '../qasm/decode.js';
 import { assignmentsFlag } from './flags.js';
 import { interruptibly } from './interrupt.js';
@@ -14,12 +15,6 @@ export const PARAM_FLAG = assignmentsFlag(
 
 /** So many characters take about half a second to read. */
 const LONG_PROGRAM = 2 ** 21;
-
-const CAUSES: Readonly<Record<string, string>> = {
-  ENOENT: 'there is no such file',
-  EISDIR: 'it is a folder, not a file',
-  EACCES: 'permission is denied',
-};
 
 /**
  * The text of a file, or of stdin for `-`, and the name by which errors should call it. Ranks get
@@ -53,8 +48,7 @@ async function readText(path: string, file: string, signal: AbortSignal): Promis
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof QsimError) throw error;
-    const { code = '', message } = error as NodeJS.ErrnoException;
-    throw new ArgumentError(`cannot read ${file}: ${CAUSES[code] ?? message}.`, { cause: error });
+    throw new ArgumentError(`cannot read ${file}: ${describeFileError(error)}.`, { cause: error });
   }
 }
 

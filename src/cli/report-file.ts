@@ -6,10 +6,9 @@ import { access, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { joinedRanks } from '../devices/launcher.js';
 import { ArgumentError, QsimError } from '../errors.js';
+import { explainFileError, inspectPath } from '../files.js';
 import { renderReport, type ReportContents } from '../report/report.js';
 import type { RunContext } from '../simulate/run.js';
-import { explain } from '../statevec/checkpoint/files.js';
-import { inspectPath } from '../statevec/checkpoint/save.js';
 import { Timeline } from '../statevec/timeline.js';
 import { interruptibly } from './interrupt.js';
 import { notify } from './notify.js';
@@ -60,7 +59,7 @@ export async function startReport(
   try {
     if (isWriter) await checkPath(path, others);
   } catch (cause) {
-    const error = explain(cause, 'save', path);
+    const error = explainFileError(cause, 'save', path);
     if (!job || !(error instanceof QsimError)) throw error;
     refusal = error.message;
   }
@@ -80,7 +79,7 @@ export async function startReport(
       const own = { command: process.argv.slice(2), notices, spans: timeline.spans };
       const page = interruptibly(() => renderReport({ ...contents, ...own }));
       await withDraft(path, page, rename).catch((error: unknown) => {
-        throw explain(error, 'save', path);
+        throw explainFileError(error, 'save', path);
       });
     },
   };

@@ -29,7 +29,7 @@ export function highWord(mask: Mask): number {
   return mask <= SMALL ? 0 : (mask / WORD) | 0;
 }
 
-export function fromWords(low: number, high: number): Mask {
+function fromWords(low: number, high: number): Mask {
   return high === 0 && low >= 0 ? low : high * WORD + (low >>> 0);
 }
 

@@ -1,17 +1,13 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { QsimError } from '../errors.js';
+import { describeFileError } from '../files.js';
 import { plural } from '../wording.js';
 import { decodeProgram, MAX_PROGRAM_BYTES } from './decode.js';
 import { INCLUDES } from './gates/library.js';
 import { MAX_INCLUDE_DEPTH, MAX_INCLUDES } from './limits.js';
 import type { Source, Sources } from './source.js';
 import type { Include } from './syntax/tree.js';
-
-const CAUSES: Readonly<Record<string, string>> = {
-  ENOENT: 'there is no such file',
-  EACCES: 'permission is denied',
-};
 
 /** Opens the files that a program includes, each relative to the file that names it. */
 export class Includes {
@@ -70,8 +66,7 @@ export class Includes {
       return decodeProgram(readFileSync(file), file);
     } catch (error) {
       if (error instanceof QsimError) throw error;
-      const { code = 'it cannot be opened' } = error as NodeJS.ErrnoException;
-      throw this.#cannotRead(include, `${CAUSES[code] ?? code} (${file})`);
+      throw this.#cannotRead(include, `${describeFileError(error)} (${file})`);
     }
   }
 

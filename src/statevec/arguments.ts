@@ -3,7 +3,7 @@
 import { inspect } from 'node:util';
 import { ArgumentError, LimitError } from '../errors.js';
 
-export const MAX_SHOTS = 2 ** 31 - 1;
+const MAX_SHOTS = 2 ** 31 - 1;
 
 export function checkShots(shots: unknown): number {
   if (typeof shots !== 'number' || !Number.isInteger(shots) || shots < 1) {

@@ -1,7 +1,7 @@
 import { LimitError } from '../errors.js';
 
 /** JavaScript objects become too slow to use at 2^23 properties. */
-export const MAX_OUTCOMES = 8_000_000;
+const MAX_OUTCOMES = 8_000_000;
 /** Indices are tallied in an array, and not sorted, if it has at most this many places for each. */
 const MOST_PLACES_PER_SHOT = 8;
 

@@ -115,7 +115,12 @@ describe('a refusal', () => {
     ['bell.qasm', BELL, 2, /qsim run bell\.qasm/],
     ['run', BELL, 2, /needs one file/],
     ['run a.qasm b.qasm', BELL, 2, /was given a\.qasm, b\.qasm/],
-    ['run missing.qasm', BELL, 2, /^error: cannot read missing\.qasm: there is no such file\.\n$/],
+    [
+      'run missing.qasm',
+      BELL,
+      2,
+      /^error: cannot read missing\.qasm: there is no such file or folder\.\n$/,
+    ],
     ['run examples', BELL, 2, /it is a folder/],
     ['run - --shot 5', BELL, 2, /unknown flag --shot\.\n.*--shots, --seed/],
     ['run - --shots 0', BELL, 2, /shots/],

@@ -4,7 +4,7 @@ import type { Gate, Matrix } from '../gate.js';
 import type { Mixture } from './channel.js';
 
 /** A Pauli string is a number in base 4 with these digits, the first qubit's lowest. */
-export const PAULI_LETTERS = 'IXYZ';
+const PAULI_LETTERS = 'IXYZ';
 
 /** Takes rho to (1 - p) rho + p I / 2^qubits. */
 export function depolarizing(p: number, qubits: number): Mixture {

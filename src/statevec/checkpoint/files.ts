@@ -1,26 +1,11 @@
 // What saving and loading share: paths, the errors of files, and steps that all ranks take together.
 
 import { ArgumentError, DeviceError, QsimError } from '../../errors.js';
+import { explainFileError } from '../../files.js';
 import type { Store } from '../store.js';
 import { Unreadable, type Format } from './format.js';
 import { NPY_FORMAT } from './npy-format.js';
 import { QSIM_FORMAT } from './qsim-format.js';
-
-/** The faults of the path. Any other is the disk's. */
-const BAD_PATHS: Readonly<Record<string, string>> = {
-  ENOENT: 'there is no such file or folder',
-  ENOTDIR: 'part of the path is not a folder',
-  ENAMETOOLONG: 'the name is too long',
-  ELOOP: 'its links go round in a circle',
-  EACCES: 'permission is denied',
-  EPERM: 'permission is denied',
-  EROFS: 'the file system is read-only',
-};
-const FULL_DISKS: Readonly<Record<string, string>> = {
-  ENOSPC: 'the disk is full',
-  EDQUOT: 'the disk quota is used up',
-  EFBIG: 'the file would be larger than is allowed',
-};
 
 export function formatOf(path: string): Format {
   return path.toLowerCase().endsWith('.npy') ? NPY_FORMAT : QSIM_FORMAT;
@@ -28,14 +13,7 @@ export function formatOf(path: string): Format {
 
 /** The error that a user should see for one that came of using the file at `path`. */
 export function explain(error: unknown, action: 'save' | 'load', path: string): unknown {
-  if (error instanceof Unreadable) return error.about(path);
-  if (!(error instanceof Error && 'syscall' in error)) return error;
-  const { code = '', message } = error as NodeJS.ErrnoException;
-  const start = `cannot ${action} ${path}: `;
-  if (code in BAD_PATHS) return new ArgumentError(`${start}${BAD_PATHS[code]}.`, { cause: error });
-  const remedy =
-    code in FULL_DISKS ? '\n  Make room, or save elsewhere. An earlier file is unchanged.' : '';
-  return new DeviceError(`${start}${FULL_DISKS[code] ?? message}.${remedy}`, { cause: error });
+  return error instanceof Unreadable ? error.about(path) : explainFileError(error, action, path);
 }
 
 /** Every rank does its own `work`, and waits for the others. If any fails, all throw. */

@@ -2,11 +2,10 @@
 // not at all. Each rank writes its own part.
 
 import { randomBytes } from 'node:crypto';
-import { constants } from 'node:fs';
-import { access, open, realpath, rename, rm, stat, type FileHandle } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { open, rename, rm, type FileHandle } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { rethrowNative } from '../../devices/addon.js';
-import { ArgumentError } from '../../errors.js';
+import { inspectPath, type Destination } from '../../files.js';
 import type { Report } from '../progress.js';
 import type { Store } from '../store.js';
 import { formatOf, overlapped, ownBlocks, together } from './files.js';
@@ -17,12 +16,6 @@ import {
   checksumPosition,
   type Contents,
 } from './format.js';
-
-interface Destination {
-  /** The file that the path leads to, and its mode if it exists. */
-  readonly target: string;
-  readonly mode?: number;
-}
 
 /** Refuses a path that cannot be saved to. Rank 0 looks, for all. */
 export async function findDestination(store: Store, path: string): Promise<Destination> {
@@ -35,17 +28,6 @@ export async function findDestination(store: Store, path: string): Promise<Desti
 }
 
 /** Where a new file for `path` goes. Its folder must take files, and an earlier one must be plain. */
-export async function inspectPath(path: string): Promise<Destination> {
-  const target = await realpath(path).catch(() => resolve(path));
-  await access(dirname(target), constants.W_OK);
-  const status = await stat(target).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'ENOENT') throw error;
-  });
-  if (!status) return { target };
-  if (status.isFile()) return { target, mode: status.mode };
-  throw new ArgumentError(`cannot save ${path}: it is not a plain file. Name a file to write.`);
-}
-
 /** The store must be in index order. */
 export async function saveState(store: Store, path: string, report?: Report): Promise<void> {
   const { qubits, globalBits } = store.layout;
