@@ -24,6 +24,8 @@ const CHECKS: Record<LifetimeCase, (ending: Ending) => void> = {
 /** `qubits` is the size of the states that are at work when their end comes. */
 export function lifetimeSuite(setting: Setting, qubits: number): void {
   it.each(Object.entries(CHECKS))('%s', async (name, check) => {
-    check(await runProgram('lifetimes', setting, { name, qubits }));
+    // Where the process is cut short, Node frees nothing, which a sanitizer would call a leak.
+    const env = { ...setting.env, ...(check !== expectDone && { ASAN_OPTIONS: 'detect_leaks=0' }) };
+    check(await runProgram('lifetimes', { ...setting, env }, { name, qubits }));
   });
 }

@@ -15,7 +15,6 @@ interface Recorded extends Example {
 }
 
 const { options, ...request } = readRequest<FuzzRequest>();
-process.removeAllListeners('warning');
 const addon = loadAddon();
 const { NativeState: State } = addon;
 const CONTROLS = ['install', 'disturb', 'report', 'commitFault', 'mallocBytes'];

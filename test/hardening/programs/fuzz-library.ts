@@ -9,7 +9,6 @@ import { readRequest, say } from './request.js';
 import { CallersError, WRONG_VALUES } from './wrong-values.js';
 
 const { options, ...request } = readRequest<FuzzRequest>();
-process.removeAllListeners('warning');
 
 const newCircuit = () => new Circuit(3).addRegister('c', 2).h(0).cx(0, 1).ry(0.3, 2);
 const newState = () => StateVector.create({ qubits: 3, ...options });

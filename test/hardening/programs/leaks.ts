@@ -14,7 +14,6 @@ const { options, name, cycles, checkingAddon } = readRequest<{
   cycles: number;
   checkingAddon: string;
 }>();
-process.removeAllListeners('warning');
 const checking = createRequire(import.meta.url)(checkingAddon) as { mallocBytes(): number };
 
 const QUBITS = 14;

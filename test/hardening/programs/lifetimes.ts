@@ -168,6 +168,5 @@ const CASES = {
 
 export type LifetimeCase = keyof typeof CASES;
 
-process.removeAllListeners('warning');
 if (name in WORKERS) await WORKERS[name]();
 else say((await CASES[name as LifetimeCase]()) ?? 'done');
