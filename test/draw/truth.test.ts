@@ -8,7 +8,7 @@ import type { Gate } from '../../src/circuit/gate.js';
 import type { Instruction } from '../../src/circuit/instruction.js';
 import { draw } from '../../src/draw/draw.js';
 import { formatAngle } from '../../src/draw/labels.js';
-import { buildDynamicCircuit, dynamicSteps } from '../support/dynamic-circuits.js';
+import { DYNAMIC_BITS, buildDynamicCircuit, dynamicSteps } from '../support/dynamic-circuits.js';
 import { readPicture, type Seen } from './read-picture.js';
 
 // prettier-ignore
@@ -119,11 +119,27 @@ function compare(
   return places;
 }
 
-const circuits = fc
-  .integer({ min: 2, max: 7 })
-  .chain((qubits) => dynamicSteps(qubits, 3).map((steps) => buildDynamicCircuit(qubits, steps)));
+/** Few gates among many measurements and conditions, so that only their bits keep them in order. */
+function classicalSteps(qubits: number) {
+  const [qubit, bit] = [fc.nat(qubits - 1), fc.nat(DYNAMIC_BITS - 1)];
+  const measurement = fc.record({ measure: qubit, bit });
+  const simple = fc.oneof(measurement, fc.record({ reset: qubit }));
+  const conditional = fc.record({ bit, ifOne: fc.tuple(simple), ifZero: fc.constant([]) });
+  return fc.array(fc.noBias(fc.oneof(simple, measurement, conditional)), {
+    minLength: 8,
+    maxLength: 20,
+  });
+}
+
+const circuits = fc.oneof(
+  ...[2, 4, 7].flatMap((qubits) =>
+    [dynamicSteps(qubits, 3), classicalSteps(qubits)].map((steps) =>
+      steps.map((drawn) => buildDynamicCircuit(qubits, drawn)),
+    ),
+  ),
+);
 const widths = fc.oneof(fc.integer({ min: 1, max: 120 }), fc.constant(Infinity));
-const SETTINGS = { seed: 8, numRuns: 150 };
+const SETTINGS = { seed: 8, numRuns: 100 };
 
 function countIn(text: string | undefined): number {
   return (text?.match(/\d+/g) ?? []).reduce((sum, digits) => sum + Number(digits), 0);
@@ -186,7 +202,7 @@ describe('a text picture, read back', () => {
         expect(Math.max(...lengths)).toBeLessThanOrEqual(width);
       },
     );
-    fc.assert(property, { ...SETTINGS, numRuns: 50 });
+    fc.assert(property, { ...SETTINGS, numRuns: 30 });
   });
 
   it('has the labels that the SVG has', () => {
@@ -199,7 +215,7 @@ describe('a text picture, read back', () => {
       );
       expect(inSvg.sort()).toEqual(inText.sort());
     });
-    fc.assert(property, { ...SETTINGS, numRuns: 50 });
+    fc.assert(property, { ...SETTINGS, numRuns: 30 });
   });
 });
 

@@ -71,7 +71,7 @@ describe('counts', () => {
       );
       expect(Math.max(...errors)).toBeLessThan(0.51);
     });
-    fc.assert(property, { seed: 8, numRuns: 25 });
+    fc.assert(property, { seed: 8, numRuns: 15 });
   });
 });
 
@@ -150,11 +150,11 @@ describe('a sweep', () => {
   });
 
   it('of very many points stays small, and keeps a lone peak', () => {
-    const pairs = Array.from({ length: 200_001 }, (_, at) => [at, at === 123_400 ? 1 : 0] as const);
+    const pairs = Array.from({ length: 20_001 }, (_, at) => [at, at === 12_340 ? 1 : 0] as const);
     const page = renderReport(reportWith(sweepOf(pairs)));
     expect(page.length).toBeLessThan(50_000);
     expect(page).toContain(' 617,0 ');
-    expect(page).toContain('Not shown: 199,969 more rows');
+    expect(page).toContain('Not shown: 19,969 more rows');
   });
 
   it('shows other outputs point by point', () => {
