@@ -85,7 +85,8 @@ if(QSIM_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-O0;-g1;-fsanitize=${QSIM_SANITIZE};-fno-sanitize-recover=all>")
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=${QSIM_SANITIZE})
+  # Node exports its own copies of some templates, whose atomics a sanitizer would not see.
+  add_link_options(-fsanitize=${QSIM_SANITIZE} LINKER:-Bsymbolic-functions)
 endif()
 
 # The tile kernel takes far the longest to compile, so it comes first and the rest runs beside it.

@@ -76,9 +76,20 @@ void Memory::free(void* memory) {
     return access.device == allocation.device || access.precedes(finished_);
   });
   allocations_.erase(static_cast<char*>(memory));
-  // With no access left to compare it with, the clock would only grow with each stream ever made.
-  if (allocations_.empty()) finished_.clear();
   expect(isIdle, "memory was freed while a peer may be using it");
+}
+
+void Memory::finish(const StreamState& stream) {
+  join(finished_, stream.clock);
+  // The clock would grow with each stream ever made. It is needed only for the accesses it covers.
+  if (finished_.size() < 64 + allocations_.size()) return;
+  for (auto& [memory, allocation] : allocations_) forgetFinished(allocation);
+  finished_.clear();
+}
+
+void Memory::forgetFinished(Allocation& allocation) const {
+  std::erase_if(allocation.accesses,
+                [&](const Access& access) { return access.precedes(finished_); });
 }
 
 size_t Memory::bytesOn(int device) const {
@@ -120,7 +131,7 @@ Memory::Allocation& Memory::find(const void* memory) {
 void Memory::record(Allocation& allocation, const StreamState& stream, Region bytes, Use use) {
   expect((bytes.fixed | bytes.free) < allocation.bytes, "an access runs past its allocation");
   std::vector<Access>& accesses = allocation.accesses;
-  std::erase_if(accesses, [&](const Access& earlier) { return earlier.precedes(finished_); });
+  forgetFinished(allocation);
   for (const Access& earlier : accesses) {
     const bool conflicts =
         (use == Use::kWrite || earlier.use == Use::kWrite) && overlap(earlier.bytes, bytes);

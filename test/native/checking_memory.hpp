@@ -70,7 +70,7 @@ class Memory {
   void touch(const StreamState& stream, const void* first, Region bytes, Use use);
   void touch(const StreamState& stream, const void* first, size_t bytes, Use use);
   /// The host has waited for the stream, so all later work follows what the stream did.
-  void finish(const StreamState& stream) { join(finished_, stream.clock); }
+  void finish(const StreamState& stream);
 
  private:
   struct Access {
@@ -91,6 +91,7 @@ class Memory {
   };
 
   Allocation& find(const void* memory);
+  void forgetFinished(Allocation& allocation) const;
   void record(Allocation& allocation, const StreamState& stream, Region bytes, Use use);
 
   std::map<const char*, Allocation> allocations_;

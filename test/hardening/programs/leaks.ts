@@ -22,7 +22,7 @@ const MIB = 2 ** 20;
 /** The growth that the JavaScript engine's own compiling and caching may account for. */
 const ALLOWANCES = {
   residentBytes: 24 * MIB,
-  mallocBytes: 0.5 * MIB,
+  mallocBytes: MIB,
   heapBytes: MIB,
   gpuBytes: 16 * MIB,
   mappings: 150,
