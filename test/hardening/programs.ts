@@ -69,7 +69,12 @@ export async function runProgram(
   request: object = {},
 ): Promise<Ending> {
   if (!bundles.has(name)) bundles.set(name, bundle(name));
-  const words = ['--expose-gc', '--no-warnings', '--max-old-space-size=512', await bundles.get(name)!];
+  const words = [
+    '--expose-gc',
+    '--no-warnings',
+    '--max-old-space-size=512',
+    await bundles.get(name)!,
+  ];
   const child = spawn(process.execPath, [...words, JSON.stringify({ options, ...request })], {
     cwd: workingFolder,
     env: { ...process.env, ...env },

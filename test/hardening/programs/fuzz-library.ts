@@ -97,6 +97,7 @@ async function withAllOptions(callable: Callable, values: unknown[]): Promise<un
 }
 
 async function examplesOf(callable: Callable): Promise<Example[]> {
+  if (isError(callable)) return [{ callable, values: ['text', { cause: 1, file: 'a', line: 1 }] }];
   const accepted: unknown[][] = [];
   for (const values of PLAUSIBLE) {
     say(`${callable.name}, with plausible arguments ${PLAUSIBLE.indexOf(values)}`);

@@ -62,7 +62,7 @@ export async function fuzz<Kind extends Example>(
   attempt: (wrong: Case<Kind>) => Promise<void>,
 ): Promise<void> {
   const weighted = examples.flatMap((example) => pathsIn(example.values).map(() => example));
-  const choices = fc.infiniteStream(fc.noBias(fc.nat()), { noHistory: true } as never);
+  const choices = fc.infiniteStream(fc.noBias(fc.nat()), { noHistory: true });
   const [stream] = fc.sample(choices, { seed, numRuns: 1 });
   const choose: Choose = (count) => (stream.next().value as number) % count;
   const faults = new Map<string, string>();
