@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import { ArgumentError } from '../errors.js';
 import { describeValue, plural } from '../wording.js';
 import type { Matrix } from './gate.js';
@@ -67,9 +68,14 @@ export function readUnitary(input: unknown, targets: number): Matrix {
   return matrix;
 }
 
-/** mathjs values are known by their shape, because importing mathjs takes a second. */
+/**
+ * mathjs values are known by their shape, because importing mathjs takes a second. A state has an
+ * asynchronous `toArray`, whose rejection nothing here would handle.
+ */
 function isMathjsMatrix(value: unknown): value is { toArray(): unknown } {
-  return isObject(value) && typeof value.toArray === 'function';
+  return (
+    isObject(value) && typeof value.toArray === 'function' && !types.isAsyncFunction(value.toArray)
+  );
 }
 
 function partsOf(entry: unknown): readonly unknown[] {

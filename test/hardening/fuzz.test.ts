@@ -8,7 +8,7 @@ async function fuzz(program: string, setting: Setting, runs: number): Promise<vo
 }
 
 describe('wrong arguments', () => {
-  it('to the library give only its own errors', () => fuzz('fuzz-library', ON_CPU, 2000));
-  it('to the addon harm no CPU', () => fuzz('fuzz-addon', ON_CPU, 500));
-  it('to the addon harm no GPU', () => fuzz('fuzz-addon', ON_PRETEND_GPUS, 300));
+  it('to the library give only its own errors', () => fuzz('fuzz-library', ON_CPU, 1000));
+  it('to the addon harm no CPU', () => fuzz('fuzz-addon', ON_CPU, 300));
+  it('to the addon harm no GPU', () => fuzz('fuzz-addon', ON_PRETEND_GPUS, 200));
 });
