@@ -86,7 +86,7 @@ describe.each(BUILDS)('with the sanitizers $sanitizers', ({ name, sanitizers, ..
     it.each(Object.entries(build.faults))('is reported: %s', async (fault, report) => {
       const { status, stderr } = await runProgram('commit-fault', gpus, { fault });
       expect(stderr).toContain(report);
-      expect(stderr).toContain('deliberate_faults.hpp');
+      expect(stderr).toContain('commitFault');
       expect(status).not.toBe(0);
     });
   });
