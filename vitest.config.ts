@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const GPU_TESTS = 'test/**/*.gpu.test.ts';
@@ -7,6 +8,8 @@ export default defineConfig({
     // Only a guard against hangs: no test depends on how long it takes.
     testTimeout: 600_000,
     hookTimeout: 120_000,
+    // By default one core is left free, which of two is half.
+    maxWorkers: availableParallelism(),
     unstubEnvs: true,
     restoreMocks: true,
     projects: [
