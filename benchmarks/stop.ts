@@ -1,4 +1,4 @@
-// Measures how long a run goes on after it is told to stop. Over a second makes the exit status 1.
+// Measures how long a run goes on after it is told to stop. Over the limit makes the exit status 1.
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -19,10 +19,9 @@ import { denseCircuit } from './dense-state.js';
 const FLAGS = {
   qubits: numberFlag('N', 'Of the large state; 27 by default'),
   after: numberFlag('MS', 'How long each run goes before it is stopped; 1500 by default'),
+  limit: numberFlag('MS', 'The longest that stopping may take; 1000 by default'),
   ...PLACEMENT_FLAGS,
 };
-
-const PROMISED_MS = 1000;
 
 type Work = (signal: AbortSignal) => Promise<unknown>;
 
@@ -52,6 +51,11 @@ function longRuns(
     'many shots': () => running(denseCircuit(10), { shots: 2e9 }),
     'many outcomes': () => running(denseCircuit(22), { shots: 2e9 }),
     noise: () => running(repeated(denseCircuit(12), 20), { noise, shots: 1e6 }),
+    'many shots that branch': () => {
+      const circuit = new Circuit(2);
+      for (let bit = 0; bit < 40; bit++) circuit.rx(1, 0).cx(0, 1).measure(1, bit);
+      return running(circuit, { noise, shots: 2e9 });
+    },
     gradients: () => {
       const circuit = repeated(denseCircuit(20).rx('a', 0), 20);
       const observable = Array<string>(2000).fill('Z0');
@@ -105,7 +109,7 @@ async function measureInterrupt(program: string, afterMs: number): Promise<numbe
   return [0, performance.now() - sentAt];
 }
 
-await runBenchmark(FLAGS, async ({ qubits = 27, after = 1500, ...placement }) => {
+await runBenchmark(FLAGS, async ({ qubits = 27, after = 1500, limit = 1000, ...placement }) => {
   const times = new Map<string, number[]>();
   const folder = await mkdtemp(join(tmpdir(), 'qsim-stop-'));
   try {
@@ -124,8 +128,8 @@ await runBenchmark(FLAGS, async ({ qubits = 27, after = 1500, ...placement }) =>
   console.log(
     formatTable([['work', 'longest unseen, ms', 'stopping, ms'], ...rows], { leftAligned: 1 }),
   );
-  if ([...times.values()].some(([deafMs, stopMs]) => deafMs + stopMs > PROMISED_MS)) {
-    console.error('Stopping may take more than a second.');
+  if ([...times.values()].some(([deafMs, stopMs]) => deafMs + stopMs > limit)) {
+    console.error(`Stopping may take more than ${limit} ms.`);
     process.exitCode = 1;
   }
 });

@@ -1,16 +1,20 @@
 // The random numbers of a shot's history. They depend only on the seed and the outcomes so far, so
 // neither the layout nor the order in which histories are visited changes them.
 
-import { countInWord } from '../plan/bits.js';
+import { countHeads } from './coins.js';
+import { threefry, toUniform, type Words } from './threefry.js';
 
-/** Two 32-bit words that stand for a seed and the outcomes that followed it. */
-export type HistoryKey = readonly [number, number];
+/** Stands for a seed and the outcomes that followed it. */
+export type HistoryKey = Words;
 
 /** What a key is hashed with: each use has random numbers of its own. */
 const USE = { outcome: 0, coins: 1, half: 2, draws: 3, readout: 4 };
-const ROTATIONS = [13, 15, 26, 6, 17, 29, 16, 24];
 /** A point of [0, 1) has this many random bits. */
 const POINT_BITS = 64;
+/** More successes, or more picks, than these are quicker to count than to draw one by one. */
+const MOST_DRAWN = { successes: 2 ** 16, picks: 2 ** 8 };
+/** The distance between uniform numbers. */
+const STEP = 2 ** -53;
 
 export function firstKey(seed: number): HistoryKey {
   return [seed % 2 ** 32, Math.floor(seed / 2 ** 32)];
@@ -36,18 +40,43 @@ export class Draws {
 
   /** 53 random bits in [0, 1). */
   uniform(): number {
-    const [high, low] = threefry(this.#key, this.#used++, 0);
-    return (high * 2 ** 21 + (low >>> 11)) / 2 ** 53;
+    return toUniform(this.#next());
   }
 
   /** How many trials succeed. It skips from one success to the next, so rare ones cost little. */
   successes(trials: number, chance: number): number {
     if (chance === 0 || chance === 1) return chance * trials;
+    if (chance * trials > MOST_DRAWN.successes) return pointsBelow(chance, trials, this.#next());
     const logOfFailure = Math.log1p(-chance);
     for (let found = 0, left = trials; ; found++) {
       left -= 1 + Math.floor(Math.log1p(-this.uniform()) / logOfFailure);
       if (left < 0) return found;
     }
+  }
+
+  /** How often `pick` gives each outcome for so many uniform numbers. It must never fall. */
+  tally(picks: number, pick: (uniform: number) => number): Map<number, number> {
+    const seen = new Map<number, number>();
+    const add = (outcome: number, times: number) =>
+      void seen.set(outcome, (seen.get(outcome) ?? 0) + times);
+    const visit = (from: number, steps: number, points: number): void => {
+      const at = (step: number) => pick(from + step * STEP);
+      if (points <= MOST_DRAWN.picks) {
+        for (let left = points; left > 0; left--) add(at(Math.floor(this.uniform() * steps)), 1);
+      } else if (at(0) === at(steps - 1)) {
+        add(at(0), points);
+      } else {
+        const lower = headsOf(points, this.#next());
+        visit(from, steps / 2, lower);
+        visit(from + (steps / 2) * STEP, steps / 2, points - lower);
+      }
+    };
+    visit(0, 1 / STEP, picks);
+    return seen;
+  }
+
+  #next(): Words {
+    return threefry(this.#key, this.#used++, 0);
   }
 }
 
@@ -77,7 +106,7 @@ function pointsBelow(bound: number, points: number, key: HistoryKey): number {
   if (bound >= 1) return points;
   let below = 0;
   for (let depth = 0; depth < POINT_BITS && points > 0 && bound > 0; depth++) {
-    const lower = countHeads(points, key);
+    const lower = headsOf(points, key);
     const half = bound < 0.5 ? 0 : 1;
     below += half * lower;
     points = half === 0 ? lower : points - lower;
@@ -87,30 +116,6 @@ function pointsBelow(bound: number, points: number, key: HistoryKey): number {
   return below;
 }
 
-/** One more coin leaves the earlier ones as they were. */
-function countHeads(coins: number, key: HistoryKey): number {
-  let heads = 0;
-  for (let first = 0; first < coins; first += 32) {
-    const [word] = threefry(key, USE.coins, first / 32);
-    heads += countInWord(word >>> Math.max(0, first + 32 - coins));
-  }
-  return heads;
-}
-
-/** Threefry-2x32 with 20 rounds (Salmon and others, 2011), which needs only 32-bit arithmetic. */
-export function threefry(key: HistoryKey, first: number, second: number): HistoryKey {
-  const schedule = [key[0] | 0, key[1] | 0, key[0] ^ key[1] ^ 0x1bd11bda];
-  let left = (first + schedule[0]) | 0;
-  let right = (second + schedule[1]) | 0;
-  for (let round = 0; round < 20; round++) {
-    const rotation = ROTATIONS[round % 8];
-    left = (left + right) | 0;
-    right = ((right << rotation) | (right >>> (32 - rotation))) ^ left;
-    if (round % 4 === 3) {
-      const injection = (round + 1) / 4;
-      left = (left + schedule[injection % 3]) | 0;
-      right = (right + schedule[(injection + 1) % 3] + injection) | 0;
-    }
-  }
-  return [left >>> 0, right >>> 0];
+function headsOf(coins: number, key: HistoryKey): number {
+  return countHeads(coins, (counter) => threefry(key, USE.coins, counter));
 }

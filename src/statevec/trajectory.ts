@@ -92,11 +92,8 @@ export class Trajectory {
     }
     let outcome = 0;
     if (unusual > 0) {
-      const picked = new Map<number, number>();
-      for (let shot = 0; shot < unusual; shot++) {
-        outcome = channel.pick(draws.uniform());
-        picked.set(outcome, (picked.get(outcome) ?? 0) + 1);
-      }
+      const picked = draws.tally(unusual, channel.pick);
+      [outcome] = picked.keys();
       if (picked.get(outcome) !== this.shots)
         return { kind: 'noise', qubit: targets[0], noise, unusual, picked };
     }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { firstKey, keyAfter, splitShots, threefry } from '../../src/statevec/history.js';
+import { Draws, firstKey, keyAfter, splitShots } from '../../src/statevec/history.js';
+import { threefry } from '../../src/statevec/threefry.js';
 import { range } from '../support/random.js';
 import { shotsApart, sigmas, tally } from '../support/statistics.js';
 
@@ -12,7 +13,15 @@ it('has the published values of Threefry', () => {
 });
 
 describe('splitShots', () => {
-  const shots = fc.integer({ min: 1, max: 100_000 });
+  // Beyond 2^17, shots are counted in blocks of 2^12.
+  const endsOfBlocks = fc
+    .integer({ min: 2 ** 5, max: 2 ** 7 })
+    .map((blocks) => blocks * 2 ** 12 - 1);
+  const shots = fc.oneof(
+    { arbitrary: fc.integer({ min: 1, max: 100_000 }), weight: 6 },
+    endsOfBlocks,
+    fc.integer({ min: 100_000, max: 10_000_000 }),
+  );
   const key = fc.maxSafeNat().map(firstKey);
 
   it('gives every shot to a possible outcome, in proportion to its weight', () => {
@@ -54,5 +63,52 @@ describe('splitShots', () => {
       }),
       { seed: 1, numRuns: 100 },
     );
+  });
+});
+
+/** Counts must have the mean and the variance of the binomial distribution, within five sigma. */
+function expectBinomial(counts: number[], trials: number, chance: number): void {
+  const scores = counts.map(
+    (count) => (count - trials * chance) / Math.sqrt(trials * chance * (1 - chance)),
+  );
+  const meanOf = (values: number[]) => values.reduce((sum, value) => sum + value) / values.length;
+  expect(Math.abs(meanOf(scores))).toBeLessThan(5 / Math.sqrt(counts.length));
+  const variance = meanOf(scores.map((score) => score ** 2));
+  expect(Math.abs(variance - 1)).toBeLessThan(5 * Math.sqrt(2 / counts.length));
+}
+
+describe('very many trials', () => {
+  const keys = range(1000).map(firstKey);
+
+  it.each([
+    ['a whole block', 2 ** 17, 2 ** 12],
+    ['the start of a block', 2 ** 17 + 2 ** 12, 1000],
+    ['the end of a block', 2 ** 17 + 3000, 1096],
+    ['many blocks', 100, 2 ** 22],
+  ])('are fair and independent in %s', (_, before, added) => {
+    const heads = (shots: number, key: (typeof keys)[0]) => splitShots(shots, [1, 1], key)[0];
+    const counts = keys.map((key) => heads(before + added, key) - heads(before, key));
+    expectBinomial(counts, added, 0.5);
+  });
+
+  it('succeed as often as they should', () => {
+    const counts = keys.slice(0, 300).map((key) => new Draws(key, 0).successes(400_000, 0.3));
+    expectBinomial(counts, 400_000, 0.3);
+    const most = 2 ** 31 - 1;
+    expect(sigmas(new Draws(keys[0], 0).successes(most, 0.3), most, 0.3)).toBeLessThan(5);
+  });
+
+  it.each([200, 20_000])('pick each outcome as often as they should, of %i', (picks) => {
+    const pick = (uniform: number) => (uniform < 0.1 ? 1 : uniform < 0.5 ? 2 : uniform < 1 ? 4 : 5);
+    const tallies = keys.map((key) => new Draws(key, 0).tally(picks, pick));
+    for (const seen of tallies) expect(seen.get(1)! + seen.get(2)! + seen.get(4)!).toBe(picks);
+    for (const [outcome, chance] of [
+      [1, 0.1],
+      [2, 0.4],
+      [4, 0.5],
+    ]) {
+      const counts = tallies.map((seen) => seen.get(outcome)!);
+      expectBinomial(counts, picks, chance);
+    }
   });
 });

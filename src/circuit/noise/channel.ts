@@ -11,8 +11,8 @@ interface Outcomes {
 /** A random choice among unitary gates, which the state has no say in. */
 export interface Mixture extends Outcomes {
   readonly kind: 'mixture';
-  /** Turns a uniform number in [0, 1) into an outcome other than 0. */
-  pick(uniform: number): number;
+  /** Turns a uniform number in [0, 1) into an outcome other than 0, never a lower for a higher. */
+  readonly pick: (uniform: number) => number;
   gatesOf(outcome: number, targets: readonly number[]): readonly Gate[];
 }
 
