@@ -82,7 +82,7 @@ describe('qsim run', () => {
     const { status, stderr } = await qsim('run -', { env: { NODE_DEBUG: 'esm' } });
     expect(status).toBe(0);
     expect(stderr).toContain('dist/cli/bundled-');
-    expect(stderr).not.toMatch(/node_modules\/(mathjs|cmake-js)/);
+    expect(stderr).not.toContain('node_modules/');
   });
 
   it('takes a closed pipe for no error', async () => {

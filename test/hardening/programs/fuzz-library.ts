@@ -1,6 +1,7 @@
 // Calls all that the package exports with wrong arguments. Each function is first offered lists of
 // plausible ones, and those that it accepts are then changed, so a new export needs nothing here.
 
+import assert from 'node:assert';
 import * as qsim from 'qsim';
 import { Circuit, QsimError, StateVector } from 'qsim';
 import { callablesOf, fuzz, type Callable, type Example, type FuzzRequest } from './fuzz.js';
@@ -126,6 +127,10 @@ function isHuge(value: unknown): boolean {
 
 const examples: Example[] = [];
 for (const callable of callablesOf(qsim)) examples.push(...(await examplesOf(callable)));
+assert(
+  examples.some(({ callable }) => callable.name === 'Circuit#cx'),
+  'inherited methods count',
+);
 
 await fuzz(examples, { ...request, wrongValues, isFickle: false }, async (wrong) => {
   const { callable } = wrong.example;

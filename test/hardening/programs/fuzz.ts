@@ -35,9 +35,17 @@ export function callablesOf(exported: object, prefix = '', methodOf?: unknown): 
     return [
       { name: `new ${name}`, call: (_, values) => Reflect.construct(value, values) as unknown },
       ...callablesOf(value, `${name}.`),
-      ...callablesOf(value.prototype as object, `${name}#`, value),
+      ...prototypesOf(value.prototype as object).flatMap((each) =>
+        callablesOf(each, `${name}#`, value),
+      ),
     ];
   });
+}
+
+/** A class's prototype and those that it inherits from, but for the language's own. */
+function prototypesOf(prototype: object): object[] {
+  if (prototype === Object.prototype || prototype === Error.prototype) return [];
+  return [prototype, ...prototypesOf(Reflect.getPrototypeOf(prototype)!)];
 }
 
 export interface Example {
