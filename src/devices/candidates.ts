@@ -3,7 +3,7 @@ import { dealShards } from './deal-shards.js';
 import type { Host } from './host.js';
 import { MAX_SHARDS, gpusAskedFor, shardsToCover, type PlacementOptions } from './options.js';
 import type { Gpu, GpuSurvey, Placement } from './placement-types.js';
-import { AMPLITUDE_BYTES, DEFAULT_PRECISION, type Precision } from './precision.js';
+import { AMPLITUDE_BYTES, DEFAULT_PRECISION } from './precision.js';
 
 /** A shard with fewer amplitudes is padded to this many. */
 export const SMALLEST_SHARD = 2 ** MIN_LOCAL_BITS;

@@ -25,7 +25,7 @@ import { planExchange, planOperations, planRaise, planWake } from '../plan/plan.
 import type { Step } from '../plan/steps.js';
 import { execute } from './execute.js';
 import type { Report } from './progress.js';
-import type { Store, Stats } from './store.js';
+import type { Store } from './store.js';
 import { monotonicMs } from './timeline.js';
 
 /** A string on wires, and the sign that the layout's flips and its own Y factors give its sum. */

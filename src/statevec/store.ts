@@ -4,7 +4,7 @@ import { connectGpus } from '../devices/links.js';
 import { createNativeState, instructionSetOf } from '../devices/native-state.js';
 import type { Amplitudes, NativeState } from '../devices/native.js';
 import type { Placement, ShardInfo } from '../devices/placement-types.js';
-import { AMPLITUDE_BYTES, newAmplitudes, type Precision } from '../devices/precision.js';
+import { AMPLITUDE_BYTES, newAmplitudes } from '../devices/precision.js';
 import { Layout } from '../plan/layout.js';
 import { cpuTarget, gpuTarget, type Target } from '../plan/target.js';
 import { Brake } from './brake.js';
