@@ -7,7 +7,7 @@ import { DYNAMIC_BITS, buildDynamicCircuit, dynamicSteps } from '../support/dyna
 import { allBranches, distributionOf, keyOfBranch } from '../support/reference-dynamic.js';
 import { distance } from '../support/reference.js';
 import { shotsApart, sigmas } from '../support/statistics.js';
-import { describeTarget, select, type Target } from '../support/targets.js';
+import { describeTarget, select, takingTurn, type Target } from '../support/targets.js';
 import { withState } from '../support/with-state.js';
 import { scaled, seedFor } from './settings.js';
 
@@ -44,7 +44,7 @@ export function dynamicSuite(name: string, targets: readonly Target[], mostQubit
         }
 
         // The targets take turns, so that each gets several circuits.
-        for (const target of targets.filter((_, at) => at % 4 === seed % 4)) {
+        for (const target of takingTurn(targets, seed, 4)) {
           const label = `${describeTarget(target)} ${JSON.stringify(steps)}`;
           const isSingle = target.options.precision === 'f32';
           const copied = await countsOn(target, circuit, seed);
@@ -79,7 +79,8 @@ export function dynamicSuite(name: string, targets: readonly Target[], mostQubit
         .h(1, { openControls: [0] })
         .measure(1, 0);
     }
-    for (const target of targets.filter(({ options }) => options.shards === 2)) {
+    const fewest = Math.min(...targets.map(({ options }) => options.shards).filter((n) => n > 1));
+    for (const target of targets.filter(({ options }) => options.shards === fewest)) {
       await withState(StateVector.create({ qubits: 3, ...select(target, 3) }), async (state) => {
         const { bits } = await state.apply(circuit, { seed: 1 });
         const expected = new Float64Array(16);

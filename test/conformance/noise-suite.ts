@@ -6,7 +6,7 @@ import { CHANNEL_KINDS, noisyCase } from '../support/noisy-circuits.js';
 import { range } from '../support/random.js';
 import { DensityReference } from '../support/reference-noise.js';
 import { shotsApart, sigmas } from '../support/statistics.js';
-import { describeTarget, select, type Target } from '../support/targets.js';
+import { describeTarget, select, takingTurn, type Target } from '../support/targets.js';
 import { scaled, seedFor } from './settings.js';
 
 const SHOTS = 20_000;
@@ -61,7 +61,7 @@ export function noiseSuite(name: string, targets: readonly Target[], mostQubits:
           expectDistribution(plain, task.shots, distribution, `seed ${seed}`);
 
           // The targets take turns, so that each gets several channels.
-          for (const target of targets.filter((_, at) => at % 8 === (turn + 3 * run) % 8)) {
+          for (const target of takingTurn(targets, turn + 3 * run, 8)) {
             const label = `${describeTarget(target)} seed ${seed}`;
             const counts = await countsOn(target, task);
             expectDistribution(counts, task.shots, distribution, label);

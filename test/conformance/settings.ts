@@ -13,3 +13,6 @@ export function seedFor(name: string): number {
   const salt = process.env.QSIM_TEST_SEED ?? '';
   return createHash('sha256').update(`${salt} ${name}`).digest().readInt32LE();
 }
+
+/** Set by `npm run test:thorough`, which tries the layouts and MPI jobs that `npm test` leaves out. */
+export const IS_THOROUGH = Boolean(process.env.QSIM_TEST_THOROUGH);

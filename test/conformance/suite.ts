@@ -6,6 +6,7 @@ import { dynamicSuite } from './dynamic-suite.js';
 import { noiseSuite } from './noise-suite.js';
 import { observationSuite } from './observation-suite.js';
 import { samplingSuite } from './sampling-suite.js';
+import { IS_THOROUGH } from './settings.js';
 import { variationalSuite } from './variational-suite.js';
 
 /** Enough for several tiles on the CPU, and for a whole tile in each of eight shards. */
@@ -27,8 +28,33 @@ export function conformanceSuite(
   });
 }
 
+/** Every shard count, and each precision with each thread count. */
+const QUICK_LAYOUTS = [
+  { shards: 1, precision: 'f64', threads: 3 },
+  { shards: 2, precision: 'f32', threads: 1 },
+  { shards: 4, precision: 'f64', threads: 1 },
+  { shards: 8, precision: 'f32', threads: 3 },
+];
+
+/** Those of the targets that this run has time for. */
+export function affordable(targets: readonly Target[]): readonly Target[] {
+  if (IS_THOROUGH) return targets;
+  return QUICK_LAYOUTS.map(({ shards, precision, threads }) =>
+    targets.find(
+      ({ options }) =>
+        options.shards === shards &&
+        options.precision === precision &&
+        (options.threads ?? threads) === threads,
+    )!,
+  );
+}
+
 export function cpuConformanceSuite(instructionSet: string): void {
-  conformanceSuite(`the CPU with ${instructionSet} kernels`, cpuTargets(instructionSet), {
-    present: cpuInstructionSets().includes(instructionSet),
-  });
+  conformanceSuite(
+    `the CPU with ${instructionSet} kernels`,
+    affordable(cpuTargets(instructionSet)),
+    {
+      present: cpuInstructionSets().includes(instructionSet),
+    },
+  );
 }

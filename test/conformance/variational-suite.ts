@@ -22,7 +22,7 @@ import {
   type Term,
 } from '../support/reference-observables.js';
 import { distance, evolve, step, zeroState, type Step } from '../support/reference.js';
-import { describeTarget, select, type Target } from '../support/targets.js';
+import { describeTarget, select, takingTurn, type Target } from '../support/targets.js';
 import { withState } from '../support/with-state.js';
 import { scaled, seedFor } from './settings.js';
 
@@ -153,7 +153,7 @@ export function variationalSuite(
         })
         .map((test, turn) => ({
           test,
-          chosen: targets.filter((_, at) => runs === 1 || at % 4 === turn % 4),
+          chosen: takingTurn(targets, turn, runs === 1 ? 1 : 4),
         }));
 
     it('give the expectation values and probabilities of the reference at each point', async () => {
@@ -227,7 +227,7 @@ export function variationalSuite(
       const stored = StoredQubits.all(qubits);
       const sums = new PauliSums(readObservables(test.observables, qubits), stored);
       const expected = differencesOf(test, params);
-      for (const target of targets.filter((_, at) => at % 2 === turn % 2)) {
+      for (const target of takingTurn(targets, turn, 2)) {
         const { placement } = await place(qubits + 1, select(target, qubits));
         const engine = await Engine.create(qubits + 1, placement);
         const gradients = await engine

@@ -1,24 +1,30 @@
 import { describe, it } from 'vitest';
+import { IS_THOROUGH } from '../conformance/settings.js';
 import { TOPOLOGIES, environmentFor, pretendMachine } from '../support/checking-device.js';
-import { HAS_MPI } from '../support/launcher.js';
+import { HAS_MPI, type JobOptions } from '../support/launcher.js';
 import { CHECKING_ADDON } from '../support/targets.js';
 import { expectConformance } from './run-conformance.js';
 
+function expectOnCpu(ranks: number, transport: JobOptions['transport']) {
+  const routes = Array<'staged'>(ranks).fill('staged');
+  return expectConformance(
+    { name: `${ranks} ranks over ${transport}`, backend: 'cpu', routes },
+    { transport },
+  );
+}
+
 describe.skipIf(!HAS_MPI)('the conformance suite on MPI ranks (needs Open MPI)', () => {
-  it.each([
-    [2, 'shared memory'],
+  it('passes on 2 CPU ranks over shared memory', () => expectOnCpu(2, 'shared memory'));
+
+  const thorough = it.runIf(IS_THOROUGH);
+
+  thorough.each([
     [2, 'TCP'],
     [4, 'shared memory'],
     [4, 'TCP'],
-  ] as const)('passes on %i CPU ranks over %s', (ranks, transport) => {
-    const routes = Array<'staged'>(ranks).fill('staged');
-    return expectConformance(
-      { name: `${ranks} ranks over ${transport}`, backend: 'cpu', routes },
-      { transport },
-    );
-  });
+  ] as const)('passes on %i CPU ranks over %s', expectOnCpu);
 
-  it('passes on pretend GPUs, of which some pairs map each other and the rest stage', () =>
+  thorough('passes on pretend GPUs, of which some pairs map each other and the rest stage', () =>
     expectConformance(
       {
         name: 'ranks on pretend GPUs',
@@ -27,5 +33,6 @@ describe.skipIf(!HAS_MPI)('the conformance suite on MPI ranks (needs Open MPI)',
         routes: ['staged', 'ipc', 'staged', 'ipc'],
       },
       { env: environmentFor(pretendMachine(4, TOPOLOGIES['linked pairs'])) },
-    ));
+    ),
+  );
 });

@@ -45,6 +45,12 @@ export function cudaTargets(gpus: number, addon?: string): Target[] {
   }));
 }
 
+/** One of so many groups of the targets, which take turns. No turn is left without a target. */
+export function takingTurn(targets: readonly Target[], turn: number, groups: number): Target[] {
+  const count = Math.min(groups, targets.length);
+  return targets.filter((_, at) => at % count === turn % count);
+}
+
 /** Makes the target's kernels the ones that new states use, and gives its options for `qubits`. */
 export function select({ options, instructionSet, addon }: Target, qubits: number) {
   vi.stubEnv('QSIM_CPU_ISA', instructionSet);
