@@ -18,7 +18,7 @@ export function leakSuite(setting: Setting, seenInALeak: readonly string[]): voi
 
   it('states that are kept alive show as a leak', async () => {
     const { stderr } = await repeat('kept alive', 200);
-    const leaked = /leaked: (\w+,.*)/.exec(stderr)?.[1] ?? stderr;
+    const leaked = /leaked: (\w.*)/.exec(stderr)?.[1] ?? stderr;
     for (const measure of ['threads', 'mappings', ...seenInALeak])
       expect(leaked).toContain(measure);
   });

@@ -18,6 +18,7 @@ const checking = createRequire(import.meta.url)(checkingAddon) as { mallocBytes(
 
 const QUBITS = 14;
 const AT_ONCE = 4;
+const MOST_ROUNDS = 4;
 const MIB = 2 ** 20;
 /** The growth that the JavaScript engine's own compiling and caching may account for. */
 const ALLOWANCES = {
@@ -105,19 +106,28 @@ async function measureAtRest(): Promise<typeof ALLOWANCES> {
   return measure();
 }
 
+/**
+ * The measures that grow too much in every round. A leak does; the pools of malloc and of the GPU's
+ * driver grow only when more states than ever happen to be alive at once.
+ */
+async function findLeaks(): Promise<string[]> {
+  let suspects = Object.keys(ALLOWANCES) as (keyof typeof ALLOWANCES)[];
+  let before = await measureAtRest();
+  for (let round = 0; round < MOST_ROUNDS && suspects.length > 0; round++) {
+    await repeat(cycles);
+    const after = await measureAtRest();
+    const growth = Object.fromEntries(suspects.map((name) => [name, after[name] - before[name]]));
+    say(JSON.stringify(growth));
+    suspects = suspects.filter((name) => growth[name] > ALLOWANCES[name]);
+    before = after;
+  }
+  return suspects;
+}
+
 // While one state lives, CUDA keeps the block that small allocations come from, which is faster.
 const resident = await newState();
 await repeat(Math.ceil(cycles / 5));
-const before = await measureAtRest();
-await repeat(cycles);
-const compare = async () => {
-  const after = await measureAtRest();
-  const names = Object.keys(ALLOWANCES) as (keyof typeof ALLOWANCES)[];
-  const growth = names.map((name) => [name, after[name] - before[name]] as const);
-  say(JSON.stringify(Object.fromEntries(growth)));
-  const leaks = growth.filter(([name, amount]) => amount > ALLOWANCES[name]);
-  assert(leaks.length === 0, `leaked: ${leaks.join(' ')}`);
-};
-await (kept.length > 0 ? compare() : eventually(compare));
+const leaks = await findLeaks();
+assert(leaks.length === 0, `leaked: ${leaks.join(' ')}`);
 await resident.dispose();
 say('done');
