@@ -178,7 +178,7 @@ async function simulatePoints(
   const size = stored.count + readings.spareQubits;
   const { placement, notices } = await place(size, placementOptions);
   notify([...(noisy?.notices ?? []), ...notices]);
-  const engine = await Engine.create(size, placement, timeline);
+  const engine = await Engine.create(size, placement, { timeline, watch });
   const results: RunResult[] = [];
   const runAll = async (report?: Report) => {
     notify(engine.notices);

@@ -38,8 +38,12 @@ export class Engine {
   private constructor(private readonly store: Store) {}
 
   /** The state |0...0>. */
-  static async create(qubits: number, placement: Placement, timeline?: Timeline): Promise<Engine> {
-    const store = await Store.allocate(qubits, placement);
+  static async create(
+    qubits: number,
+    placement: Placement,
+    { timeline, watch }: { timeline?: Timeline; watch?: Watch } = {},
+  ): Promise<Engine> {
+    const store = await Store.allocate(qubits, placement, watch);
     store.timeline = timeline;
     return new Engine(store);
   }

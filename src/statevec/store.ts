@@ -9,6 +9,7 @@ import { Layout } from '../plan/layout.js';
 import { cpuTarget, gpuTarget, type Target } from '../plan/target.js';
 import { Brake } from './brake.js';
 import type { Timeline } from './timeline.js';
+import type { Watch } from './watch.js';
 
 /** What a state has cost so far. */
 export interface Stats {
@@ -44,15 +45,17 @@ export class Store {
   }
 
   /** The state |0...0>. If any shard cannot be allocated, none is kept. */
-  static async allocate(qubits: number, placement: Placement): Promise<Store> {
+  static async allocate(qubits: number, placement: Placement, watch?: Watch): Promise<Store> {
     const { shardDevices, ranks } = placement;
     const notices = ranks ? [] : await connectGpus(shardDevices);
     const layout = new Layout(qubits, Math.log2(shardDevices.length));
     const native = await createNativeState(placement, layout.localBits);
-    const devices = await native.locateShards().catch(async (error: unknown) => {
-      await native.dispose();
-      return rethrowNative(error);
-    });
+    const devices = await allocation(native, ranks ? undefined : watch).catch(
+      async (error: unknown) => {
+        await native.dispose();
+        throw error;
+      },
+    );
     const shards = describeShards([...devices], qubits, placement);
     const target = targetFor(qubits, placement);
     const store = new Store(native, placement, target, shards, notices, layout);
@@ -113,6 +116,17 @@ export class Store {
   async synchronize(): Promise<void> {
     await Promise.all([this.native.synchronize().catch(rethrowNative), this.brake.meet()]);
   }
+}
+
+/**
+ * Where the shards are, once they have their memory. The host's takes seconds to touch, so `watch`
+ * may stop that. Ranks cannot, since they stop only where they meet.
+ */
+function allocation(native: NativeState, watch?: Watch): Promise<Int32Array> {
+  const locate = () => native.locateShards().catch(rethrowNative);
+  if (!watch) return locate();
+  const brake = new Brake(native);
+  return brake.over(() => watch.over(locate, brake.pull));
 }
 
 /** What the planner must know of the kernels that will run. It needs no device. */

@@ -162,9 +162,8 @@ describe('run frees its state', () => {
   it('when it is aborted on the way', async () => {
     const dispose = vi.spyOn(Engine.prototype, 'dispose');
     const controller = new AbortController();
-    const result = run(bell(), { signal: controller.signal });
-    controller.abort('enough');
-    await expect(result).rejects.toBe('enough');
+    const onProgress = () => controller.abort('enough');
+    await expect(run(bell(), { signal: controller.signal, onProgress })).rejects.toBe('enough');
     expect(dispose).toHaveBeenCalledOnce();
   });
 });

@@ -3,6 +3,7 @@ import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import * as nativeStates from '../../src/devices/native-state.js';
 import { ArgumentError, Circuit, DisposedError, StateVector, run, sweep } from '../../src/index.js';
 import type { NoiseModel, Progress, RunOptions } from '../../src/index.js';
 import { Pace } from '../../src/statevec/watch.js';
@@ -87,6 +88,27 @@ describe.each(Object.entries(WORK))('with %s', (_, work) => {
     expect(getEventListeners(controller.signal, 'abort')).toEqual([]);
     expectNoViolationOrLeak();
   });
+});
+
+it.each(['cpu', 'cuda'] as const)('stops while the state is allocated on %s', async (backend) => {
+  useMachine(pretendMachine(2, TOPOLOGIES['all linked']));
+  const controller = new AbortController();
+  const create = nativeStates.createNativeState;
+  let located: Promise<unknown> | undefined;
+  vi.spyOn(nativeStates, 'createNativeState').mockImplementation(async (...values) => {
+    const native = await create(...values);
+    const locate = native.locateShards.bind(native);
+    const value = () => {
+      controller.abort(reason);
+      return (located = locate());
+    };
+    return Object.defineProperty(native, 'locateShards', { value });
+  });
+  // It looks like an error of the addon, and must still come back as it is.
+  const reason = Object.assign(new Error('enough'), { code: 'out-of-memory' });
+  await expect(run(layers(20, 1), { backend, signal: controller.signal })).rejects.toBe(reason);
+  await expect(located).rejects.toThrow(/abandoned/);
+  expectNoViolationOrLeak();
 });
 
 it('leaves no file of a save that was stopped', async () => {
