@@ -201,6 +201,8 @@ endif()
 if(QSIM_CHECKING)
   add_addon(qsim_checking test/native/checking_addon.cpp test/native/checking_memory.cpp
             test/native/checking_runtime.cpp $<TARGET_OBJECTS:qsim_host_kernels>)
+  add_library(pretend_cuda_aware_mpi MODULE test/native/pretend_cuda_aware_mpi.cpp)
+  set_target_properties(pretend_cuda_aware_mpi PROPERTIES CXX_VISIBILITY_PRESET default)
   add_library(pretend_nvml MODULE test/native/pretend_nvml.cpp)
   set_target_properties(
     pretend_nvml

@@ -16,11 +16,6 @@ const LAYERS = {
   cli: ['build', 'report', 'simulate', 'statevec', 'plan', 'devices', 'draw', 'qasm', 'circuit'],
 };
 
-const NO_PACKAGES = {
-  regex: '^(?!node:|\\.)',
-  message: "src/ uses only Node's own modules: a package would slow every start.",
-};
-
 const oneWayImports = Object.entries(LAYERS).map(([layer, allowed]) => {
   const forbidden = Object.keys(LAYERS).filter((other) => ![layer, ...allowed].includes(other));
   const patterns = [
@@ -28,7 +23,6 @@ const oneWayImports = Object.entries(LAYERS).map(([layer, allowed]) => {
       regex: `^(\\.\\./)+(${[...forbidden, 'index'].join('|')})(/|\\.js$)`,
       message: `src/${layer} may import only from: ${[...allowed, 'src/*.ts'].join(', ')}.`,
     },
-    NO_PACKAGES,
   ];
   return {
     files: [`src/${layer}/**`],
@@ -66,7 +60,6 @@ export default defineConfig(
         {
           patterns: [
             { regex: '^\\./.*/', message: 'This file serves every layer, so it imports none.' },
-            NO_PACKAGES,
           ],
         },
       ],

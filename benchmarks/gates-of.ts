@@ -1,11 +1,11 @@
-import type { Circuit } from '#internal/circuit/circuit.js';
+import { dataOf, type Circuit } from '#internal/circuit/circuit.js';
 import { Execution } from '#internal/circuit/execution.js';
 import type { Gate } from '#internal/circuit/gate.js';
 import { ArgumentError } from '#internal/errors.js';
 
 /** The gates before a circuit's final measurements. One whose shots may branch is refused. */
 export function gatesOf(circuit: Circuit): Gate[] {
-  const { gates, stop } = new Execution(circuit).advance();
-  if (stop.kind === 'end') return gates;
+  const { gates, stop } = new Execution(dataOf(circuit)).advance();
+  if (stop.kind === 'end' && gates.every((action) => action.kind === 'gate')) return gates;
   throw new ArgumentError('only gates and final measurements can be timed beside the peers.');
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Gate } from '#internal/circuit/gate.js';
+import { dataOf } from '#internal/circuit/circuit.js';
 import { readProgram } from '#internal/cli/read-program.js';
 import { ArgumentError } from '#internal/errors.js';
 import { parseQasm } from '#internal/qasm/parse.js';
@@ -33,7 +34,7 @@ export function familyWorkload(family: FamilyName, qubits: number, seed: number)
 export async function fileWorkload(path: string): Promise<Workload> {
   const { file, text } = await readProgram(path, new AbortController().signal);
   const circuit = parseQasm(text, { file });
-  const stored = qubitsToStore(circuit, {});
+  const stored = qubitsToStore(dataOf(circuit), {});
   const gates = stored.renumber(gatesOf(circuit));
   if (gates.length === 0) throw new ArgumentError(`${file} has no gates to time.`);
   return { name: basename(file, '.qasm'), basis: 'original', qubits: stored.count, gates };

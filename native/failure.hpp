@@ -8,7 +8,15 @@ namespace qsim {
 /// The one exception that native code throws. The addon turns it into a JavaScript error.
 class Failure : public std::runtime_error {
  public:
-  enum class Kind { kBadCommand, kOutOfMemory, kDevice, kOtherRank, kDisagreement, kAbandoned };
+  enum class Kind {
+    kBadCommand,
+    kOutOfMemory,
+    kDevice,
+    kOtherRank,
+    kDisagreement,
+    kAbandoned,
+    kAbsent
+  };
 
   Failure(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
 

@@ -1,7 +1,8 @@
 // What goes wrong with the files that users name, in their words.
 
-import { constants } from 'node:fs';
-import { access, realpath, stat } from 'node:fs/promises';
+import type { EventEmitter } from 'node:events';
+import { constants, unlinkSync } from 'node:fs';
+import { access, realpath, rm, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { ArgumentError, DeviceError } from './errors.js';
 
@@ -55,4 +56,49 @@ export async function inspectPath(path: string): Promise<Destination> {
   if (!status) return { target };
   if (status.isFile()) return { target, mode: status.mode };
   throw new ArgumentError(`cannot save ${path}: it is not a plain file. Name a file to write.`);
+}
+
+/** The signals that end a process unless it listens for them. */
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/**
+ * Runs `work`, which writes a file at `path` and then renames it. Whatever is still there is removed
+ * when the work ends, and also if the process exits or a signal ends it meanwhile.
+ */
+export async function withPartialFile(path: string, work: () => Promise<void>): Promise<void> {
+  if (partialFiles.size === 0) listen('prependListener');
+  partialFiles.add(path);
+  try {
+    await work();
+  } finally {
+    await rm(path, { force: true }).catch(() => undefined);
+    partialFiles.delete(path);
+    if (partialFiles.size === 0) listen('off');
+  }
+}
+
+const partialFiles = new Set<string>();
+
+function listen(change: 'prependListener' | 'off'): void {
+  const events: EventEmitter = process;
+  events[change]('exit', removePartialFiles);
+  for (const signal of ENDING_SIGNALS) events[change](signal, onEndingSignal);
+}
+
+function removePartialFiles(): void {
+  for (const path of partialFiles) {
+    try {
+      unlinkSync(path);
+    } catch {
+      // Another rank has removed it, or it has not been made yet.
+    }
+  }
+}
+
+/** A program with a listener of its own decides for itself whether to go on. */
+function onEndingSignal(signal: NodeJS.Signals): void {
+  if (process.listenerCount(signal) > 1) return;
+  removePartialFiles();
+  listen('off');
+  process.kill(process.pid, signal);
 }

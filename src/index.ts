@@ -5,7 +5,7 @@ export type { GateOptions } from './circuit/arguments.js';
 export { Circuit } from './circuit/circuit.js';
 export type { Control, Gate } from './circuit/gate.js';
 export type { Instruction, Measurement, Register } from './circuit/instruction.js';
-export type { NoiseModel } from './circuit/noise/model.js';
+export type { NoiseChannel, NoiseModel } from './circuit/noise/model.js';
 export type { ObservableLike } from './circuit/observable.js';
 export type { ParameterValues } from './circuit/parameters.js';
 export { ProgramError } from './circuit/site.js';
@@ -36,6 +36,7 @@ export {
   StateVector,
   type ApplyOptions,
   type SeedOptions,
+  type Shot,
   type StateOptions,
 } from './statevec/state-vector.js';
 export type { Progress } from './statevec/watch.js';

@@ -27,3 +27,31 @@ export function describeValue(value: unknown): string {
   if (typeof value === 'object' && value !== null) return 'an object';
   return String(value);
 }
+
+/** The first of the `words` that the fewest edits turn `text` into, whatever the letter case. */
+export function nearestWord(text: string, words: readonly string[]): string {
+  const given = [...text.slice(0, 40).toLowerCase()];
+  const distances = words.map((word) => {
+    let row = [0, ...given.map((_, at) => at + 1)];
+    for (const letter of word.slice(0, 40).toLowerCase()) {
+      const above = row;
+      row = [above[0] + 1];
+      given.forEach((own, at) =>
+        row.push(Math.min(above[at] + (own === letter ? 0 : 1), above[at + 1] + 1, row[at] + 1)),
+      );
+    }
+    return row[given.length];
+  });
+  return words[distances.indexOf(distances.reduce((a, b) => Math.min(a, b)))];
+}
+
+/** The positions of the `count` largest values, the largest first, found in one sweep. */
+export function largest(values: ArrayLike<number>, count: number): number[] {
+  const best: number[] = [];
+  for (let at = 0; at < values.length; at++) {
+    if (best.length === count && values[at] <= values[best[count - 1]]) continue;
+    best.splice(best.findLastIndex((other) => values[other] >= values[at]) + 1, 0, at);
+    best.length = Math.min(best.length, count);
+  }
+  return best;
+}

@@ -45,7 +45,7 @@ export const observable: Section<ObservableRow> = {
   async *measure(settings) {
     const { qubits, placement, seed } = settings;
     const { gates } = familyWorkload('hea', qubits, seed);
-    const terms = readObservable(heisenbergChain(qubits), qubits);
+    const terms = readObservable(heisenbergChain(qubits), { qubits });
     const sums = new PauliSums([terms], StoredQubits.all(qubits));
     const runs = await withEngine(qubits, placement, async (engine) => {
       await engine.apply(gates);

@@ -63,6 +63,12 @@ Napi::Value survey(Arguments info) {
   });
 }
 
+Napi::Value open(Arguments info) {
+  return inBackground(info.Env(), [id = readInteger(info[0], kMaxDevices)]() -> Result {
+    return [id, found = openGpu(id)](Napi::Env env) { return toObject(env, id, found); };
+  });
+}
+
 Napi::Value connectGpus(Arguments info) {
   return inBackground(info.Env(), [devices = readDevices(info[0])]() -> Result {
     return [links = linkTable().connect(devices)](Napi::Env env) {
@@ -123,6 +129,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   defineFunction(exports, "cpuInstructionSets", cpuInstructionSets);
   defineFunction(exports, "tileShape", tileShape);
   defineFunction(exports, "surveyGpus", survey);
+  defineFunction(exports, "openGpu", open);
   defineFunction(exports, "connectGpus", connectGpus);
   defineFunction(exports, "measureCopy", timeCopy);
   exports["ranks"] = defineRanks(env);

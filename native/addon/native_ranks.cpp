@@ -12,10 +12,13 @@ namespace {
 
 constexpr const char* kRouteNames[] = {"ipc", "device", "staged"};
 
-/// MPI is started and finished on one thread.
-WorkQueue& mpiThread() {
+/// MPI is started and finished on one thread. The caller waits for it.
+void onMpiThread(std::function<void()> work) {
   static WorkQueue* queue = new WorkQueue({}, WorkQueue::Owner::kProcess);
-  return *queue;
+  const auto task = std::make_shared<std::packaged_task<void()>>(std::move(work));
+  std::future<void> finished = task->get_future();
+  queue->push([task] { (*task)(); });
+  finished.get();
 }
 
 Result strings(std::vector<std::string> values) {
@@ -29,15 +32,9 @@ SharedBackend& shared(Backend& backend) {
 }
 
 Napi::Value join(Arguments info) {
-  const std::string path = readString(info[0]);
-  const Reply reply(info.Env());
-  mpiThread().push([reply, path] {
-    reply.settle([&] {
-      const World& world = Job::join(path).world();
-      return typedArray<int32_t>(std::vector<int32_t>{world.rank, world.size});
-    });
-  });
-  return reply.promise();
+  onMpiThread([path = readString(info[0])] { Job::join(path); });
+  const World& world = Job::current().world();
+  return typedArray<int32_t>(std::vector<int32_t>{world.rank, world.size})(info.Env());
 }
 
 Napi::Value gather(Arguments info) {
@@ -68,10 +65,7 @@ Napi::Value farewells(Arguments info) {
 }
 
 Napi::Value finish(Arguments info) {
-  const auto task = std::make_shared<std::packaged_task<void()>>([] { Job::current().finish(); });
-  std::future<void> finished = task->get_future();
-  mpiThread().push([task] { (*task)(); });
-  finished.get();
+  onMpiThread([] { Job::current().finish(); });
   return info.Env().Undefined();
 }
 
@@ -79,15 +73,6 @@ Napi::Value countGpus(Arguments info) {
   return inBackground(info.Env(), []() -> Result {
     return [count = gpuRuntime().deviceCount()](Napi::Env env) {
       return Napi::Number::New(env, count);
-    };
-  });
-}
-
-Napi::Value describeGpu(Arguments info) {
-  return inBackground(info.Env(), [id = readInteger(info[0], kMaxDevices)]() -> Result {
-    gpuRuntime().setDevice(id);
-    return [id, found = gpuRuntime().describeDevice()](Napi::Env env) {
-      return toObject(env, id, found);
     };
   });
 }
@@ -102,7 +87,6 @@ Napi::Object defineRanks(Napi::Env env) {
   defineFunction(ranks, "farewells", farewells);
   defineFunction(ranks, "finish", finish);
   defineFunction(ranks, "countGpus", countGpus);
-  defineFunction(ranks, "describeGpu", describeGpu);
   return ranks;
 }
 
@@ -153,6 +137,14 @@ Napi::Value NativeState::readOwn(Arguments info) {
 
 Napi::Value NativeState::drain(Arguments) {
   return request([](Backend&) { return nothing; });
+}
+
+Napi::Value NativeState::whyStaged(Arguments) {
+  return request([](Backend& backend) -> Result {
+    return [text = shared(backend).whyStaged()](Napi::Env env) {
+      return Napi::String::New(env, text);
+    };
+  });
 }
 
 Napi::Value NativeState::routes(Arguments) {

@@ -75,6 +75,7 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   Napi::Value readOwn(Arguments info);
   Napi::Value drain(Arguments info);
   Napi::Value routes(Arguments info);
+  Napi::Value whyStaged(Arguments info);
   Napi::Value synchronize(Arguments info);
   Napi::Value abandon(Arguments info);
   Napi::Value dispose(Arguments info);

@@ -16,8 +16,8 @@ Napi::Error toError(Napi::Env env, std::exception_ptr failure) {
   try {
     std::rethrow_exception(failure);
   } catch (const Failure& error) {
-    constexpr const char* kCodes[] = {"bad-command", "out-of-memory", "device",
-                                      "other-rank",  "disagreement",  "abandoned"};
+    constexpr const char* kCodes[] = {"bad-command",  "out-of-memory", "device", "other-rank",
+                                      "disagreement", "abandoned",     "absent"};
     return make(kCodes[static_cast<int>(error.kind())], error.what());
   } catch (const std::bad_alloc&) {
     return make("out-of-memory", "the host ran out of memory");

@@ -31,6 +31,15 @@ bool takesDevicePointers() {
   return query != nullptr && query() == 1;
 }
 
+/// Before 5.0, Open MPI's answer tells how it was built, and not whether its CUDA support is on.
+bool answersForThisRun() {
+#ifdef OMPI_MAJOR_VERSION
+  return OMPI_MAJOR_VERSION >= 5;
+#else
+  return true;
+#endif
+}
+
 class Library final : public MpiLibrary {
  public:
   World start() override {
@@ -38,7 +47,7 @@ class Library final : public MpiLibrary {
     check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level), "start");
     if (level < MPI_THREAD_SERIALIZED) throw std::runtime_error("this MPI does not allow threads");
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    World world{0, 0, 0, takesDevicePointers()};
+    World world{0, 0, 0, takesDevicePointers(), answersForThisRun()};
     int* largestTag = nullptr;
     int isKnown = 0;
     check(MPI_Comm_rank(MPI_COMM_WORLD, &world.rank), "number this rank");

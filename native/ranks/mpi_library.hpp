@@ -13,8 +13,9 @@ struct World {
   int rank;
   int size;
   int largestTag;
-  /// Whether messages may be in a GPU's memory.
+  /// Whether MPI says that messages may be in a GPU's memory, and whether that can be relied on.
   bool takesDevicePointers;
+  bool isSureOfThat;
 };
 
 /// Calls throw a std::runtime_error where MPI fails.

@@ -121,6 +121,7 @@ class RankBackend final : public SharedBackend, public Observer {
   }
 
   RankRoute routeTo(int rank) const override { return exchange_->routeTo(rank); }
+  std::string whyStaged() const override { return exchange_->whyStaged(); }
 
  private:
   std::vector<double> weigh(const Region& region, Address chosen, const Shards& shards) override {

@@ -39,6 +39,8 @@ class SharedBackend : public Backend {
   /// Reads from shards of this rank's, without the others. A failure shows at the next meeting.
   virtual void readOwn(const std::vector<Range>& ranges, char* to) = 0;
   virtual RankRoute routeTo(int rank) const = 0;
+  /// Why GPUs exchange through the host, if a faster route was turned down.
+  virtual std::string whyStaged() const = 0;
 };
 
 /// A back end for the whole state, of which `createOwn` makes this rank's part. Each result is

@@ -19,6 +19,10 @@ void RankExchange::connect() {
   chunkBits_ =
       std::min(std::countr_zero(chunkBytes / amplitudeBytes(shape_.precision)), shape_.localBits);
   if (own_) team_.attempt([&] { port_ = own_->openPort(); });
+  if (sharing_.isOnGpus && sharing_.bestRoute == RankRoute::kDevice &&
+      Job::current().world().takesDevicePointers) {
+    messageRoute_ = RankRoute::kDevice;
+  }
   if (!sharing_.isOnGpus || sharing_.bestRoute != RankRoute::kMapped) return team_.meet();
 
   // Memory that an earlier state left behind must not pass for this one's.
@@ -36,13 +40,36 @@ void RankExchange::connect() {
     isMapped_[rank] = mapped[rank] && table[rank][team_.rank()];
     someAreMapped_ |= table[rank].find(true) != std::string::npos;
   }
+  chooseMessageRoute(table);
+}
+
+/// `mapped[a][b]` says whether rank a has mapped the shards of rank b.
+void RankExchange::chooseMessageRoute(const std::vector<std::string>& mapped) {
+  bool needsMessages = false;
+  for (int a = 0; a <= sharing_.owners.back(); a++) {
+    for (int b = a + 1; b <= sharing_.owners.back(); b++) {
+      if (mapped[a][b] && mapped[b][a]) continue;
+      needsMessages = true;
+      if (sharing_.hosts[a] != sharing_.hosts[b]) continue;
+      // Within a host, an MPI that takes device pointers uses CUDA IPC too, and would crash in it.
+      whyStaged_ =
+          "CUDA IPC does not work between ranks " + std::to_string(a) + " and " + std::to_string(b);
+      return;
+    }
+  }
+  const World& world = Job::current().world();
+  if (!needsMessages || !world.takesDevicePointers) return;
+  if (world.isSureOfThat) {
+    messageRoute_ = RankRoute::kDevice;
+  } else {
+    whyStaged_ =
+        "Open MPI before 5.0 cannot say whether its CUDA support is on (if it is, set "
+        "QSIM_MPI_ROUTE=device)";
+  }
 }
 
 RankRoute RankExchange::routeTo(int rank) const {
-  if (isMapped_[rank]) return RankRoute::kMapped;
-  const bool staysOnDevice = sharing_.isOnGpus && sharing_.bestRoute != RankRoute::kHost &&
-                             Job::current().world().takesDevicePointers;
-  return staysOnDevice ? RankRoute::kDevice : RankRoute::kHost;
+  return isMapped_[rank] ? RankRoute::kMapped : messageRoute_;
 }
 
 void RankExchange::run(const std::vector<Transfer>& step) {
@@ -70,7 +97,7 @@ void RankExchange::run(const std::vector<Transfer>& step) {
   if (!within.empty()) team_.attempt([&] { own_->transfer(within); });
   if (!crosses) return;
   if (!parts.empty() && !isReserved_) {
-    team_.attempt([&] { port_->reserve(chunkBits_, routeTo(team_.rank()) == RankRoute::kDevice); });
+    team_.attempt([&] { port_->reserve(chunkBits_, messageRoute_ == RankRoute::kDevice); });
     isReserved_ = true;
   }
   settle();

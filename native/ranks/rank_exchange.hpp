@@ -16,6 +16,7 @@ class RankExchange {
   void connect();
   void run(const std::vector<Transfer>& step);
   RankRoute routeTo(int rank) const;
+  const std::string& whyStaged() const { return whyStaged_; }
 
  private:
   /// A region of a shard of this rank's, and the rank that it is traded with.
@@ -25,6 +26,7 @@ class RankExchange {
     int rank;
   };
 
+  void chooseMessageRoute(const std::vector<std::string>& mapped);
   void settle();
   void trade(std::vector<Chunk> parts);
 
@@ -39,6 +41,9 @@ class RankExchange {
   std::vector<bool> isMapped_ = std::vector<bool>(team_.size());
   /// Whether any two ranks have.
   bool someAreMapped_ = false;
+  /// The route between ranks that have not. It is the same on all.
+  RankRoute messageRoute_ = RankRoute::kHost;
+  std::string whyStaged_;
 };
 
 }  // namespace qsim

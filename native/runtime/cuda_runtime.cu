@@ -5,6 +5,8 @@
 #include "failure.hpp"
 #include "kernels/cuda/launch.cuh"
 #include "runtime/gpu_runtime.hpp"
+#include "runtime/gpu_survey.hpp"
+#include "runtime/nvml.hpp"
 
 namespace qsim {
 namespace {
@@ -36,15 +38,28 @@ std::string formatUuid(const cudaUUID_t& uuid) {
   return text;
 }
 
+/// 0 if there is no driver.
+int driverVersion() {
+  int version = 0;
+  return cudaDriverGetVersion(&version) == cudaSuccess ? version : 0;
+}
+
+cudaDeviceProp propertiesOf(int device) {
+  cudaDeviceProp properties;
+  check(cudaGetDeviceProperties(&properties, device), "describe a GPU");
+  return properties;
+}
+
 class CudaRuntime final : public GpuRuntime {
  public:
   int deviceCount() override {
-    int driver = 0;
-    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
-      throw Failure(Failure::Kind::kDevice, "no NVIDIA driver is installed");
-    }
+    if (driverVersion() == 0)
+      throw Failure(Failure::Kind::kAbsent, "no NVIDIA driver is installed");
     int count = 0;
-    check(cudaGetDeviceCount(&count), "start");
+    const cudaError_t error = cudaGetDeviceCount(&count);
+    if (error == cudaErrorNoDevice) throw Failure(Failure::Kind::kAbsent, "CUDA found no GPU");
+    if (error == cudaErrorInsufficientDriver) throw driverTooOld(driverVersion(), CUDART_VERSION);
+    check(error, "start");
     return count;
   }
 
@@ -69,14 +84,32 @@ class CudaRuntime final : public GpuRuntime {
 
   void setDevice(int device) override { check(cudaSetDevice(device), "select a GPU"); }
 
-  GpuDescription describeDevice() override {
-    int device = 0;
-    cudaDeviceProp properties;
-    check(cudaGetDevice(&device), "name the current GPU");
-    check(cudaGetDeviceProperties(&properties, device), "describe a GPU");
-    GpuDescription description{properties.name, formatUuid(properties.uuid), 0, 0};
-    check(cudaMemGetInfo(&description.freeBytes, &description.totalBytes), "query free memory");
-    return description;
+  GpuDescription describeDevice(int device) override {
+    const cudaDeviceProp properties = propertiesOf(device);
+    const std::string uuid = formatUuid(properties.uuid);
+    const size_t total = properties.totalGlobalMem;
+    return {properties.name, uuid, std::min(total, findFreeBytes(uuid).value_or(total)), total};
+  }
+
+  void loadKernels() override {
+    const cudaError_t error = cuda::loadKernel();
+    cudaGetLastError();
+    if (error == cudaErrorUnsupportedPtxVersion)
+      throw driverTooOld(driverVersion(), CUDART_VERSION);
+    if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction) {
+      int device = 0;
+      check(cudaGetDevice(&device), "name the current GPU");
+      const cudaDeviceProp properties = propertiesOf(device);
+      throw noKernelsFor(properties.major, properties.minor);
+    }
+    check(error, "load qsim's kernels");
+  }
+
+  size_t freeBytes() override {
+    size_t free = 0;
+    size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "query free memory");
+    return free;
   }
 
   bool enablePeerAccess(int peer) override {

@@ -83,7 +83,7 @@ class GpuBackend final : public Backend {
   }
 
   void write(const Range& range, const char* from) override {
-    runtime_.upload(memoryOf(range), from, bytesOf(range), shards_[range.shard].select());
+    shards_[range.shard].upload(memoryOf(range), from, bytesOf(range));
   }
 
   void read(const std::vector<Range>& ranges, char* to) override {

@@ -64,6 +64,7 @@ struct Buffers {
     for (int i : {0, 1}) {
       gpuRuntime().upload(memory[i] + bytes, &host[(1 - i) * bytes], bytes, sides[i]->select());
     }
+    for (int i : {0, 1}) sides[i]->synchronize();
   }
 };
 
@@ -75,6 +76,11 @@ GpuExchange::GpuExchange(GpuShards& shards, Precision precision, Links links)
   size_t most = 0;
   for (const GpuShard& shard : shards) most = std::max(most, ++shardsOn[shard.device()]);
   chunkBits_ = std::bit_width(kBufferBytes / most / 2 / amplitudeBytes(precision)) - 1;
+}
+
+GpuExchange::~GpuExchange() {
+  if (hostBuffer_.empty()) return;
+  for (const GpuShard& shard : shards_) ignoreFailure([&] { shard.synchronize(); });
 }
 
 void GpuExchange::run(const std::vector<Transfer>& step) {

@@ -14,6 +14,8 @@ class GpuExchange {
  public:
   /// `links` has every pair of the shards' devices.
   GpuExchange(GpuShards& shards, Precision precision, Links links);
+  /// After a failure, a copy to or from the host may still be under way.
+  ~GpuExchange();
 
   /// Events order the work, so this returns before it is done unless it goes through the host.
   void run(const std::vector<Transfer>& step);

@@ -27,7 +27,7 @@ bool carriesPattern(int a, int b, Link link) {
                                              testPattern(kBytes, seed++)};
   GpuShards shards({a, b}, kBytes);
   for (int i : {0, 1}) {
-    gpuRuntime().upload(shards[i].memory(), patterns[i].data(), kBytes, shards[i].select());
+    shards[i].upload(shards[i].memory(), patterns[i].data(), kBytes);
   }
   GpuExchange(shards, Precision::kDouble, {{{a, b}, link}})
       .run({{0, 1, kHalf - 1, 0, 0}, {1, 0, kHalf - 1, kHalf, kHalf}});

@@ -61,7 +61,7 @@ std::vector<double> GpuObserver::runPaulis(const PauliPass& pass,
       [&](uint32_t index, double* parts) {
         const Stream stream = shards_[index].select();
         PauliTerm* staged = reinterpret_cast<PauliTerm*>(parts + count);
-        runtime_.upload(staged, terms.data(), termBytes, stream);
+        shards_[index].upload(staged, terms.data(), termBytes);
         runtime_.launch(PauliLaunch{shape_.precision, shards_[index].memory(),
                                     Address{index} << shape_.localBits, pass, staged,
                                     static_cast<uint32_t>(terms.size()), blocks, parts},
@@ -119,7 +119,7 @@ ClockLaunch GpuObserver::startSearch(const ShardSearch& part, uint64_t capacity)
   const ClockLaunch launch{shape_.precision, shard.memory(), part.search,
                            &memory->index,   memory + 1,     capacity};
   const uint64_t none = 0;
-  runtime_.upload(launch.found, &none, sizeof none, shard.select());
+  shard.upload(launch.found, &none, sizeof none);
   runtime_.launch(launch, shard.select());
   return launch;
 }

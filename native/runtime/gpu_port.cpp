@@ -65,8 +65,7 @@ std::string GpuPort::offerShards(uint64_t stamp) {
   std::string offers;
   for (uint32_t index = shape_.firstOwn; shape_.owns(index); index++) {
     const GpuShard& shard = shards_[index];
-    runtime_.upload(shard.memory(), testPattern(kStampBytes, stamp + index).data(), kStampBytes,
-                    shard.select());
+    shard.upload(shard.memory(), testPattern(kStampBytes, stamp + index).data(), kStampBytes);
     shard.synchronize();
     const std::optional<MemoryHandle> handle = runtime_.exportMemory(shard.memory());
     if (!handle) return "";

@@ -32,10 +32,14 @@ class GpuRuntime {
   /// True over NVLink, and false over PCIe.
   virtual bool hasNativeAtomics(int device, int peer) = 0;
   virtual int deviceOf(const void* memory) = 0;
-  /// Chooses the device for this host thread's later calls.
+  /// Makes no context, so the free memory is an estimate.
+  virtual GpuDescription describeDevice(int device) = 0;
+  /// Chooses the device for this host thread's later calls, and makes a context on it.
   virtual void setDevice(int device) = 0;
 
-  virtual GpuDescription describeDevice() = 0;
+  /// Throws, with the reason and the remedy, unless the current device can run qsim's kernels.
+  virtual void loadKernels() = 0;
+  virtual size_t freeBytes() = 0;
   /// Lets the current device's kernels reach `peer`. False if the driver refuses.
   virtual bool enablePeerAccess(int peer) = 0;
   virtual void* allocate(size_t bytes) = 0;
@@ -57,7 +61,7 @@ class GpuRuntime {
   virtual void record(Event event, Stream stream) = 0;
   virtual void wait(Stream stream, Event event) = 0;
 
-  /// The host memory may be reused as soon as this returns, unless it is pinned.
+  /// The host memory must stay as it is until the stream has been synchronised, pinned or not.
   virtual void upload(void* to, const void* from, size_t bytes, Stream stream) = 0;
   /// The host memory is filled once the stream has been synchronised.
   virtual void download(void* to, const void* from, size_t bytes, Stream stream) = 0;

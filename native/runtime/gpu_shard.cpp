@@ -28,6 +28,16 @@ void GpuShard::waitFor(const GpuShard& other) const {
 
 void GpuShard::synchronize() const {
   gpuRuntime().synchronize(stream_.get());
+  sources_.clear();
+  sourceBytes_ = 0;
+}
+
+void GpuShard::upload(void* to, const void* from, size_t bytes) const {
+  constexpr size_t kMaxKeptBytes = 16 << 20;
+  if (sourceBytes_ > kMaxKeptBytes) synchronize();
+  const char* first = static_cast<const char*>(from);
+  sourceBytes_ += bytes;
+  gpuRuntime().upload(to, sources_.emplace_back(first, first + bytes).data(), bytes, select());
 }
 
 void GpuShard::fetch(void* to, const void* from, size_t bytes) const {
@@ -55,7 +65,7 @@ void* GpuShard::scratch(size_t bytes) {
 
 const void* GpuShard::stage(std::span<const char> bytes) {
   void* memory = scratch(bytes.size());
-  gpuRuntime().upload(memory, bytes.data(), bytes.size(), select());
+  upload(memory, bytes.data(), bytes.size());
   return memory;
 }
 

@@ -20,6 +20,8 @@ class GpuShard {
   /// Holds this shard's later work until `other` has reached its last mark.
   void waitFor(const GpuShard& other) const;
   void synchronize() const;
+  /// Copies to the device, in the stream's order. `from` may be reused at once.
+  void upload(void* to, const void* from, size_t bytes) const;
   /// Copies from the device, once the work queued so far is done.
   void fetch(void* to, const void* from, size_t bytes) const;
   /// More memory on the same device.
@@ -37,6 +39,10 @@ class GpuShard {
   DeviceMemory memory_;
   DeviceMemory scratch_;
   size_t scratchBytes_ = 0;
+  /// What has been uploaded since the last wait. CUDA may read pageable memory at any time until
+  /// then.
+  mutable std::vector<std::vector<char>> sources_;
+  mutable size_t sourceBytes_ = 0;
 };
 
 /// Shards that reach into one another's memory, so that none is freed until all are idle.

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "failure.hpp"
 #include "runtime/gpu_runtime.hpp"
 
 namespace qsim {
@@ -15,7 +16,14 @@ struct SurveyedGpu {
   std::vector<bool> hasNvLinkTo;
 };
 
-/// Starts all the GPUs at once and describes them. Throws, with the reason, if none can be used.
+/// Describes the GPUs, and makes a context on none. Throws, with the reason, if there are none.
 std::vector<SurveyedGpu> surveyGpus();
+
+/// Makes a context on a GPU and loads the kernels. Throws, with the reason, if it cannot be used.
+GpuDescription openGpu(int device);
+
+/// The causes, each with its remedy. Versions are CUDA's numbers, such as 12040.
+Failure driverTooOld(int driverVersion, int builtVersion);
+Failure noKernelsFor(int major, int minor);
 
 }  // namespace qsim

@@ -38,9 +38,23 @@ class Nvml {
     return found;
   }
 
+  std::optional<size_t> findFreeBytes(const std::string& uuid) const {
+    void* device = nullptr;
+    Memory memory{};
+    int (*memoryOf)(void* device, Memory* memory) = nullptr;
+    const bool isKnown = isReady_ && find(memoryOf, "nvmlDeviceGetMemoryInfo") &&
+                         deviceOf_(uuid.c_str(), &device) == kSuccess &&
+                         memoryOf(device, &memory) == kSuccess;
+    return isKnown ? std::optional<size_t>(memory.free) : std::nullopt;
+  }
+
  private:
+  struct Memory {
+    unsigned long long total, free, used;
+  };
+
   template <class Function>
-  bool find(Function*& function, const char* name) {
+  bool find(Function*& function, const char* name) const {
     function = reinterpret_cast<Function*>(dlsym(library_, name));
     return function != nullptr;
   }
@@ -52,11 +66,19 @@ class Nvml {
   bool isReady_;
 };
 
+const Nvml& nvml() {
+  static const Nvml library;
+  return library;
+}
+
 }  // namespace
 
 NvLinkEnd findNvLinkEnd(const std::string& uuid) {
-  static const Nvml nvml;
-  return nvml.findEnd(uuid);
+  return nvml().findEnd(uuid);
+}
+
+std::optional<size_t> findFreeBytes(const std::string& uuid) {
+  return nvml().findFreeBytes(uuid);
 }
 
 }  // namespace qsim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace qsim {
@@ -9,5 +10,8 @@ enum class NvLinkEnd { kUnknown, kGpus, kSwitch };
 
 /// Asks NVML, if the machine has it. Unknown also for a GPU with no active NVLink.
 NvLinkEnd findNvLinkEnd(const std::string& uuid);
+
+/// A GPU's free memory, which NVML can tell without a context.
+std::optional<size_t> findFreeBytes(const std::string& uuid);
 
 }  // namespace qsim

@@ -53,7 +53,7 @@ export async function buildAddon(options: BuildOptions): Promise<string> {
   if (loadProblem !== undefined) {
     fail(`what was built does not load: ${loadProblem}`, 'Mend that, then run:');
   }
-  rmSync(PROBLEM_FILE);
+  rmSync(PROBLEM_FILE, { force: true });
   const lines = PARTS.map((part) => {
     const finding = findings[part] === 'off' && wanted.includes(part) ? 'unusable' : findings[part];
     return `  ${part}: ${describeFinding(part, finding)}`;

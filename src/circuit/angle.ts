@@ -2,7 +2,7 @@
 
 import { ArgumentError } from '../errors.js';
 import { describeValue } from '../wording.js';
-import { constant, operation, type Expression } from './expression.js';
+import { constant, leavesOf, operation, type Expression } from './expression.js';
 import { NAMED_REALS, type Operator } from './operators.js';
 import { DECIMAL, TextScanner } from './text-scanner.js';
 
@@ -29,8 +29,7 @@ export function readAngle(method: string, angle: Angle): Expression {
 
 /** The parameters of an expression, from left to right and with repeats. */
 export function parametersOf(expression: Expression): string[] {
-  if (expression.kind === 'parameter') return [expression.name];
-  return expression.kind === 'operation' ? expression.operands.flatMap(parametersOf) : [];
+  return leavesOf(expression).flatMap((leaf) => (leaf.kind === 'parameter' ? leaf.name : []));
 }
 
 function parse(method: string, text: string): Expression {

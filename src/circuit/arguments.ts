@@ -68,6 +68,14 @@ export function copyQubitList(method: string, what: string, list: readonly numbe
   return copyList(list);
 }
 
+/** A checked copy of an array of one or more qubits. */
+export function readQubitList(method: string, list: readonly number[], width: number): number[] {
+  const qubits = copyQubitList(method, 'the qubits', list);
+  if (qubits.length === 0) throw new ArgumentError(`${method}: name at least one qubit`);
+  checkQubits(method, qubits, width);
+  return qubits;
+}
+
 /** A gate's own controls followed by those in its options. The qubits are not checked. */
 export function readControls(
   method: string,

@@ -7,9 +7,11 @@ import {
   checkWholeNumber,
   copyQubitList,
   readControls,
+  readQubitList,
   readRegisterValue,
   type GateOptions,
 } from './arguments.js';
+import type { CircuitData, Declarations, Output } from './circuit-data.js';
 import { gateWith, inverseOf } from './computed-gate.js';
 import { constant, operation, type Expression } from './expression.js';
 import { MAX_GATE_TARGETS, type Control } from './gate.js';
@@ -20,23 +22,21 @@ import {
   type Parameter,
   type Register,
 } from './instruction.js';
+import type { NoiseChannel } from './noise/model.js';
+import { placeChannel } from './noise/read-channel.js';
 import { readObservable, type Observable, type ObservableLike } from './observable.js';
 import { evolutionGates, rotationGates, type EvolveOptions } from './pauli-rotation.js';
 import { Registers } from './registers.js';
 import { StandardGates, type AddGate } from './standard-gates.js';
 import { readUnitary, type MatrixLike } from './user-matrix.js';
+import { clearOf } from './variables.js';
 
 /** What a condition runs: a circuit, or a function that adds to the circuit that it is given. */
 export type Branch = Circuit | ((circuit: Circuit) => unknown);
 
-let setContents: (
-  circuit: Circuit,
-  registers: Registers,
-  instructions: Instruction[],
-  parameters: readonly Parameter[],
-) => void;
-let hasContents: (value: object) => boolean;
-let getParameters: (circuit: Circuit) => readonly Parameter[];
+let setData: (circuit: Circuit, data: CircuitData) => void;
+let getData: (circuit: Circuit) => CircuitData;
+let hasData: (value: object) => boolean;
 
 /**
  * Gates and measurements on numbered qubits. Methods that add to the circuit change it in place and
@@ -49,15 +49,26 @@ export class Circuit extends StandardGates {
   readonly qubits: number;
   #registers = new Registers();
   #instructions: Instruction[] = [];
-  #parameters = new Map<string, Parameter>();
+  readonly #parameters = new Map<string, Parameter>();
+  #outputs: readonly Output[] = [];
+  #declarations: Declarations | undefined;
 
   static {
-    hasContents = (value) => #instructions in value;
-    getParameters = (circuit) => [...circuit.#parameters.values()];
-    setContents = (circuit, registers, instructions, parameters) => {
-      circuit.#declare(parameters);
-      circuit.#registers = registers;
-      circuit.#instructions = instructions;
+    hasData = (value) => #instructions in value;
+    getData = (circuit) => ({
+      qubits: circuit.qubits,
+      registers: circuit.#registers.list.slice(),
+      instructions: circuit.#instructions.slice(),
+      parameters: [...circuit.#parameters.values()],
+      outputs: circuit.#outputs,
+      declarations: circuit.#declarations,
+    });
+    setData = (circuit, data) => {
+      circuit.#declare(data.parameters);
+      circuit.#registers = new Registers(data.registers);
+      circuit.#instructions = data.instructions.slice();
+      circuit.#outputs = data.outputs;
+      circuit.#declarations = data.declarations;
     };
   }
 
@@ -95,7 +106,7 @@ export class Circuit extends StandardGates {
   /** exp(-iθ P / 2), for a Pauli string P of any weight, such as `'X0 Y1 Z5'`. */
   pauliRotation(theta: Angle, paulis: string, options?: GateOptions): this {
     const angle = readAngle('pauliRotation', theta);
-    const terms = readObservable(paulis, this.qubits, 'pauliRotation');
+    const terms = readObservable(paulis, this, 'pauliRotation');
     if (terms.length > 1) {
       throw new ArgumentError('pauliRotation: give one string, such as X0 Z1; evolve takes a sum');
     }
@@ -106,7 +117,7 @@ export class Circuit extends StandardGates {
   /** Trotter steps for exp(-i time H), with a rotation for each term of the Hamiltonian H. */
   evolve(time: Angle, hamiltonian: ObservableLike, options: EvolveOptions = {}): this {
     const angle = readAngle('evolve', time);
-    const terms = readObservable(hamiltonian, this.qubits, 'evolve');
+    const terms = readObservable(hamiltonian, this, 'evolve');
     checkOptions('evolve', options, ['steps', 'order', 'controls', 'openControls']);
     const { steps, order, ...gateOptions } = options;
     const controls = this.#controlsOn('evolve', terms, gateOptions);
@@ -144,6 +155,32 @@ export class Circuit extends StandardGates {
   barrier(...qubits: number[]): this {
     checkQubits('barrier', qubits, this.qubits);
     return this;
+  }
+
+  /** Idle time in seconds, which matters only to a noise model. As text, it may have parameters. */
+  delay(seconds: number | string, qubits: readonly number[]): this {
+    if (typeof seconds !== 'string' && !(Number.isFinite(seconds) && seconds >= 0)) {
+      throw new ArgumentError(
+        `delay: the time must be a number of seconds from 0 up, not ${describeValue(seconds)}`,
+      );
+    }
+    const time = readAngle('delay', seconds);
+    const idle = readQubitList('delay', qubits, this.qubits);
+    return this.#addWithAngles(
+      [{ kind: 'delay', qubits: idle, seconds: time, dt: constant(0) }],
+      [time],
+    );
+  }
+
+  /**
+   * Noise at this point, written as in a noise model: `channel({ channel: 'depolarizing', p: 0.01 },
+   * [0, 1])`. A channel on one qubit acts on each of several.
+   */
+  channel(rule: NoiseChannel, qubits: readonly number[]): this {
+    return this.#addWithAngles(
+      placeChannel(rule, readQubitList('channel', qubits, this.qubits)),
+      [],
+    );
   }
 
   /** Declares a classical register. Its bits are numbered after those that the circuit has. */
@@ -190,8 +227,8 @@ export class Circuit extends StandardGates {
     body: Branch,
     otherwise?: Branch,
   ): this {
-    const registers = this.#registers.copy();
-    const parameters = new Map(this.#parameters);
+    const undoRegisters = this.#registers.undoFromHere();
+    const [parameterCount, outputs] = [this.#parameters.size, this.#outputs];
     try {
       const bits = this.#registers.find('ifEquals', registerOrBit);
       const wanted = constant(readRegisterValue('ifEquals', value, bits.size));
@@ -204,8 +241,9 @@ export class Circuit extends StandardGates {
       this.#instructions.push(conditional);
       return this;
     } catch (error) {
-      this.#registers = registers;
-      this.#parameters = parameters;
+      undoRegisters();
+      for (const name of this.parameters.slice(parameterCount)) this.#parameters.delete(name);
+      this.#outputs = outputs;
       throw error;
     }
   }
@@ -229,10 +267,13 @@ export class Circuit extends StandardGates {
     inverse.#registers.accommodate('inverse', this.#registers);
     inverse.#instructions = this.#instructions.toReversed().map((instruction) => {
       if ('targets' in instruction) return inverseOf(instruction);
+      if (instruction.kind === 'delay') return { ...instruction, call: undefined };
       const step =
         'qubit' in instruction
           ? `the ${instruction.kind === 'reset' ? 'reset' : 'measurement'} of qubit ${instruction.qubit}`
-          : 'classical control';
+          : 'qubits' in instruction
+            ? 'noise'
+            : 'classical control';
       throw new ArgumentError(
         `inverse: ${step} cannot be undone; take the inverse while the circuit has only gates`,
       );
@@ -320,31 +361,32 @@ export class Circuit extends StandardGates {
     this.#registers.accommodate(method, other.#registers);
     this.#declare(other.#parameters.values());
     // The copy lets a circuit be appended to itself.
-    for (const instruction of other.#instructions.slice()) {
+    const added = { instructions: other.#instructions.slice(), outputs: other.#outputs };
+    const { instructions, outputs } = clearOf(this.#outputs, added);
+    const isKept = ({ name }: Output) => outputs.every((output) => output.name !== name);
+    this.#outputs = [...this.#outputs.filter(isKept), ...outputs];
+    for (const instruction of instructions) {
       this.#instructions.push(qubits ? mapQubits(instruction, qubits) : instruction);
     }
     return this;
   }
 }
 
-/** Unlike `instanceof`, it is false for a proxy, or a copy that has only the prototype. Internal. */
-export function isCircuit(value: unknown): value is Circuit {
-  return value instanceof Circuit && hasContents(value);
+/** Unlike `instanceof`, it is false for a proxy, or a copy that has only the prototype. */
+function isCircuit(value: unknown): value is Circuit {
+  return value instanceof Circuit && hasData(value);
 }
 
-/** A circuit that takes ownership of parts which the caller has already checked. Internal. */
-export function assembleCircuit(
-  qubits: number,
-  registers: readonly Register[],
-  instructions: Instruction[],
-  parameters: readonly Parameter[] = [],
-): Circuit {
-  const circuit = new Circuit(qubits);
-  setContents(circuit, new Registers(registers), instructions, parameters);
+/** A caller's circuit as data, which later changes to the circuit do not reach. Internal. */
+export function dataOf(circuit: Circuit, caller = 'qsim'): CircuitData {
+  if (isCircuit(circuit)) return getData(circuit);
+  const remedy = typeof circuit === 'string' ? ' Read OpenQASM with parseQasm(text) first.' : '';
+  throw new ArgumentError(`${caller} needs a Circuit, not ${describeValue(circuit)}.${remedy}`);
+}
+
+/** A circuit of data that the caller has already checked. Internal. */
+export function circuitOf(data: CircuitData): Circuit {
+  const circuit = new Circuit(data.qubits);
+  setData(circuit, data);
   return circuit;
-}
-
-/** A circuit's parameters, with their types and places. Internal. */
-export function declaredParameters(circuit: Circuit): readonly Parameter[] {
-  return getParameters(circuit);
 }

@@ -1,12 +1,12 @@
 // How the angles of a circuit's gates change with its parameters.
 
 import { ArgumentError } from '../errors.js';
-import { declaredParameters, type Circuit } from './circuit.js';
+import type { CircuitData } from './circuit-data.js';
 import { Execution, type Tracer } from './execution.js';
 import type { Expression } from './expression.js';
 import type { Gate } from './gate.js';
 import type { Operator, Scalar } from './operators.js';
-import { readParameterValue, type ParameterValues } from './parameters.js';
+import type { Binding } from './parameters.js';
 
 /** The derivative by each parameter on which a value depends. */
 export type Slopes = ReadonlyMap<string, number>;
@@ -46,19 +46,18 @@ const PARTIALS: Partial<Record<Operator, (x: number, y: number) => number[]>> = 
   sqrt: (x) => [0.5 / Math.sqrt(x)],
 };
 
-/** Follows a circuit that needs no outcome before its end. `values` must have been checked. */
-export function trace(circuit: Circuit, values: ParameterValues): Trace {
-  const parameters = declaredParameters(circuit);
-  const names = parameters.filter(({ integer }) => !integer).map(({ name }) => name);
-  const tracer = new SlopeTracer(
-    new Map(parameters.map((each) => [each.name, readParameterValue(each, values[each.name])])),
-  );
+/** Follows a circuit that needs no outcome before its end. */
+export function trace(circuit: CircuitData, values: Binding): Trace {
+  const names = circuit.parameters.filter(({ integer }) => !integer).map(({ name }) => name);
+  const tracer = new SlopeTracer(values);
   const execution = new Execution(circuit, tracer);
   const gates: Gate[] = [];
   const moved = new Set<number>();
   for (;;) {
     const { gates: next, stop } = execution.advance();
     for (const gate of next) {
+      // The run itself refuses a channel that can do anything.
+      if (gate.kind === 'channel') continue;
       gates.push(gate);
       for (const target of gate.targets) moved.add(target);
     }
@@ -114,7 +113,7 @@ class SlopeTracer implements Tracer {
     if (operator === '&&' || operator === '||') return FLAT;
     const inner = operands.map((operand) => this.#slopesOf(operand, evaluate));
     if (inner.every(({ size }) => size === 0)) return FLAT;
-    if (operator === 'truncate') {
+    if (operator === 'truncate' || operator === 'nearest') {
       throw new ArgumentError(
         `there is no derivative by ${[...inner[0].keys()].join(', ')}, which the program rounds ` +
           'to an integer or to an angle[n]; use the types float and angle, without a width',

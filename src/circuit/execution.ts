@@ -1,29 +1,40 @@
 // One shot's classical side: which gates run, and when an outcome must be known.
 
 import { plural } from '../wording.js';
-import { declaredParameters, type Circuit } from './circuit.js';
+import type { CircuitData } from './circuit-data.js';
 import { withAngles } from './computed-gate.js';
-import { evaluate, type Bits, type Expression, type Variable } from './expression.js';
+import {
+  evaluate,
+  leavesOf,
+  type Bits,
+  type Expression,
+  type Leaf,
+  type Variable,
+} from './expression.js';
 import type { Gate } from './gate.js';
 import {
   countBits,
   forEachInstruction,
   type Assignment,
+  type ChannelInstruction,
   type ComputedGate,
   type Instruction,
   type Loop,
   type Measurement,
+  type Readout,
+  type Register,
   type VariableMeasurement,
 } from './instruction.js';
 import { isTrue, type Scalar } from './operators.js';
 import { missingValue } from './parameters.js';
+import { OutcomeNeeded, ReadingNeeded, ShotMemory, type Reading } from './shot-memory.js';
 import {
-  OutcomeNeeded,
-  ReadingNeeded,
-  ShotMemory,
-  type KeyReading,
-  type Reading,
-} from './shot-memory.js';
+  bitAt,
+  formatOutput,
+  wordsFor,
+  type RecordTemplate,
+  type ShotRecord,
+} from './shot-record.js';
 import { errorAt, limitErrorAt } from './site.js';
 
 /** The most turns that one shot may take, over all the loops that are left in its circuit. */
@@ -31,6 +42,9 @@ const MAX_SHOT_TURNS = 20_000;
 
 /** After this many instructions, `advance` pauses at the next turn of a loop. */
 const PAUSE_AFTER = 65_536;
+
+/** What a shot does to the state between two stops. */
+export type Action = Gate | ChannelInstruction;
 
 /** Why `advance` returned. One with a qubit must be answered by `resolve`. */
 export type Stop =
@@ -50,8 +64,10 @@ export interface Tracer {
 // What is known of a qubit. After 0 or 1 is seen, it has that value until a gate targets it.
 const UNKNOWN = 0;
 const DEFERRED = 1;
-const SEEN_ZERO = 2;
-const SEEN_ONE = 3;
+/** Deferred, but to be decided before the end, since the measurement is not final. */
+const DEFERRED_MID_CIRCUIT = 2;
+const SEEN_ZERO = 3;
+const SEEN_ONE = 4;
 
 interface Frame {
   readonly instructions: readonly Instruction[];
@@ -66,19 +82,17 @@ interface Frame {
  * the walk. Nor does one whose outcome follows from an earlier one.
  */
 export class Execution {
-  /** Whether keys are of all the qubits, because the circuit gives its bits no values. */
   readonly samplesAllQubits: boolean;
-  readonly #circuit: Circuit;
+  readonly #circuit: CircuitData;
   readonly #frames: Frame[];
   readonly #memory: ShotMemory;
   readonly #qubits: Uint8Array;
   #turns: number;
   #asked: number | Reading | undefined;
-  #keyOf: ((bitOf: (qubit: number) => 0 | 1) => string) | undefined;
 
   /** Starts a circuit whose parameters are bound, or copies an execution. */
   constructor(
-    from: Circuit | Execution,
+    from: CircuitData | Execution,
     private readonly tracer?: Tracer,
   ) {
     if (from instanceof Execution) {
@@ -91,9 +105,9 @@ export class Execution {
       this.#asked = from.#asked;
       return;
     }
-    const unbound = declaredParameters(from).at(0);
+    const unbound = from.parameters.at(0);
     if (unbound && !tracer) throw missingValue(unbound);
-    this.samplesAllQubits = from.registers.length === 0 || !measuresOrAssigns(from);
+    this.samplesAllQubits = samplesAllQubits(from);
     this.#circuit = from;
     this.#frames = [{ instructions: from.instructions, position: 0, isTurn: false }];
     this.#memory = new ShotMemory(countBits(from.registers));
@@ -113,8 +127,8 @@ export class Execution {
   }
 
   /** The gates up to the next stop. A mistake that the shot reaches is thrown with its place. */
-  advance(): { gates: Gate[]; stop: Stop } {
-    const gates: Gate[] = [];
+  advance(): { gates: Action[]; stop: Stop } {
+    const gates: Action[] = [];
     let stop: Stop;
     try {
       stop = this.#walk(gates);
@@ -151,24 +165,55 @@ export class Execution {
     return [...this.#qubits.keys()].filter((qubit) => this.#qubits[qubit] === DEFERRED);
   }
 
-  /** After the end: the readout errors that nothing has depended on, which `keyOf` leaves out. */
-  get finalReadings(): readonly KeyReading[] {
-    return this.#memory.keyReadings(this.#circuit.registers);
+  /**
+   * After the end: how its shots are recorded. A circuit that is sampled on all its qubits has no
+   * measurements to carry their readout errors, and takes those from `readouts`.
+   */
+  template(readouts?: ReadonlyMap<number, Readout>): RecordTemplate {
+    const { qubits } = this.#circuit;
+    const template = this.#memory.template(this.#openVariables(), this.#firstVariableBit);
+    if (!this.samplesAllQubits) return template;
+    const own = Array.from(readouts ?? [], ([qubit, readout]) => ({ ...readout, bits: [qubit] }));
+    return {
+      known: template.known,
+      open: [
+        ...Array.from({ length: qubits }, (_, qubit) => ({ bit: qubit, qubit })),
+        ...template.open,
+      ],
+      readouts: [...own, ...template.readouts],
+    };
   }
 
-  /**
-   * After the end: the key in the counts, as Qiskit writes it. `bitOf` is asked about final qubits
-   * only, unless `samplesAllQubits`.
-   */
-  keyOf(bitOf: (qubit: number) => 0 | 1): string {
-    this.#keyOf ??= this.samplesAllQubits
-      ? keysOfAllQubits(this.#circuit.qubits)
-      : this.#memory.keys(this.#circuit.registers);
-    return this.#keyOf(bitOf);
+  /** After the end: the text of each of the circuit's outputs, for a record of that template. */
+  outputsOf(record: ShotRecord): string[] {
+    const open = this.#openVariables().map(({ index }) => index);
+    const read = (leaf: Leaf): Scalar => {
+      const at = leaf.kind === 'variable' ? open.indexOf(leaf.index) : -1;
+      return at < 0 ? this.#evaluate(leaf) : BigInt(bitAt(record, this.#firstVariableBit + at));
+    };
+    return this.#circuit.outputs.map((output) =>
+      formatOutput(
+        output,
+        output.parts.map((part) => evaluate(part, read)),
+      ),
+    );
+  }
+
+  /** In a record, the variables start at the first word that the key does not use. */
+  get #firstVariableBit(): number {
+    const { qubits, registers } = this.#circuit;
+    return 32 * wordsFor(Math.max(countBits(registers), this.samplesAllQubits ? qubits : 0));
+  }
+
+  /** The variables of the outputs that hold a final measurement. */
+  #openVariables(): Variable[] {
+    return this.#circuit.outputs
+      .flatMap(({ parts }) => parts.flatMap(leavesOf))
+      .filter((leaf): leaf is Variable => leaf.kind === 'variable' && this.#memory.isOpen(leaf));
   }
 
   /** An instruction that needs an outcome changes nothing, and is taken again after `resolve`. */
-  #walk(gates: Gate[]): Stop {
+  #walk(gates: Action[]): Stop {
     for (let steps = 0; this.#frames.length > 0; steps++) {
       const frame = this.#frames[this.#frames.length - 1];
       if (frame.position === frame.instructions.length) {
@@ -185,6 +230,21 @@ export class Execution {
           for (const target of instruction.targets) this.#qubits[target] = UNKNOWN;
           break;
         }
+        case 'channel':
+        case 'computed-channel': {
+          const { qubits } = instruction;
+          const qubit = qubits.find((each) => this.#isDeferred(each));
+          if (qubit !== undefined) return { kind: 'measure', qubit };
+          const channel =
+            instruction.kind === 'channel'
+              ? instruction.channel
+              : instruction.channelFor(Number(this.#evaluate(instruction.seconds)));
+          gates.push({ kind: 'channel', channel, qubits });
+          for (const each of qubits) this.#qubits[each] = UNKNOWN;
+          break;
+        }
+        case 'delay':
+          break;
         case 'measure':
           this.#measure(instruction, { kind: 'bits', first: instruction.bit, size: 1 });
           break;
@@ -224,12 +284,17 @@ export class Execution {
       }
       frame.position++;
     }
-    return { kind: 'end' };
+    const qubit = this.#qubits.indexOf(DEFERRED_MID_CIRCUIT);
+    return qubit < 0 ? { kind: 'end' } : { kind: 'measure', qubit };
+  }
+
+  #isDeferred(qubit: number): boolean {
+    return this.#qubits[qubit] === DEFERRED || this.#qubits[qubit] === DEFERRED_MID_CIRCUIT;
   }
 
   #findDeferred({ targets, controls }: Gate | ComputedGate): number | undefined {
-    for (const target of targets) if (this.#qubits[target] === DEFERRED) return target;
-    for (const { qubit } of controls) if (this.#qubits[qubit] === DEFERRED) return qubit;
+    for (const target of targets) if (this.#isDeferred(target)) return target;
+    for (const { qubit } of controls) if (this.#isDeferred(qubit)) return qubit;
     return undefined;
   }
 
@@ -240,11 +305,15 @@ export class Execution {
     return plain;
   }
 
-  #measure({ qubit, readout }: Measurement | VariableMeasurement, place: Bits | Variable): void {
+  #measure(measurement: Measurement | VariableMeasurement, place: Bits | Variable): void {
+    const { qubit, readout, isMidCircuit } = measurement;
     if (this.#qubits[qubit] >= SEEN_ZERO) {
       this.#memory.write(place, BigInt(this.#qubits[qubit] - SEEN_ZERO));
     } else {
-      this.#qubits[qubit] = DEFERRED;
+      this.#qubits[qubit] = Math.max(
+        this.#qubits[qubit],
+        isMidCircuit ? DEFERRED_MID_CIRCUIT : DEFERRED,
+      );
       this.#memory.defer(place, qubit);
     }
     this.#memory.setReading(place, readout && { ...readout, qubit });
@@ -278,19 +347,18 @@ export class Execution {
   }
 }
 
-function measuresOrAssigns(circuit: Circuit): boolean {
-  let found = false;
-  forEachInstruction(circuit.instructions, (instruction) => {
-    if (instruction.kind === 'assign') found ||= instruction.target.kind === 'bits';
-    else found ||= instruction.kind === 'measure' || instruction.kind === 'measure-variable';
-  });
-  return found;
+/** The registers that the keys of a circuit's counts show. */
+export function keyRegisters(circuit: CircuitData): readonly Register[] {
+  return samplesAllQubits(circuit) ? [{ name: 'qubits', size: circuit.qubits }] : circuit.registers;
 }
 
-function keysOfAllQubits(size: number): (bitOf: (qubit: number) => 0 | 1) => string {
-  const memory = new ShotMemory(size);
-  for (let qubit = 0; qubit < size; qubit++) {
-    memory.defer({ kind: 'bits', first: qubit, size: 1 }, qubit);
-  }
-  return memory.keys([{ name: 'qubits', size }]);
+/** Whether keys are of all the qubits, because the circuit gives its bits no values. */
+export function samplesAllQubits(circuit: CircuitData): boolean {
+  if (circuit.registers.length === 0) return true;
+  let writesBits = false;
+  forEachInstruction(circuit.instructions, (step) => {
+    if (step.kind === 'assign') writesBits ||= step.target.kind === 'bits';
+    else writesBits ||= step.kind === 'measure' || step.kind === 'measure-variable';
+  });
+  return !writesBits;
 }

@@ -81,16 +81,37 @@ export function evaluate(
   }
 }
 
-/** The expression with values in place of its parameters, and worked out as far as it can be. */
+export type Leaf = Bits | Variable | ParameterUse;
+
+/** The bits, variables and parameters of an expression, from left to right and with repeats. */
+export function leavesOf(expression: Expression): Leaf[] {
+  if (expression.kind === 'operation') return expression.operands.flatMap(leavesOf);
+  return expression.kind === 'constant' ? [] : [expression];
+}
+
+/** The expression with `map` applied to its leaves, and worked out as far as it can be. */
+export function mapLeaves(expression: Expression, map: (leaf: Leaf) => Expression): Expression {
+  if (expression.kind === 'constant') return expression;
+  if (expression.kind !== 'operation') return map(expression);
+  const { operator, site } = expression;
+  const operands = expression.operands.map((operand) => mapLeaves(operand, map));
+  if (operator === '&&' || operator === '||') {
+    // One operand may decide it, and then the others are not read.
+    const decisive = operator === '||';
+    const decides = (each: Expression) =>
+      each.kind === 'constant' && isTrue(each.value) === decisive;
+    if (operands.some(decides)) return constant(decisive ? 1n : 0n);
+  }
+  return operation(operator, operands, site);
+}
+
+/** The expression with values in place of its parameters. */
 export function substitute(
   expression: Expression,
   values: ReadonlyMap<string, Scalar>,
 ): Expression {
-  if (expression.kind === 'parameter') {
-    const value = values.get(expression.name);
-    return value === undefined ? expression : constant(value);
-  }
-  if (expression.kind !== 'operation') return expression;
-  const operands = expression.operands.map((operand) => substitute(operand, values));
-  return operation(expression.operator, operands, expression.site);
+  return mapLeaves(expression, (leaf) => {
+    const value = leaf.kind === 'parameter' ? values.get(leaf.name) : undefined;
+    return value === undefined ? leaf : constant(value);
+  });
 }

@@ -1,5 +1,7 @@
 import type { Bits, Expression, Variable } from './expression.js';
 import type { Call, Gate } from './gate.js';
+import type { Channel } from './noise/channel.js';
+import type { NoiseChannel } from './noise/model.js';
 import type { Site } from './site.js';
 
 /** The chances that a measurement records the wrong value. */
@@ -15,6 +17,8 @@ export interface Measurement {
   readonly bit: number;
   /** @internal */
   readonly readout?: Readout;
+  /** @internal Set by `markMidCircuit`. */
+  readonly isMidCircuit?: boolean;
 }
 
 /** A measurement whose outcome goes to a variable, and so into no key. */
@@ -23,12 +27,43 @@ export interface VariableMeasurement {
   readonly qubit: number;
   readonly variable: number;
   readonly readout?: Readout;
+  readonly isMidCircuit?: boolean;
 }
 
 /** Measures a qubit, forgets the outcome, and leaves the qubit as 0. */
 export interface Reset {
   readonly kind: 'reset';
   readonly qubit: number;
+  /** @internal */
+  readonly call?: Call;
+}
+
+/** Idle time. It changes nothing unless a noise model has a rule for it. */
+export interface Delay {
+  readonly kind: 'delay';
+  readonly qubits: readonly number[];
+  /** Its length is the sum of these two, in seconds and in a device's `dt`. NaN is unknown. */
+  readonly seconds: Expression;
+  readonly dt: Expression;
+  readonly site?: Site;
+  readonly call?: Call;
+}
+
+/** Noise at one point of a circuit. `qubits[0]` is the least significant bit of its matrices. */
+export interface ChannelInstruction {
+  readonly kind: 'channel';
+  readonly channel: Channel;
+  readonly qubits: readonly number[];
+  /** As its author wrote it. One that a noise model added has none. */
+  readonly rule?: NoiseChannel;
+}
+
+/** The noise of a delay whose length depends on parameters or on measured values. */
+export interface ComputedChannel {
+  readonly kind: 'computed-channel';
+  readonly qubits: readonly number[];
+  readonly seconds: Expression;
+  readonly channelFor: (seconds: number) => Channel;
 }
 
 /** A base gate with an angle that depends on parameters or on measured values. */
@@ -80,6 +115,9 @@ export type Instruction =
   | Measurement
   | VariableMeasurement
   | Reset
+  | Delay
+  | ChannelInstruction
+  | ComputedChannel
   | Assignment
   | Conditional
   | Loop
@@ -111,6 +149,59 @@ export function countBits(registers: readonly Register[]): number {
   return registers.reduce((sum, register) => sum + register.size, 0);
 }
 
+/** The qubits that an instruction itself acts on: a gate's controls, then its targets. */
+export function qubitsOf(instruction: Instruction): readonly number[] {
+  if ('qubits' in instruction) return instruction.qubits;
+  if (!('targets' in instruction)) return 'qubit' in instruction ? [instruction.qubit] : [];
+  const { targets, controls } = instruction;
+  return controls.length === 0 ? targets : [...controls.map(({ qubit }) => qubit), ...targets];
+}
+
+/** The expressions that an instruction itself evaluates. */
+export function expressionsOf(instruction: Instruction): readonly Expression[] {
+  if ('condition' in instruction) return [instruction.condition];
+  if (instruction.kind === 'computed-gate') return instruction.params;
+  if (instruction.kind === 'delay') return [instruction.seconds, instruction.dt];
+  if (instruction.kind === 'computed-channel') return [instruction.seconds];
+  return instruction.kind === 'assign' ? [instruction.value] : [];
+}
+
+/** The same instruction with `map` applied to those expressions. */
+export function mapExpressions<Kind extends Instruction>(
+  instruction: Kind,
+  map: (expression: Expression) => Expression,
+): Kind;
+export function mapExpressions(
+  instruction: Instruction,
+  map: (expression: Expression) => Expression,
+): Instruction {
+  switch (instruction.kind) {
+    case 'if':
+    case 'while':
+      return { ...instruction, condition: map(instruction.condition) };
+    case 'computed-gate':
+      return { ...instruction, params: instruction.params.map(map) };
+    case 'delay':
+      return { ...instruction, seconds: map(instruction.seconds), dt: map(instruction.dt) };
+    case 'computed-channel':
+      return { ...instruction, seconds: map(instruction.seconds) };
+    case 'assign':
+      return { ...instruction, value: map(instruction.value) };
+    default:
+      return instruction;
+  }
+}
+
+/** The same instruction with `map` applied to the blocks inside it. */
+export function mapBlocks(
+  instruction: Instruction,
+  map: (block: readonly Instruction[]) => readonly Instruction[],
+): Instruction {
+  if (instruction.kind === 'while') return { ...instruction, body: map(instruction.body) };
+  if (instruction.kind !== 'if') return instruction;
+  return { ...instruction, body: map(instruction.body), otherwise: map(instruction.otherwise) };
+}
+
 /** Calls `visit` on every instruction, those inside conditionals and loops too. */
 export function forEachInstruction(
   instructions: readonly Instruction[],
@@ -130,21 +221,20 @@ export function mapQubits<Kind extends Instruction>(
   instruction: Kind,
   qubits: readonly number[],
 ): Kind;
-export function mapQubits(instruction: Instruction, qubits: readonly number[]): Instruction {
+export function mapQubits(given: Instruction, qubits: readonly number[]): Instruction {
+  const moved = (qubit: number) => qubits[qubit];
+  const instruction =
+    'call' in given && given.call ? { ...given, call: mapCall(given.call, qubits) } : given;
   if ('targets' in instruction) {
     return {
       ...instruction,
-      targets: instruction.targets.map((target) => qubits[target]),
-      controls: instruction.controls.map(({ qubit, value }) => ({ qubit: qubits[qubit], value })),
-      ...(instruction.call && { call: mapCall(instruction.call, qubits) }),
+      targets: instruction.targets.map(moved),
+      controls: instruction.controls.map(({ qubit, value }) => ({ qubit: moved(qubit), value })),
     };
   }
-  if ('qubit' in instruction) return { ...instruction, qubit: qubits[instruction.qubit] };
-  if (!('body' in instruction)) return instruction;
-  const body = instruction.body.map((inner) => mapQubits(inner, qubits));
-  if (instruction.kind === 'while') return { ...instruction, body };
-  const otherwise = instruction.otherwise.map((inner) => mapQubits(inner, qubits));
-  return { ...instruction, body, otherwise };
+  if ('qubit' in instruction) return { ...instruction, qubit: moved(instruction.qubit) };
+  if ('qubits' in instruction) return { ...instruction, qubits: instruction.qubits.map(moved) };
+  return mapBlocks(instruction, (block) => block.map((inner) => mapQubits(inner, qubits)));
 }
 
 function mapCall(call: Call, qubits: readonly number[]): Call {

@@ -3,6 +3,7 @@
 //   (0.5+0j) [Z0 Z1] + -1.2 [X3]              as OpenFermion prints it
 //   [('IIZZ', (0.5+0j)), ('X', [3], -1.2)]    Qiskit's lists, as Python prints them or as JSON
 
+import { ArgumentError } from '../errors.js';
 import { DECIMAL, TextScanner } from './text-scanner.js';
 
 /** A term that has not been checked. Without `qubits`, `paulis` is a label with qubit 0 last. */
@@ -18,6 +19,10 @@ const SIGN = /[-+]/y;
 const FACTOR = /(?:\*\s*)?(?:([IXYZ])(\d+)|I\b)/y;
 const BRACKET = /(?:\*\s*)?\[/y;
 const COMMA = /,/y;
+const TIMES = /\*/y;
+const COEFFICIENT = /[\d.(]/y;
+/** A number that ends its line, with no space after any sign. */
+const LAST_NUMBER = new RegExp(String.raw`[-+]?${DECIMAL}[ \t]*$`, 'my');
 
 export function readTerms(text: string): WrittenTerm[] {
   const scanner = new TextScanner(text.replace(/#.*/g, ''));
@@ -27,26 +32,46 @@ export function readTerms(text: string): WrittenTerm[] {
 function readSum(scanner: TextScanner): WrittenTerm[] {
   const terms: WrittenTerm[] = [];
   do {
-    if (terms.length > 0 && !scanner.sees(SIGN)) scanner.expected('a Pauli such as Z0, + or -');
-    let sign = 1;
-    for (let next; (next = scanner.take(SIGN));) if (next[0] === '-') sign = -sign;
-    const coefficient = readCoefficient(scanner);
-    const isBracketed = scanner.take(BRACKET);
-    if (!coefficient && !isBracketed && !scanner.sees(FACTOR)) {
-      scanner.expected('a term such as 0.5 Z0 X1');
-    }
-    let paulis = '';
-    const qubits: number[] = [];
-    for (let factor; (factor = scanner.take(FACTOR));) {
-      if (!factor[1]) continue;
-      paulis += factor[1];
-      qubits.push(Number(factor[2]));
-    }
-    if (isBracketed) scanner.require(/]/y, 'a Pauli such as Z0, or ]');
-    const { re, im } = coefficient ?? { re: 1, im: 0 };
-    terms.push({ re: sign * re, im: sign * im, paulis, qubits });
+    // A coefficient at the start of a line can only begin a term.
+    const isNewTerm = scanner.sees(SIGN) || (scanner.startsLine && scanner.sees(COEFFICIENT));
+    if (terms.length > 0 && !isNewTerm) scanner.expected('a Pauli such as Z0, + or -');
+    terms.push(readTerm(scanner));
   } while (!scanner.isAtEnd);
   return terms;
+}
+
+function readTerm(scanner: TextScanner): WrittenTerm {
+  let sign = 1;
+  for (let next; (next = scanner.take(SIGN));) if (next[0] === '-') sign = -sign;
+  const coefficient = readCoefficient(scanner);
+  const isBracketed = scanner.take(BRACKET);
+  if (!coefficient && !isBracketed && !scanner.sees(FACTOR)) {
+    scanner.expected('a term such as 0.5 Z0 X1');
+  }
+  let paulis = '';
+  const qubits: number[] = [];
+  for (let isBegun = coefficient !== undefined; scanner.sees(FACTOR); isBegun = true) {
+    if (isBegun && !isBracketed && scanner.startsLine && !scanner.sees(TIMES)) {
+      throw new ArgumentError(
+        `the Pauli at ${scanner.place} could begin a term or continue the one above; ` +
+          'put + before it for a sum, or * for a product',
+      );
+    }
+    const [, letter, qubit] = scanner.take(FACTOR)!;
+    if (!letter) continue;
+    paulis += letter;
+    qubits.push(Number(qubit));
+  }
+  if (isBracketed) scanner.require(/]/y, 'a Pauli such as Z0, or ]');
+  const isApart = scanner.space !== '' && !scanner.startsLine;
+  if (!coefficient && isApart && scanner.sees(LAST_NUMBER)) {
+    throw new ArgumentError(
+      `the number at ${scanner.place} comes after its Paulis; write a coefficient first, ` +
+        'as in -0.5 Z0, or set a constant off by spaces, as in Z0 - 0.5',
+    );
+  }
+  const { re, im } = coefficient ?? { re: 1, im: 0 };
+  return { re: sign * re, im: sign * im, paulis, qubits };
 }
 
 function readList(scanner: TextScanner): WrittenTerm[] {

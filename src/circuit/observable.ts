@@ -2,6 +2,8 @@
 
 import { ArgumentError } from '../errors.js';
 import { describeValue, plural } from '../wording.js';
+import type { CircuitData } from './circuit-data.js';
+import { MAX_CIRCUIT_QUBITS } from './instruction.js';
 import { readTerms, type WrittenTerm } from './observable-text.js';
 
 /** `paulis[k]`, which is X, Y or Z, acts on `qubits[k]`. The qubits rise; the identity has none. */
@@ -30,8 +32,14 @@ export type ObservableLike =
 /** An imaginary part this small, beside the largest coefficient, is taken for rounding. */
 const ROUNDING = 1e-10;
 
-/** Checks an observable on `width` qubits. Errors start with `what`. */
-export function readObservable(given: unknown, width: number, what = 'observable'): Observable {
+/** The qubits that an observable may name: a circuit's or a state's, or any of a chip's. */
+type Width = Pick<CircuitData, 'qubits' | 'declarations'>;
+
+/** A message shows a label of up to this many letters. */
+const MAX_SHOWN_LETTERS = 200;
+
+/** Checks an observable. Errors start with `what`. */
+export function readObservable(given: unknown, width: Width, what = 'observable'): Observable {
   try {
     return collect(writtenTerms(given), width);
   } catch (error) {
@@ -46,7 +54,7 @@ export function isObservableList(given: unknown): given is readonly unknown[] {
 }
 
 /** Checks one observable or several. */
-export function readObservables(given: unknown, width: number): Observable[] {
+export function readObservables(given: unknown, width: Width): Observable[] {
   if (!isObservableList(given)) return [readObservable(given, width)];
   return Array.from(given, (each, at) => readObservable(each, width, `observable ${at + 1}`));
 }
@@ -81,7 +89,7 @@ function listedTerm(item: unknown, at: number): WrittenTerm {
 }
 
 /** Adds up the terms that have the same string, after which each coefficient must be real. */
-function collect(written: readonly WrittenTerm[], width: number): Observable {
+function collect(written: readonly WrittenTerm[], width: Width): Observable {
   const sums = new Map<string, { re: number; im: number; paulis: string; qubits: number[] }>();
   let largest = 0;
   for (const term of written) {
@@ -108,11 +116,14 @@ function collect(written: readonly WrittenTerm[], width: number): Observable {
   });
 }
 
-function factorsOf(term: WrittenTerm, width: number): { letter: string; qubit: number }[] {
+function factorsOf(term: WrittenTerm, circuit: Width): { letter: string; qubit: number }[] {
   const { paulis } = term;
+  const width = circuit.declarations?.hasPhysicalQubits ? MAX_CIRCUIT_QUBITS : circuit.qubits;
   if (!/^[IXYZ]*$/.test(paulis)) {
     throw new ArgumentError(`the label ${describeValue(paulis)} may have only I, X, Y and Z`);
   }
+  if (!term.qubits && paulis.length < circuit.qubits && /[XYZ]/.test(paulis))
+    throw shortLabel(paulis, circuit.qubits);
   const qubits = term.qubits ?? Array.from(paulis, (_, at) => paulis.length - 1 - at);
   if (qubits.length !== paulis.length) {
     throw new ArgumentError(
@@ -134,4 +145,17 @@ function factorsOf(term: WrittenTerm, width: number): { letter: string; qubit: n
     );
   }
   return factors.filter(({ letter }) => letter !== 'I');
+}
+
+/** Routing moves a circuit's qubits, so a short label need not be meant for the lowest ones. */
+function shortLabel(label: string, width: number): ArgumentError {
+  const padded =
+    width <= MAX_SHOWN_LETTERS
+      ? `"${label.padStart(width, 'I')}"`
+      : `${plural(width - label.length, 'more I')} on its left`;
+  return new ArgumentError(
+    `the label ${describeValue(label)} has ${plural(label.length, 'letter')}, and there are ` +
+      `${plural(width, 'qubit')}; give a letter for each.\n  For the lowest qubits, write ${padded}. ` +
+      "After routing, use Qiskit's apply_layout.",
+  );
 }

@@ -186,6 +186,8 @@ const OPERATORS = {
   sqrt: real(Math.sqrt),
   floor: real(Math.floor),
   ceiling: real(Math.ceil),
+  /** The nearest whole number. A tie goes to the even one. */
+  nearest: real((value) => Math.round(value) - (Math.abs(value % 1) === 0.5 ? Math.abs(Math.round(value) % 2) : 0)),
 } satisfies Record<string, Apply>;
 
 export type Operator = keyof typeof OPERATORS;

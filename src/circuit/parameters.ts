@@ -1,32 +1,66 @@
 // Giving values to a circuit's parameters.
 
 import { ArgumentError } from '../errors.js';
-import { isRecord } from '../options.js';
+import { copyList, isRecord } from '../options.js';
 import { describeValue } from '../wording.js';
-import { assembleCircuit, declaredParameters, type Circuit } from './circuit.js';
+import type { CircuitData } from './circuit-data.js';
 import { withAngles } from './computed-gate.js';
 import { substitute } from './expression.js';
-import type { Instruction, Parameter } from './instruction.js';
+import { mapBlocks, mapExpressions, type Instruction, type Parameter } from './instruction.js';
 import { isTrue, type Scalar } from './operators.js';
 import { errorAt } from './site.js';
 
-/** Values by name. An integer past 2^53 is a bigint. */
-export type ParameterValues = Readonly<Record<string, number | bigint | boolean>>;
+type ParameterValue = number | bigint | boolean | readonly ParameterValue[];
 
-/**
- * The circuit with a value in place of every parameter. One that has no parameters is returned as
- * it is. A missing, unknown or unfit value is an error.
- */
-export function bindParameters(circuit: Circuit, values: ParameterValues = {}): Circuit {
-  const parameters = declaredParameters(circuit);
-  checkParameterNames(values, circuit.parameters);
-  if (parameters.length === 0) return circuit;
-  const scalars = new Map<string, Scalar>();
-  for (const parameter of parameters) {
-    if (!Object.hasOwn(values, parameter.name)) throw missingValue(parameter);
-    scalars.set(parameter.name, readParameterValue(parameter, values[parameter.name]));
-  }
-  return assembleCircuit(circuit.qubits, circuit.registers, bind(circuit.instructions, scalars));
+/** Values by name. An integer past 2^53 is a bigint. An array `w` stands for `w[0]`, `w[1]`, ... */
+export type ParameterValues = Readonly<Record<string, ParameterValue>>;
+
+/** Checked values, one for each of a circuit's parameters. */
+export type Binding = ReadonlyMap<string, Scalar>;
+
+/** Checks a caller's values. A missing, unknown or unfit one is an error. */
+export function readBinding(parameters: readonly Parameter[], given: unknown = {}): Binding {
+  const values = byElement(given, parameters);
+  return new Map(
+    parameters.map((parameter) => {
+      if (!Object.hasOwn(values, parameter.name)) throw missingValue(parameter);
+      return [parameter.name, readParameterValue(parameter, values[parameter.name])];
+    }),
+  );
+}
+
+/** A caller's values, with each array replaced by its elements. Every name must be a parameter's. */
+export function byElement(
+  given: unknown,
+  parameters: readonly Parameter[],
+): Record<string, unknown> {
+  checkParameterObject(given);
+  const names = parameters.map(({ name }) => name);
+  const values = Object.create(null) as Record<string, unknown>;
+  const add = (name: string, value: unknown): void => {
+    if (Array.isArray(value) && names.some((known) => known.startsWith(`${name}[`))) {
+      copyList<unknown>(value).forEach((element, at) => add(`${name}[${at}]`, element));
+    } else {
+      values[name] = value;
+    }
+  };
+  for (const [name, value] of Object.entries(given)) add(name, value);
+  checkParameterNames(values, names);
+  return values;
+}
+
+/** The circuit with a value in place of every parameter. */
+export function bindParameters(circuit: CircuitData, binding: Binding): CircuitData {
+  if (circuit.parameters.length === 0) return circuit;
+  return {
+    ...circuit,
+    parameters: [],
+    instructions: bind(circuit.instructions, binding),
+    outputs: circuit.outputs.map((output) => ({
+      ...output,
+      parts: output.parts.map((part) => substitute(part, binding)),
+    })),
+  };
 }
 
 /** Checks that `values` is a plain object, and that each of its keys is among `names`. */
@@ -83,42 +117,18 @@ function parameterError({ name, site }: Parameter, problem: string): Error {
   return site ? errorAt(site, message) : new ArgumentError(message);
 }
 
-function bind(
-  instructions: readonly Instruction[],
-  values: ReadonlyMap<string, Scalar>,
-  isCertain = true,
-): Instruction[] {
-  return instructions.flatMap((instruction): Instruction | Instruction[] => {
-    switch (instruction.kind) {
-      case 'computed-gate': {
-        const params = instruction.params.map((param) => substitute(param, values));
-        if (!params.every((param) => param.kind === 'constant')) return { ...instruction, params };
-        const angles = params.map(({ value }) => Number(value));
-        // A bad angle on a path that no shot may take is left for the shot that takes it.
-        const isLeft = !isCertain && !angles.every(Number.isFinite);
-        return isLeft ? { ...instruction, params } : withAngles(instruction, angles);
-      }
-      case 'assign':
-        return { ...instruction, value: substitute(instruction.value, values) };
-      case 'while': {
-        const condition = substitute(instruction.condition, values);
-        return { ...instruction, condition, body: bind(instruction.body, values, false) };
-      }
-      case 'if': {
-        const { body, otherwise } = instruction;
-        const condition = substitute(instruction.condition, values);
-        if (condition.kind === 'constant') {
-          return bind(isTrue(condition.value) ? body : otherwise, values, isCertain);
-        }
-        return {
-          kind: 'if',
-          condition,
-          body: bind(body, values, false),
-          otherwise: bind(otherwise, values, false),
-        };
-      }
-      default:
-        return instruction;
+function bind(block: readonly Instruction[], values: Binding, isCertain = true): Instruction[] {
+  return block.flatMap((given): Instruction | Instruction[] => {
+    const step = mapExpressions(given, (expression) => substitute(expression, values));
+    if (step.kind === 'if' && step.condition.kind === 'constant') {
+      return bind(isTrue(step.condition.value) ? step.body : step.otherwise, values, isCertain);
     }
+    if (step.kind !== 'computed-gate')
+      return mapBlocks(step, (inner) => bind(inner, values, false));
+    const { params } = step;
+    if (!params.every((param) => param.kind === 'constant')) return step;
+    const angles = params.map(({ value }) => Number(value));
+    // A bad angle on a path that no shot may take is left for the shot that takes it.
+    return isCertain || angles.every(Number.isFinite) ? withAngles(step, angles) : step;
   });
 }

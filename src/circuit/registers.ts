@@ -2,29 +2,37 @@ import { ArgumentError, LimitError } from '../errors.js';
 import { describeValue, plural } from '../wording.js';
 import { checkWholeNumber } from './arguments.js';
 import type { Bits } from './expression.js';
-import { countBits, MAX_CIRCUIT_BITS, type Register } from './instruction.js';
+import { MAX_CIRCUIT_BITS, type Register } from './instruction.js';
 
 /**
  * The classical registers of a circuit. Until one is declared, measurements write to an implicit
  * register `c`, which grows to hold the highest bit written.
  */
 export class Registers {
-  #list: readonly Register[];
-  #declared: boolean;
+  readonly #list: Register[] = [];
+  /** The bits of each register, by its name. */
+  readonly #bits = new Map<string, Bits>();
+  #bitCount = 0;
+  #isDeclared: boolean;
 
   constructor(declared: readonly Register[] = []) {
-    this.#list = declared;
-    this.#declared = declared.length > 0;
+    for (const register of declared) this.#add(register);
+    this.#isDeclared = declared.length > 0;
   }
 
   get list(): readonly Register[] {
     return this.#list;
   }
 
-  copy(): Registers {
-    const copy = new Registers(this.#list);
-    copy.#declared = this.#declared;
-    return copy;
+  /** Gives a function that takes back all that is added from now on. */
+  undoFromHere(): () => void {
+    const [count, last, isDeclared] = [this.#list.length, this.#list.at(-1), this.#isDeclared];
+    return () => {
+      // The last register may have grown.
+      while (this.#list.length >= Math.max(count, 1)) this.#removeLast();
+      if (last) this.#add(last);
+      this.#isDeclared = isDeclared;
+    };
   }
 
   /** The bits of the register with a name, or the one bit with a number. */
@@ -33,16 +41,13 @@ export class Registers {
       this.require(method, registerOrBit);
       return { kind: 'bits', first: registerOrBit, size: 1 };
     }
-    const position = this.#list.findIndex(({ name }) => name === registerOrBit);
-    if (position < 0) {
-      const names = this.#list.map(({ name }) => name).join(', ');
-      throw new ArgumentError(
-        `${method}: there is no register ${describeValue(registerOrBit)}; ` +
-          (names ? `the circuit has ${names}` : 'declare it with addRegister'),
-      );
-    }
-    const first = countBits(this.#list.slice(0, position));
-    return { kind: 'bits', first, size: this.#list[position].size };
+    const bits = this.#bits.get(registerOrBit);
+    if (bits) return bits;
+    const names = [...this.#bits.keys()].join(', ');
+    throw new ArgumentError(
+      `${method}: there is no register ${describeValue(registerOrBit)}; ` +
+        (names ? `the circuit has ${names}` : 'declare it with addRegister'),
+    );
   }
 
   /** Adds a register after the others, and returns the number of its first bit. */
@@ -52,51 +57,59 @@ export class Registers {
         `${method}: a register's name must be a non-empty string, not ${describeValue(name)}`,
       );
     }
-    if (this.#has(name)) {
+    if (this.#bits.has(name)) {
       throw new ArgumentError(`${method}: there is already a register ${name}; use another name`);
     }
     checkWholeNumber(method, "a register's size", size, 1);
-    const firstBit = countBits(this.#list);
+    const firstBit = this.#bitCount;
     checkLimit(method, firstBit + size);
-    this.#list = [...this.#list, { name, size }];
-    this.#declared = true;
+    this.#add({ name, size });
+    this.#isDeclared = true;
     return firstBit;
   }
 
   /** `stem`, followed by a number if a register already has that name. */
   unusedName(stem: string): string {
     let name = stem;
-    for (let suffix = 1; this.#has(name); suffix++) name = `${stem}${suffix}`;
+    for (let suffix = 1; this.#bits.has(name); suffix++) name = `${stem}${suffix}`;
     return name;
   }
 
   /** Checks that `bit` exists, or grows the implicit register until it does. */
   require(method: string, bit: number): void {
     checkWholeNumber(method, 'a bit', bit, 0);
-    const bits = countBits(this.#list);
-    if (bit < bits) return;
-    if (this.#declared) {
+    if (bit < this.#bitCount) return;
+    if (this.#isDeclared) {
       throw new ArgumentError(
-        `${method}: bit ${bit} is out of range; the circuit has ${plural(bits, 'bit')}, ` +
+        `${method}: bit ${bit} is out of range; the circuit has ${plural(this.#bitCount, 'bit')}, ` +
           'numbered from 0, and addRegister adds more',
       );
     }
     checkLimit(method, bit + 1);
-    this.#list = [{ name: 'c', size: bit + 1 }];
+    if (this.#list.length > 0) this.#removeLast();
+    this.#add({ name: 'c', size: bit + 1 });
   }
 
   /** Makes sure of every bit that `other` has. Where there are no registers yet, takes its. */
   accommodate(method: string, other: Registers): void {
     if (this.#list.length === 0) {
-      this.#list = other.#list;
-      this.#declared = other.#declared;
-    } else if (other.#list.length > 0) {
-      this.require(method, countBits(other.#list) - 1);
+      for (const register of other.#list) this.#add(register);
+      this.#isDeclared = other.#isDeclared;
+    } else if (other.#bitCount > 0) {
+      this.require(method, other.#bitCount - 1);
     }
   }
 
-  #has(name: string): boolean {
-    return this.#list.some((register) => register.name === name);
+  #add(register: Register): void {
+    this.#list.push(register);
+    this.#bits.set(register.name, { kind: 'bits', first: this.#bitCount, size: register.size });
+    this.#bitCount += register.size;
+  }
+
+  #removeLast(): void {
+    const { name, size } = this.#list.pop()!;
+    this.#bits.delete(name);
+    this.#bitCount -= size;
   }
 }
 

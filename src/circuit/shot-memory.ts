@@ -1,8 +1,7 @@
 import type { Bits, Expression, Variable } from './expression.js';
-import type { Readout, Register } from './instruction.js';
+import type { Readout } from './instruction.js';
 import type { Scalar } from './operators.js';
-
-const ZERO = '0'.charCodeAt(0);
+import { flipBit, wordsFor, type RecordTemplate } from './shot-record.js';
 
 /** Thrown through an evaluation that reads the outcome of a deferred measurement. */
 export class OutcomeNeeded extends Error {
@@ -24,11 +23,6 @@ export class ReadingNeeded extends Error {
   ) {
     super(`the reading of qubit ${reading.qubit} is needed`);
   }
-}
-
-/** A readout error that is left for the end, and the characters of the key that it would flip. */
-export interface KeyReading extends Readout {
-  readonly positions: readonly number[];
 }
 
 /** The bits and variables of one shot. Each has a value, or waits for the outcome of a qubit. */
@@ -113,19 +107,6 @@ export class ShotMemory {
     }
   }
 
-  /** The readings that the bits still have. */
-  keyReadings(registers: readonly Register[]): KeyReading[] {
-    if (this.#readings.size === 0) return [];
-    const found = new Map<Reading, Readout & { positions: number[] }>();
-    this.#forEachBit(registers, (bit, position) => {
-      const reading = this.#readings.get(bit);
-      if (reading === undefined) return;
-      if (!found.has(reading)) found.set(reading, { ...reading, positions: [] });
-      found.get(reading)!.positions.push(position);
-    });
-    return [...found.values()];
-  }
-
   /** Gives an outcome to all that wait for it. */
   settle(qubit: number, outcome: 0 | 1): void {
     for (const [slot, awaited] of this.#waiting) {
@@ -136,31 +117,27 @@ export class ShotMemory {
     }
   }
 
-  /** The key of the bits as they are now, as a function of the outcomes that they wait for. */
-  keys(registers: readonly Register[]): (bitOf: (qubit: number) => 0 | 1) => string {
-    const key = Buffer.alloc(this.#bits.length + registers.length - 1, ' ');
-    const open: { position: number; qubit: number }[] = [];
-    this.#forEachBit(registers, (bit, position) => {
-      const qubit = this.#waiting.get(bit);
-      key[position] = ZERO + this.#bits[bit];
-      if (qubit !== undefined) open.push({ position, qubit });
-    });
-    return (bitOf) => {
-      for (const { position, qubit } of open) key[position] = ZERO + bitOf(qubit);
-      return key.toString('latin1');
-    };
+  /** Whether a variable waits for an outcome, or for a readout error to be drawn. */
+  isOpen({ index }: Variable): boolean {
+    return this.#waiting.has(~index) || this.#readings.has(~index);
   }
 
-  /** `position` is that of the bit's character in a key. */
-  #forEachBit(
-    registers: readonly Register[],
-    visit: (bit: number, position: number) => void,
-  ): void {
-    const last = this.#bits.length + registers.length - 2;
-    let bit = 0;
-    registers.forEach(({ size }, spacesToTheRight) => {
-      for (const end = bit + size; bit < end; bit++) visit(bit, last - bit - spacesToTheRight);
-    });
+  /** For the bits as they are now, and for some open variables, which take the bits from `first` on. */
+  template(variables: readonly Variable[], first: number): RecordTemplate {
+    const known = new Uint32Array(wordsFor(first + variables.length));
+    const open: { bit: number; qubit: number }[] = [];
+    const readouts = new Map<Reading, Readout & { bits: number[] }>();
+    const add = (slot: number, bit: number, isOne: boolean) => {
+      const [qubit, reading] = [this.#waiting.get(slot), this.#readings.get(slot)];
+      if (qubit !== undefined) open.push({ bit, qubit });
+      else if (isOne) flipBit(known, bit);
+      if (reading === undefined) return;
+      if (!readouts.has(reading)) readouts.set(reading, { ...reading, bits: [] });
+      readouts.get(reading)!.bits.push(bit);
+    };
+    this.#bits.forEach((value, bit) => add(bit, bit, value === 1));
+    variables.forEach(({ index }, at) => add(~index, first + at, Boolean(this.#variables[index])));
+    return { known, open, readouts: [...readouts.values()] };
   }
 
   #require(slot: number): void {
@@ -174,7 +151,7 @@ export class ShotMemory {
 }
 
 /** Whether an expression is one bit or one variable. */
-function isSingle(expression: Expression): expression is Bits | Variable {
+export function isSingle(expression: Expression): expression is Bits | Variable {
   return expression.kind === 'variable' || (expression.kind === 'bits' && expression.size === 1);
 }
 

@@ -8,6 +8,8 @@ const SPACE = /\s*/y;
 /** Reads short notations piece by piece, skipping white space. Patterns must be sticky. */
 export class TextScanner {
   #position = 0;
+  /** The white space that came before the present piece. */
+  space = '';
 
   constructor(private readonly text: string) {
     this.#skipTo(0);
@@ -34,19 +36,28 @@ export class TextScanner {
     return this.take(pattern) ?? this.expected(wanted);
   }
 
+  /** Whether the present piece is the first of a later line. */
+  get startsLine(): boolean {
+    return /[\r\n]/.test(this.space);
+  }
+
+  /** Such as `line 2, column 5`. */
+  get place(): string {
+    const before = this.text.slice(0, this.#position).split(/\r\n?|\n/);
+    const line = /[\r\n]/.test(this.text) ? `line ${before.length}, ` : '';
+    return `${line}column ${before.at(-1)!.length + 1}`;
+  }
+
   expected(wanted: string): never {
-    const before = this.text.slice(0, this.#position).split('\n');
-    const line = this.text.includes('\n') ? `line ${before.length}, ` : '';
     const [rest] = this.text.slice(this.#position, this.#position + 20).split(/[\r\n]/);
     throw new ArgumentError(
-      `expected ${wanted} at ${line}column ${before.at(-1)!.length + 1}, ` +
-        `not ${this.isAtEnd ? 'the end' : JSON.stringify(rest)}`,
+      `expected ${wanted} at ${this.place}, not ${this.isAtEnd ? 'the end' : JSON.stringify(rest)}`,
     );
   }
 
   #skipTo(position: number): void {
     SPACE.lastIndex = position;
-    SPACE.test(this.text);
+    [this.space] = SPACE.exec(this.text)!;
     this.#position = SPACE.lastIndex;
   }
 }

@@ -2,7 +2,7 @@ import { types } from 'node:util';
 import { ArgumentError } from '../errors.js';
 import { describeValue, plural } from '../wording.js';
 import type { Matrix } from './gate.js';
-import { unitarityError } from './matrix.js';
+import { sizeOf, unitarityError } from './matrix.js';
 
 /** A real number, `[re, im]` or `{ re, im }`, which includes a mathjs complex number. */
 export type ComplexLike = number | readonly number[] | { readonly re: number; readonly im: number };
@@ -52,6 +52,17 @@ export function readMatrix(name: string, input: unknown, targets: number): Matri
 /** A mathjs matrix as an array of rows. Anything else is left as it is. */
 export function rowsOf(input: unknown): unknown {
   return isMathjsMatrix(input) ? input.toArray() : input;
+}
+
+/** A matrix as rows of `[re, im]`. */
+export function toRows(matrix: Matrix): [re: number, im: number][][] {
+  const size = sizeOf(matrix);
+  return Array.from({ length: size }, (_, row) =>
+    Array.from({ length: size }, (_, column) => {
+      const at = 2 * (row * size + column);
+      return [matrix[at], matrix[at + 1]];
+    }),
+  );
 }
 
 /** A checked copy of a caller's unitary matrix on the given number of targets. */

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { ArgumentError } from '../errors.js';
 import { describeExamples, type Command } from './command.js';
 import { runCommand } from './run-command.js';
+import type { Output } from './stdout.js';
 
 /** All but `run` are loaded only when they are called, which keeps its start short. */
 const COMMANDS = new Map<string, { readonly summary: string; readonly execute: Command }>([
@@ -51,7 +52,7 @@ const HELP = [
 ].join('\n');
 
 /** Does what the words after `qsim` ask. Resolves to the text for stdout. */
-export async function dispatch(words: readonly string[], signal: AbortSignal): Promise<string> {
+export async function dispatch(words: readonly string[], signal: AbortSignal): Promise<Output> {
   if (words.length === 0) throw new ArgumentError(`a command is needed.\n\n${HELP}`);
   const [name, ...rest] = words;
   if (name === 'help' && rest.length > 0) return dispatch([rest[0], '--help'], signal);

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { ProgramError } from '../circuit/site.js';
 import { DeviceError, LimitError, OutOfMemoryError, QsimError } from '../errors.js';
+import type { Output } from './stdout.js';
 
 export const EXIT_STATUS = {
   bug: 1,
@@ -13,7 +14,7 @@ export const EXIT_STATUS = {
 /** A failure that came after the result, which is printed all the same. */
 export class LateFailure extends Error {
   constructor(
-    readonly output: string,
+    readonly output: Output,
     cause: unknown,
   ) {
     super('a command failed after it had its result', { cause });

@@ -1,8 +1,8 @@
 // Probabilities, expectation values, gradients and sweeps, for people to read.
 
 import type { ParameterValues } from '../circuit/parameters.js';
-import type { RunResult } from '../simulate/run.js';
-import { plural } from '../wording.js';
+import type { PackedResult } from '../simulate/run.js';
+import { largest, plural } from '../wording.js';
 import { formatTable } from './table.js';
 
 const MOST_ROWS = 32;
@@ -12,13 +12,10 @@ const figure = (value: number) => String(Number(value.toPrecision(10)));
 /** Of too many to show, the likeliest. */
 export function formatProbabilities(probabilities: readonly number[]): string {
   const width = Math.log2(probabilities.length);
-  const shown: number[] = [];
-  probabilities.forEach((probability, outcome) => {
-    if (shown.length === MOST_ROWS && probability <= probabilities[shown.at(-1)!]) return;
-    shown.push(outcome);
-    if (probabilities.length > MOST_ROWS) shown.sort((a, b) => probabilities[b] - probabilities[a]);
-    shown.length = Math.min(shown.length, MOST_ROWS);
-  });
+  const shown =
+    probabilities.length > MOST_ROWS
+      ? largest(probabilities, MOST_ROWS)
+      : [...probabilities.keys()];
   const table = formatOutcomes(
     shown.map((outcome) => [outcome.toString(2).padStart(width, '0'), probabilities[outcome]]),
   );
@@ -33,7 +30,7 @@ export function formatOutcomes(outcomes: readonly (readonly [string, number])[])
 }
 
 /** A column for each observable. */
-export function formatExpectations(result: RunResult): string {
+export function formatExpectations(result: PackedResult): string {
   const rows = expectationRows(result).map(([name, values]) => [name, ...values.map(figure)]);
   return formatTable(rows, { leftAligned: 1 });
 }
@@ -41,22 +38,28 @@ export function formatExpectations(result: RunResult): string {
 /** A row for each point, with its expectation values and their derivatives. */
 export function formatSweepTable(
   points: readonly ParameterValues[],
-  results: readonly RunResult[],
+  results: readonly PackedResult[],
 ): string {
   const names = [...new Set(points.flatMap((point) => Object.keys(point)))];
-  const headings = expectationRows(results[0]).flatMap(([name, values]) =>
+  // A point at which no shots branch is exact.
+  const hasErrors = results.some(({ standardError }) => standardError !== undefined);
+  const rowsOf = (result: PackedResult) => {
+    const exact = hasErrors ? [result.expectation!].flat().map(() => 0) : undefined;
+    return expectationRows({ ...result, standardError: result.standardError ?? exact });
+  };
+  const headings = rowsOf(results[0]).flatMap(([name, values]) =>
     values.map((_, at) => (values.length > 1 ? `${name}[${at + 1}]` : name)),
   );
   const rows = results.map((result, at) => [
     ...names.map((name) => String(points[at][name] ?? '')),
-    ...expectationRows(result).flatMap(([, values]) => values.map(figure)),
+    ...rowsOf(result).flatMap(([, values]) => values.map(figure)),
   ]);
   return formatTable([[...names, ...headings], ...rows]);
 }
 
 type Row = [name: string, byObservable: number[]];
 
-function expectationRows({ expectation = [], standardError, gradient = [] }: RunResult): Row[] {
+function expectationRows({ expectation = [], standardError, gradient = [] }: PackedResult): Row[] {
   const gradients = [gradient].flat();
   const derivatives = Object.keys(gradients[0] ?? {}).map((name): Row => [
     `d/d${name}`,

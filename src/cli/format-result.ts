@@ -1,7 +1,8 @@
 import type { ParameterValues } from '../circuit/parameters.js';
 import { AMPLITUDE_BYTES } from '../devices/precision.js';
-import type { RunResult } from '../simulate/run.js';
-import { formatBytes, plural } from '../wording.js';
+import type { PackedResult } from '../simulate/run.js';
+import { histogramOf, type Histogram } from '../statevec/counts.js';
+import { formatBytes, largest, plural } from '../wording.js';
 import {
   formatExpectations,
   formatOutcomes,
@@ -14,30 +15,46 @@ const MOST_ROWS = 32;
 const BAR_WIDTH = 40;
 const PARTIAL_BLOCKS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
 
-/** A result for people to read: a section for each output, and a line on place and time. */
-export function formatResult(result: RunResult): string {
-  return [...formatOutputs(result), formatSummary(result)].join('\n\n');
+/**
+ * A result for people to read: a section for each output, and a line on place and time. `hasBits`
+ * says whether the program has any. If not, its classical outputs are shown in place of its qubits.
+ */
+export function formatResult(result: PackedResult, hasBits = true): string {
+  return [...formatOutputs(result, hasBits), formatSummary(result)].join('\n\n');
 }
 
 /** Expectation values alone make one table. Other outputs come point by point. */
-export function formatSweep(points: readonly ParameterValues[], results: RunResult[]): string {
+export function* formatSweep(
+  points: readonly ParameterValues[],
+  results: readonly PackedResult[],
+  seed: number,
+  hasBits = true,
+): Generator<string> {
   const [first] = results;
+  if (first.expectation !== undefined && formatOutputs(first, hasBits).length === 1) {
+    yield `${formatSweepTable(points, results)}\n\n`;
+  } else {
+    for (const [at, result] of results.entries()) {
+      const values = Object.entries(points[at]).map(([name, value]) => `${name}=${String(value)}`);
+      const ownSeed = result.seed === undefined ? '' : ` (seed ${result.seed})`;
+      yield `${values.join(' ')}${ownSeed}\n${formatOutputs(result, hasBits).join('\n\n')}\n\n`;
+    }
+  }
   const totalMs = results.reduce((sum, { timings }) => sum + timings.totalMs, 0);
-  const summary = formatSummary({ ...first, timings: { ...first.timings, totalMs } });
-  const sections =
-    first.expectation !== undefined && formatOutputs(first).length === 1
-      ? [formatSweepTable(points, results)]
-      : results.map((result, at) => {
-          const values = Object.entries(points[at]).map(([name, value]) => `${name}=${value}`);
-          return `${values.join(' ')}\n${formatOutputs(result).join('\n\n')}`;
-        });
-  return [...sections, `${plural(points.length, 'point')}; ${summary}`].join('\n\n');
+  const shots = results.find((result) => result.shots !== undefined)?.shots;
+  const whole = { ...first, shots, seed, timings: { ...first.timings, totalMs } };
+  yield `${plural(points.length, 'point')}; ${formatSummary(whole)}`;
 }
 
-function formatOutputs(result: RunResult): string[] {
-  const { counts, amplitudes, probabilities, mostLikely, expectation, qubits } = result;
+function formatOutputs(result: PackedResult, hasBits: boolean): string[] {
+  const { counts, outputs, amplitudes, probabilities, mostLikely, expectation, qubits } = result;
+  const classical = Object.entries(outputs ?? {}).map(([name, shotsByValue]) => {
+    const values = Object.entries(shotsByValue).sort(([a], [b]) => Number(a) - Number(b) || 0);
+    return `${name}\n${formatHistogram(histogramOf(values))}`;
+  });
   return [
-    counts && formatHistogram(counts),
+    ...classical,
+    counts && (hasBits || !outputs) ? formatHistogram(counts) : undefined,
     amplitudes && formatAmplitudes(amplitudes, qubits),
     probabilities && formatProbabilities(probabilities),
     mostLikely && formatOutcomes(mostLikely),
@@ -45,27 +62,29 @@ function formatOutputs(result: RunResult): string[] {
   ].filter((section) => section !== undefined);
 }
 
-/** Outcomes in order of their keys or, if they are too many to show, the most frequent first. */
-function formatHistogram(counts: Readonly<Record<string, number>>): string {
-  const outcomes = Object.entries(counts).sort(([a], [b]) => (a < b ? -1 : 1));
-  if (outcomes.length > MOST_ROWS) outcomes.sort(([, a], [, b]) => b - a);
-  const [shown, hidden] = [outcomes.slice(0, MOST_ROWS), outcomes.slice(MOST_ROWS)];
-  const shotsOf = (part: typeof outcomes) => part.reduce((sum, [, count]) => sum + count, 0);
-  const shots = shotsOf(outcomes);
+/** Outcomes in their order or, if they are too many to show, the most frequent first. */
+function formatHistogram(histogram: Histogram): string {
+  const { size } = histogram;
+  const weights = Array.from({ length: size }, (_, at) => histogram.shotsAt(at));
+  const places = size > MOST_ROWS ? largest(weights, MOST_ROWS) : [...weights.keys()];
+  const shown = places.map((at) => ({ key: histogram.keyAt(at), count: weights[at] }));
+  const shots = weights.reduce((sum, count) => sum + count, 0);
   const percent = (count: number) => `${((100 * count) / shots).toFixed(1)}%`;
-  const highest = Math.max(...shown.map(([, count]) => count));
+  const highest = Math.max(...shown.map(({ count }) => count));
+  const keyWidth = Math.max(...shown.map(({ key }) => key.length));
 
-  const lines = shown.map(([key, count]) =>
+  const lines = shown.map(({ key, count }) =>
     [
-      key,
+      key.padStart(keyWidth),
       String(count).padStart(String(highest).length),
       percent(count).padStart(6),
       formatBar(count / highest),
     ].join('  '),
   );
-  if (hidden.length > 0) {
+  if (size > shown.length) {
+    const hidden = shown.reduce((rest, { count }) => rest - count, shots);
     lines.push(
-      `... and ${plural(hidden.length, 'more outcome')} with ${percent(shotsOf(hidden))} ` +
+      `... and ${plural(size - shown.length, 'more outcome')} with ${percent(hidden)} ` +
         'of the shots; --json lists all',
     );
   }
@@ -78,7 +97,7 @@ function formatBar(share: number): string {
 }
 
 function formatAmplitudes(
-  amplitudes: NonNullable<RunResult['amplitudes']>,
+  amplitudes: NonNullable<PackedResult['amplitudes']>,
   qubits: number,
 ): string {
   const figure = (value: number) => (value === 0 ? '0' : value.toPrecision(7));
@@ -93,7 +112,7 @@ function formatAmplitudes(
   return formatTable(rows);
 }
 
-function formatSummary(result: RunResult): string {
+function formatSummary(result: PackedResult): string {
   const { qubits, precision, shards, shots, seed, timings } = result;
   const bytes = shards.reduce((sum, shard) => sum + shard.bytes, 0);
   const devices = [...new Set(shards.map((shard) => shard.device))].join(', ');

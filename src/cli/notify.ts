@@ -1,4 +1,4 @@
-import { joinedRanks, mpiWorld } from '../devices/launcher.js';
+import { findLaunch, joinedRanks, joinedWorld } from '../devices/launcher.js';
 import { tell } from './terminal.js';
 
 export function notify(notices: readonly string[]): void {
@@ -7,5 +7,5 @@ export function notify(notices: readonly string[]): void {
 
 /** Writes a line to stderr, such as a warning of the reader's. Of several ranks, only rank 0 does. */
 export function onWarning(line: string): void {
-  if (joinedRanks() === undefined || mpiWorld().rank === 0) tell(line);
+  if (joinedRanks() === undefined || ((joinedWorld() ?? findLaunch())?.rank ?? 0) === 0) tell(line);
 }

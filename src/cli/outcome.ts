@@ -1,13 +1,15 @@
 import { isAnotherRanksFailure } from '../devices/addon.js';
 import { findLaunch } from '../devices/launcher.js';
+import { MPI_CHOICES, type MpiChoice } from '../devices/options.js';
 import { dispatch } from './commands.js';
 import { EXIT_STATUS, LateFailure, describeFailure } from './failure.js';
+import type { Output } from './stdout.js';
 
 /** What a process is to print, and how it is to exit. */
 export interface Outcome {
   readonly status: number;
   /** For stdout. */
-  readonly output?: string;
+  readonly output?: Output;
   /** For stderr. */
   readonly message?: string;
   /** Whether it failed only because another rank did. */
@@ -25,11 +27,12 @@ export async function outcomeOf(words: readonly string[], signal: AbortSignal): 
       return { ...failureOf(error.cause, signal), output: error.output };
     }
   };
-  if (!findLaunch() || turnsMpiOff(words)) return attempt();
-  return (await import('./ranks.js')).runAsRank(words, attempt);
+  const mpi = mpiFlagOf(words);
+  if (mpi === 'off' || (mpi === 'auto' && !findLaunch())) return attempt();
+  return (await import('./ranks.js')).runAsRank(words, mpi, attempt);
 }
 
-function failureOf(error: unknown, signal: AbortSignal): Outcome {
+export function failureOf(error: unknown, signal: AbortSignal): Outcome {
   // Ranks stop together, so the interrupt may have come to another.
   const isInterrupted = signal.aborted || (error instanceof Error && error.name === 'AbortError');
   if (isInterrupted) return { message: 'interrupted', status: EXIT_STATUS.interrupted };
@@ -37,9 +40,9 @@ function failureOf(error: unknown, signal: AbortSignal): Outcome {
 }
 
 /** Ranks join before the flags are read, so that a bad flag too is reported once. */
-function turnsMpiOff(words: readonly string[]): boolean {
+function mpiFlagOf(words: readonly string[]): MpiChoice {
   const values = words.flatMap((word, at) =>
     word === '--mpi' ? words[at + 1] : word.startsWith('--mpi=') ? word.slice('--mpi='.length) : [],
   );
-  return values.at(-1) === 'off';
+  return MPI_CHOICES.find((choice) => choice === values.at(-1)) ?? 'auto';
 }

@@ -1,4 +1,4 @@
-import type { PlacementOptions } from '../devices/options.js';
+import { MPI_CHOICES, type PlacementOptions } from '../devices/options.js';
 import { NETWORKS } from '../sharding.js';
 import { choiceFlag, listFlag, numberFlag, type Flag } from './flags.js';
 
@@ -10,6 +10,6 @@ export const PLACEMENT_FLAGS = {
   shards: numberFlag('N', 'Split the state into N shards, a power of two'),
   network: choiceFlag(['auto', ...NETWORKS], 'The order of transfers in an exchange'),
   precision: choiceFlag(['f32', 'f64'], 'f64 by default; f32 takes half the memory'),
-  mpi: choiceFlag(['auto', 'off'], 'auto joins the other ranks under an MPI launcher'),
+  mpi: choiceFlag(MPI_CHOICES, 'auto joins the other ranks under a known MPI launcher'),
   threads: numberFlag('N', 'CPU threads; by default all that may be used'),
 } satisfies { [Key in keyof PlacementOptions]-?: Flag<PlacementOptions[Key]> };

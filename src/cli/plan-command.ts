@@ -1,4 +1,4 @@
-import { snapshotOf } from '../circuit/snapshot.js';
+import { dataOf } from '../circuit/circuit.js';
 import { placeAnywhere } from '../devices/imagine.js';
 import { ArgumentError } from '../errors.js';
 import { parseQasm } from '../qasm/parse.js';
@@ -44,7 +44,7 @@ export const planCommand = fileCommand(MANUAL, async (path, values, signal) => {
 
   const { file, text } = await readProgram(path, signal);
   const circuit = parsing(text, () => parseQasm(text, { file, params, onWarning }));
-  const { batches, storedQubits, isWhole } = workOf(snapshotOf(circuit, undefined), options);
+  const { batches, storedQubits, isWhole } = workOf(dataOf(circuit), options);
   const { placement, notices } = await placeAnywhere(storedQubits, options);
   notify(isWhole ? notices : [...notices, ENDS_EARLY]);
   const { precision, backend, network } = placement;

@@ -1,8 +1,9 @@
 // A command as one rank of an MPI job. Rank 0 speaks for all, so that there is one result or one error.
 
 import { setTimeout } from 'node:timers/promises';
-import { joinRanks, mpiWorld } from '../devices/launcher.js';
+import { findLaunch, joinRanks } from '../devices/launcher.js';
 import type { Farewell } from '../devices/native.js';
+import type { MpiChoice } from '../devices/options.js';
 import type { Job } from '../devices/ranks/job.js';
 import type { Outcome } from './outcome.js';
 
@@ -13,17 +14,21 @@ const POLL_MS = 10;
 type Attempt = (prepare?: () => Promise<void>) => Promise<Outcome>;
 
 /** `attempt` runs the command after `prepare`. Resolves to what this rank is to print. */
-export async function runAsRank(words: readonly string[], attempt: Attempt): Promise<Outcome> {
+export async function runAsRank(
+  words: readonly string[],
+  mpi: MpiChoice,
+  attempt: Attempt,
+): Promise<Outcome> {
   let job: Job | undefined;
   const outcome = await attempt(async () => {
-    job = await joinRanks();
+    job = await joinRanks(mpi);
     await job?.checkSame('their command lines', withoutSeed(words));
   });
   const { status, message = '', isConsequence = false } = outcome;
 
   if (job === undefined) {
     // The launcher ends all ranks when one exits, which must not be before rank 0 has spoken.
-    if (mpiWorld().rank === 0) return outcome;
+    if ((findLaunch()?.rank ?? 0) === 0) return outcome;
     await setTimeout(PATIENCE_MS.forCause);
     return { status };
   }

@@ -1,9 +1,12 @@
+import type { ParameterValues } from '../circuit/parameters.js';
+import { ArgumentError } from '../errors.js';
 import { parseProgram } from '../qasm/parse.js';
 import { DEFAULT_SHOTS } from '../simulate/run-point.js';
 import { simulate, simulateSweep } from '../simulate/run.js';
 import { fileCommand } from './command.js';
 import { LateFailure } from './failure.js';
 import { bigintFlag, listFlag, numberFlag, repeatedFlag, switchFlag, textFlag } from './flags.js';
+import { formatJson } from './format-json.js';
 import { formatResult, formatSweep } from './format-result.js';
 import { interruptibly } from './interrupt.js';
 import { notify, onWarning } from './notify.js';
@@ -11,7 +14,6 @@ import { PLACEMENT_FLAGS } from './placement-flags.js';
 import { withProgressBar } from './progress-bar.js';
 import { readNoise } from './read-noise.js';
 import { PARAM_FLAG, parsing, readProgram } from './read-program.js';
-import { parseSweep } from './read-sweep.js';
 
 const FLAGS = {
   shots: numberFlag('N', `Outcomes to draw; ${DEFAULT_SHOTS} if nothing else is asked`),
@@ -52,7 +54,6 @@ export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
   const { file, text } = await readProgram(path, signal);
   const observable = observables && (await readObservableFlags(observables, signal));
   const table = sweep === undefined ? undefined : await readProgram(sweep, signal);
-  const points = table && parseSweep(table.text, table.file);
   const model = noise === undefined ? undefined : await readNoise(noise, signal);
   const startedAt = performance.now();
   const openValues = options.gradient ? new Map<string, number>() : undefined;
@@ -68,25 +69,45 @@ export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
     noise: model,
     signal,
   };
+  const points = table && (await readPoints(table, circuit.parameters, Object.keys(params ?? {})));
+  const inputs = {
+    'the program': [path],
+    'included by the program': included,
+    'an observable': observables?.flatMap((text) => (text[0] === '@' ? text.slice(1) : [])) ?? [],
+    'the list of points': [sweep],
+    'the noise model': [noise],
+  };
+  const { load, save } = options;
+  if (save !== undefined) {
+    const { checkOnRankZero, refuseOverwrite } = await import('./own-files.js');
+    await checkOnRankZero(save, () =>
+      refuseOverwrite(save, inputs, 'the save', '--save state.qsim'),
+    );
+  }
+  const others = { ...inputs, 'the state to load': [load], 'the state to save': [save] };
   const page =
     report === undefined
       ? undefined
-      : await (await import('./report-file.js')).startReport(report, path, included, values);
-  const context = { notify, parseMs, ...page?.context };
+      : await (await import('./report-file.js')).startReport(report, others);
+  let seed = 0;
+  const context = { notify, parseMs, onSeed: (own: number) => (seed = own), ...page?.context };
   const results = await withProgressBar(async (onProgress) =>
     points
       ? simulateSweep(circuit, points, { ...runOptions, onProgress }, context)
       : [await simulate(circuit, { ...runOptions, onProgress }, context)],
   );
-  const output = interruptibly(() => {
-    if (json) return JSON.stringify(points ? results : results[0]);
-    return points ? formatSweep(points, results) : formatResult(results[0]);
-  });
+  const hasBits = circuit.registers.length > 0;
+  const output = json
+    ? formatJson(points ? results : results[0])
+    : points
+      ? formatSweep(points, results, seed, hasBits)
+      : interruptibly(() => formatResult(results[0], hasBits));
   try {
     await page?.write({
       file,
       circuit,
       results,
+      seed,
       points: points?.map((point) => ({ ...runOptions.params, ...point })),
       observables: [observable ?? []].flat(),
       probabilityQubits: options.probabilities,
@@ -96,6 +117,29 @@ export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
   }
   return output;
 });
+
+/** `open` are the circuit's parameters, and `given` the inputs that `--param` names. */
+async function readPoints(
+  { file, text }: { file: string; text: string },
+  open: readonly string[],
+  given: readonly string[],
+): Promise<ParameterValues[]> {
+  const stemOf = (name: string) => name.replace(/\[.*/, '');
+  const points = (await import('./read-sweep.js')).parseSweep(
+    text,
+    file,
+    { open: open.filter((name) => !given.includes(stemOf(name))), given },
+    notify,
+  );
+  for (const name of new Set(points.flatMap((point) => Object.keys(point ?? {})))) {
+    if (!given.some((each) => each === name || each === stemOf(name) || stemOf(each) === name))
+      continue;
+    throw new ArgumentError(
+      `${name} has a value from --param and others from ${file}. Leave one out.`,
+    );
+  }
+  return points;
+}
 
 /** One text, or several if the flag was given more than once. */
 async function readObservableFlags(

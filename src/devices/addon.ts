@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import { ADDON, BUILD_COMMAND, whyAddonIsMissing, withBuildCommand } from '../build/products.js';
 import { ArgumentError, DeviceError, OutOfMemoryError } from '../errors.js';
 import type { Addon } from './native.js';
-import type { GpuSurvey } from './placement-types.js';
+import type { Gpu, GpuSurvey } from './placement-types.js';
 
 const require = createRequire(import.meta.url);
 
@@ -50,22 +50,45 @@ export function chooseInstructionSet(): string {
 }
 
 /**
- * Starts CUDA, which takes a good part of a second where there is a GPU. Unless it is `thorough`,
- * NVML is asked only about GPUs that have an NVLink to another.
+ * Starts CUDA, but no GPU. Unless it is `thorough`, NVML is asked about links only for GPUs that have
+ * an NVLink to another.
  */
 export async function surveyGpus({ thorough = false } = {}): Promise<GpuSurvey> {
   const addon = loadAddon();
   try {
     return await addon.surveyGpus(thorough);
   } catch (error) {
-    const reason = messageOf(error);
-    const remedy = `; run \`${BUILD_COMMAND}\` with nvcc 12.1 or later on the PATH`;
-    return {
-      gpus: [],
-      peerAccess: [],
-      unavailable: reason + (reason === WITHOUT_CUDA ? remedy : ''),
-    };
+    return { gpus: [], peerAccess: [], ...explainNoCuda(error) };
   }
+}
+
+/**
+ * The survey with what these GPUs say once they have a context: their true free memory, or why they
+ * cannot be used. A context takes hundreds of megabytes and a good part of a second.
+ */
+export async function openGpus(survey: GpuSurvey, ids: readonly number[]): Promise<GpuSurvey> {
+  const open = (gpu: Gpu) =>
+    loadAddon()
+      .openGpu(gpu.id)
+      .then(
+        (opened) => ({ ...gpu, ...opened, isOpen: true }),
+        (error) => ({ ...gpu, freeBytes: 0, problem: explainNoCuda(error).unavailable }),
+      );
+  const gpus = survey.gpus.map(async (gpu) =>
+    ids.includes(gpu.id) && !gpu.problem ? open(gpu) : gpu,
+  );
+  return { ...survey, gpus: await Promise.all(gpus) };
+}
+
+/** Why CUDA or a GPU did not start, with the remedy if that is another build. */
+export function explainNoCuda(error: unknown): { unavailable: string; isFaulty: boolean } {
+  const reason = messageOf(error);
+  if (reason !== WITHOUT_CUDA) {
+    const unavailable = reason.replace('`qsim build`', `\`${BUILD_COMMAND}\``);
+    return { unavailable, isFaulty: codeOf(error) !== 'absent' };
+  }
+  const unavailable = `${reason}; run \`${BUILD_COMMAND}\` with nvcc 12.1 or later on the PATH`;
+  return { unavailable, isFaulty: existsSync('/dev/nvidiactl') };
 }
 
 /** Throws the error that a user should see for a native one. A bad command is a bug of ours. */
@@ -83,7 +106,7 @@ export function rethrowNative(cause: unknown): never {
       { cause },
     );
   }
-  if (code === 'device' || code === 'other-rank') {
+  if (code === 'device' || code === 'absent' || code === 'other-rank') {
     throw new DeviceError(`${messageOf(cause)}.`, { cause });
   }
   throw cause;

@@ -119,12 +119,22 @@ function deal(shards: number, shardBytes: number, rooms: Room[]): Omit<Candidate
 function gpuSets(options: PlacementOptions, gpus: readonly Gpu[]): Gpu[][] {
   if (options.backend === 'cpu' || gpus.length === 0) return [];
   if (options.gpuIds) return [options.gpuIds.flatMap((id) => gpus.filter((gpu) => gpu.id === id))];
-  const roomiest = (count: number) =>
-    gpus
+  const roomiest = (among: readonly Gpu[], count: number) =>
+    among
       .toSorted((a, b) => b.freeBytes - a.freeBytes)
       .slice(0, count)
       .sort((a, b) => a.id - b.id);
-  if (options.gpus !== undefined) return [roomiest(options.gpus)];
+  // A context takes memory, which must not make a GPU that has none look roomier than the chosen.
+  const open = gpus.filter((gpu) => gpu.isOpen);
+  const setsOf = (count: number) => {
+    const others = roomiest(
+      gpus.filter((gpu) => !gpu.isOpen),
+      Math.max(count - open.length, 0),
+    );
+    const withOpen = roomiest([...open, ...others], count);
+    return open.length > 0 ? [withOpen, roomiest(gpus, count)] : [withOpen];
+  };
+  if (options.gpus !== undefined) return setsOf(options.gpus);
   const most = Math.min(gpus.length, options.shards ?? Infinity);
-  return Array.from({ length: most }, (_, index) => roomiest(index + 1));
+  return Array.from({ length: most }, (_, index) => setsOf(index + 1)).flat();
 }

@@ -9,8 +9,8 @@ interface Group {
 }
 
 const MEMORY_FILES = {
-  1: { limit: 'memory.limit_in_bytes', usage: 'memory.usage_in_bytes', statPrefix: 'total_' },
-  2: { limit: 'memory.max', usage: 'memory.current', statPrefix: '' },
+  1: { limits: ['memory.limit_in_bytes'], usage: 'memory.usage_in_bytes', statPrefix: 'total_' },
+  2: { limits: ['memory.max', 'memory.high'], usage: 'memory.current', statPrefix: '' },
 };
 
 /**
@@ -20,12 +20,19 @@ const MEMORY_FILES = {
 export function cgroupFreeBytes(read: ReadFile): number {
   const free = groupsOf('memory', read).map(({ version, directory }) => {
     const files = MEMORY_FILES[version];
-    const limit = parseFloat(read(`${directory}/${files.limit}`) ?? '');
-    if (Number.isNaN(limit)) return Infinity;
-    const usage = Number(read(`${directory}/${files.usage}`) ?? 0);
     const statistics = read(`${directory}/memory.stat`) ?? '';
-    const statistic = (name: string) =>
-      Number(new RegExp(`^${files.statPrefix}${name} (\\d+)$`, 'm').exec(statistics)?.[1] ?? 0);
+    const field = (name: string) => new RegExp(`^${name} (\\d+)$`, 'm').exec(statistics)?.[1];
+    // Past `memory.high` a process all but stops. Version 1 tells of the groups that cannot be seen.
+    const limit = Math.min(
+      ...[
+        ...files.limits.map((name) => read(`${directory}/${name}`)),
+        field('hierarchical_memory_limit'),
+      ]
+        .map((text) => parseFloat(text ?? ''))
+        .filter((bytes) => !Number.isNaN(bytes)),
+    );
+    const usage = Number(read(`${directory}/${files.usage}`) ?? 0);
+    const statistic = (name: string) => Number(field(files.statPrefix + name) ?? 0);
     const held = Math.max(usage - statistic('active_file') - statistic('inactive_file'), 0);
     return Math.max(limit - held, 0);
   });

@@ -103,6 +103,14 @@ function noticesFor(
     const found = `${present || 'none'}${whyGpusLack(machine)}`;
     reasons.push(`asked for ${plural(asked, 'GPU')} and found ${found}`);
   }
+  const isFaulty = machine.survey?.isFaulty || brokenGpus(machine).length > 0;
+  if (
+    asked === undefined &&
+    isFaulty &&
+    (chosen.backend === 'cpu' || brokenGpus(machine).length > 0)
+  ) {
+    reasons.push(whyGpusLack(machine).slice(2, -1));
+  }
   if (chosen.backend === 'cpu' && present > 0 && options.backend !== 'cpu') {
     reasons.push(`the state does not fit on the ${present === 1 ? 'GPU' : `${present} GPUs`}`);
   }

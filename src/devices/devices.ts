@@ -5,7 +5,7 @@ import { inspect } from 'node:util';
 import { ArgumentError } from '../errors.js';
 import { checkOptionNames } from '../options.js';
 import type { Network } from '../sharding.js';
-import { surveyGpus } from './addon.js';
+import { openGpus, surveyGpus } from './addon.js';
 import { measureBandwidth, type Bandwidth } from './bandwidth.js';
 import { usableGpus, type Machine } from './candidates.js';
 import { surveyHost } from './host.js';
@@ -89,14 +89,23 @@ async function describeHost(
   notify: (notices: readonly string[]) => void,
   signal?: AbortSignal,
 ): Promise<DevicesReport> {
-  const survey = await surveyGpus({ thorough: true });
+  const found = await surveyGpus({ thorough: true });
+  const survey = await openGpus(
+    found,
+    found.gpus.map(({ id }) => id),
+  );
   const machine = { host: surveyHost(), survey };
   const usable = usableGpus(machine).map((gpu) => gpu.id);
   const report = {
     devices: [
-      ...survey.gpus.map(({ id, ...gpu }) => ({
+      ...survey.gpus.map(({ id, name, uuid, freeBytes, totalBytes, nvLinkEnd, problem }) => ({
         device: `cuda:${id}`,
-        ...gpu,
+        name,
+        uuid,
+        freeBytes,
+        totalBytes,
+        ...(nvLinkEnd && { nvLinkEnd }),
+        ...(problem && { problem }),
         maxQubits: usable.includes(id) ? maxQubits({ gpuIds: [id] }, machine) : { f32: 0, f64: 0 },
       })),
       {
@@ -111,7 +120,7 @@ async function describeHost(
     network: chooseNetwork(usable, survey),
     ...(usable.length > 0
       ? { maxQubitsOnGpus: maxQubits({ backend: 'cuda' }, machine) }
-      : { cudaUnavailable: survey.unavailable }),
+      : { cudaUnavailable: survey.unavailable ?? survey.gpus[0].problem }),
   };
   if (!withBandwidth) return report;
   notify(await connectGpus(usable));

@@ -114,6 +114,8 @@ export interface NativeState {
   /** For a shared state: every rank's text, and the route to every rank. */
   gather(own: string): Promise<string[]>;
   routes(): Promise<RankRoute[]>;
+  /** For a shared state: why GPUs exchange through the host. Empty if there is nothing to say. */
+  whyStaged(): Promise<string>;
   /** Resolves to when the devices finished, in milliseconds on the clock of `process.hrtime`. */
   synchronize(): Promise<number>;
   /**
@@ -149,8 +151,8 @@ export interface Farewell {
 }
 
 export interface NativeRanks {
-  /** Starts MPI through the library at `path`. Resolves to this rank and the number of ranks. */
-  join(path: string): Promise<Int32Array>;
+  /** Starts MPI through the library at `path`. Gives this rank and the number of ranks. */
+  join(path: string): Int32Array;
   /** Every rank's text. A channel takes one call at a time. */
   gather(channel: number, own: string): Promise<string[]>;
   announce(status: number, isConsequence: boolean, message: string): void;
@@ -159,7 +161,6 @@ export interface NativeRanks {
   /** Ends MPI, once every rank has announced its end. */
   finish(): void;
   countGpus(): Promise<number>;
-  describeGpu(id: number): Promise<Gpu>;
 }
 
 export interface Addon {
@@ -173,8 +174,13 @@ export interface Addon {
     laneBits: number;
     bankBits: number;
   };
-  /** Rejects, with the reason, where CUDA cannot start. */
+  /**
+   * Makes no context, so free memory is an estimate. Rejects, with the reason, where CUDA cannot
+   * start: with the code `absent` if the machine has no driver or no GPU.
+   */
   surveyGpus(thorough: boolean): Promise<GpuSurvey>;
+  /** Makes a context on a GPU and loads the kernels. Rejects, with the reason, if it cannot be used. */
+  openGpu(id: number): Promise<Gpu>;
   connectGpus(ids: Float64Array): Promise<Link[]>;
   /** Between GPUs, or with -1 for the host at one end. */
   measureCopy(from: number, to: number, bytes: number): Promise<CopySpeed>;

@@ -7,6 +7,9 @@ import type { Precision } from './precision.js';
 export const MAX_SHARDS = 4096;
 export const MAX_THREADS = 1024;
 
+export const MPI_CHOICES = ['auto', 'on', 'off'] as const;
+export type MpiChoice = (typeof MPI_CHOICES)[number];
+
 /** Where a state should live. What is left out is chosen to suit the machine. */
 export interface PlacementOptions {
   /** `auto`, the default, takes the fastest place in which the state fits. */
@@ -21,8 +24,8 @@ export interface PlacementOptions {
   readonly network?: 'auto' | Network;
   /** `f64` by default. */
   readonly precision?: Precision;
-  /** `auto`, the default, joins the other ranks under an MPI launcher; `off` stays apart. */
-  readonly mpi?: 'auto' | 'off';
+  /** `auto`, the default, joins the other ranks under a known MPI launcher; `on` under any, and `off` never. */
+  readonly mpi?: 'auto' | 'on' | 'off';
   /** CPU threads; by default as many as the process may use. */
   readonly threads?: number;
 }
@@ -44,7 +47,7 @@ export function checkPlacementOptions(options: PlacementOptions): void {
   checkChoice('backend', options.backend, ['auto', 'cpu', 'cuda']);
   checkChoice('network', options.network, ['auto', ...NETWORKS]);
   checkChoice('precision', options.precision, ['f32', 'f64']);
-  checkChoice('mpi', options.mpi, ['auto', 'off']);
+  checkChoice('mpi', options.mpi, MPI_CHOICES);
   checkCount('gpus', options.gpus, MAX_SHARDS);
   checkCount('threads', options.threads, MAX_THREADS);
   checkShards(options.shards);

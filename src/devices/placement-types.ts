@@ -40,6 +40,8 @@ export interface Gpu {
   readonly totalBytes: number;
   /** Where its NVLinks end, if it has some and NVML is there to say. */
   readonly nvLinkEnd?: 'switch' | 'gpus';
+  /** Whether this process has a context on it. Until then, `freeBytes` is an estimate. */
+  readonly isOpen?: boolean;
   /** Why it cannot be used. It then has no memory. */
   readonly problem?: string;
 }
@@ -52,4 +54,6 @@ export interface GpuSurvey {
   readonly nvLinks?: readonly (readonly boolean[])[];
   /** Why there are no GPUs, if there are none. */
   readonly unavailable?: string;
+  /** Whether that is a fault, and not just a machine without one. */
+  readonly isFaulty?: boolean;
 }

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { ArgumentError } from '../errors.js';
-import { surveyGpus } from './addon.js';
+import { openGpus, surveyGpus } from './addon.js';
 import { choosePlacement, needsGpuSurvey, type PlacementChoice } from './choose-placement.js';
 import { surveyHost } from './host.js';
 import { joinRanks } from './launcher.js';
@@ -17,8 +17,18 @@ export async function place(qubits: number, options: PlacementOptions): Promise<
   const job = await joinRanks(options.mpi);
   if (job) return job.place(qubits, options);
   const host = surveyHost();
-  const survey = needsGpuSurvey(qubits, options, host) ? await surveyGpus() : undefined;
-  return choosePlacement(qubits, options, { host, survey });
+  if (!needsGpuSurvey(qubits, options, host)) return choosePlacement(qubits, options, { host });
+  // Only the GPUs that are chosen get a context. What they then say may change the choice.
+  let survey = await surveyGpus();
+  for (const opened = new Set<number>(); ;) {
+    const choice = choosePlacement(qubits, options, { host, survey });
+    const { backend, shardDevices } = choice.placement;
+    const fresh =
+      backend === 'cuda' ? [...new Set(shardDevices)].filter((id) => !opened.has(id)) : [];
+    if (fresh.length === 0) return choice;
+    for (const id of fresh) opened.add(id);
+    survey = await openGpus(survey, fresh);
+  }
 }
 
 /** Reports a placement's notices as process warnings. */

@@ -1,5 +1,4 @@
-import type { Circuit } from '../circuit/circuit.js';
-import { checkCircuit } from '../circuit/snapshot.js';
+import { dataOf, type Circuit } from '../circuit/circuit.js';
 import { ArgumentError } from '../errors.js';
 import { checkChoice, checkOptionNames } from '../options.js';
 import { describeValue } from '../wording.js';
@@ -34,10 +33,10 @@ const OPTION_NAMES = ['format', 'width', 'maxGates', 'maxQubits'];
  * @throws LimitError if the picture would have more than a million places, wires times columns.
  */
 export function draw(circuit: Circuit, options: DrawOptions = {}): string {
-  checkCircuit(circuit, 'draw');
+  const data = dataOf(circuit, 'draw');
   const { format, width, ...bounds } = readOptions(options);
-  const labels = new Labels(circuit);
-  const excerpt = excerptOf(circuit, labels, bounds);
+  const labels = new Labels(data);
+  const excerpt = excerptOf(data, labels, bounds);
   const { wires, figures } = figuresOf(excerpt, labels);
   const { isCut, notes } = excerpt;
   const diagram = { wires, columns: columnsOf(figures, wires.length), isCut, notes };

@@ -1,12 +1,18 @@
 // Chooses the part of a circuit that a picture shows, and says what that leaves out.
 
-import type { Circuit } from '../circuit/circuit.js';
+import type { CircuitData } from '../circuit/circuit-data.js';
 import type { Expression } from '../circuit/expression.js';
-import type { Conditional, Instruction, Loop } from '../circuit/instruction.js';
+import {
+  qubitsOf,
+  type Conditional,
+  type Delay,
+  type Instruction,
+  type Loop,
+} from '../circuit/instruction.js';
 import { plural } from '../wording.js';
 import { formatAngle, type Labels } from './labels.js';
 
-export type Simple = Exclude<Instruction, Conditional | Loop>;
+export type Simple = Exclude<Instruction, Conditional | Loop | Delay>;
 
 /** A circuit with its blocks laid flat. A condition on one instruction alone goes with it. */
 export type Step =
@@ -30,10 +36,10 @@ export interface Bounds {
   readonly maxQubits: number;
 }
 
-const NOUNS = ['gate', 'measurement', 'reset', 'classical step'] as const;
+const NOUNS = ['gate', 'measurement', 'reset', 'classical step', 'channel'] as const;
 
 /** The start of the circuit on its first qubits. Idle qubits are the first to go. */
-export function excerptOf(circuit: Circuit, labels: Labels, bounds: Bounds): Excerpt {
+export function excerptOf(circuit: CircuitData, labels: Labels, bounds: Bounds): Excerpt {
   const candidates = qubitsWorthShowing(circuit, bounds.maxQubits);
   const qubits = candidates.slice(0, bounds.maxQubits);
   const others = candidates.slice(qubits.length);
@@ -90,7 +96,7 @@ function forget(waiting: Step[], block: Conditional | Loop): boolean {
   return isLast('open') && waiting.pop() !== undefined;
 }
 
-function qubitsWorthShowing(circuit: Circuit, most: number): number[] {
+function qubitsWorthShowing(circuit: CircuitData, most: number): number[] {
   const all = Array.from({ length: circuit.qubits }, (_, qubit) => qubit);
   if (all.length <= most) return all;
   const isUsed = new Uint8Array(all.length);
@@ -101,12 +107,6 @@ function qubitsWorthShowing(circuit: Circuit, most: number): number[] {
   return used.length > 0 ? used : [0];
 }
 
-function qubitsOf(instruction: Simple): readonly number[] {
-  if (!('targets' in instruction)) return 'qubit' in instruction ? [instruction.qubit] : [];
-  const { targets, controls } = instruction;
-  return controls.length === 0 ? targets : targets.concat(controls.map(({ qubit }) => qubit));
-}
-
 /** It keeps its own stack, since blocks may nest more deeply than calls can. */
 function* flatten(instructions: readonly Instruction[]): Generator<Step> {
   const stack: Iterator<Instruction | Step>[] = [instructions.values()];
@@ -115,7 +115,7 @@ function* flatten(instructions: readonly Instruction[]): Generator<Step> {
     if (next.done) stack.pop();
     else if ('block' in next.value || 'instruction' in next.value) yield next.value;
     else if ('body' in next.value) stack.push(partsOf(next.value));
-    else yield { kind: 'simple', instruction: next.value };
+    else if (next.value.kind !== 'delay') yield { kind: 'simple', instruction: next.value };
   }
 }
 
@@ -123,7 +123,7 @@ function* partsOf(block: Conditional | Loop): Generator<Instruction | Step> {
   const { kind, body, condition } = block;
   const otherwise = kind === 'if' ? block.otherwise : [];
   if (kind === 'if' && body.length === 1 && otherwise.length === 0 && !('body' in body[0])) {
-    yield { kind: 'simple', instruction: body[0], condition };
+    if (body[0].kind !== 'delay') yield { kind: 'simple', instruction: body[0], condition };
     return;
   }
   yield { kind: 'open', block };
@@ -146,7 +146,15 @@ class Tally {
   add(instruction: Simple): void {
     const { kind } = instruction;
     this.#counts[
-      'targets' in instruction ? 0 : kind === 'reset' ? 2 : 'qubit' in instruction ? 1 : 3
+      'targets' in instruction
+        ? 0
+        : kind === 'reset'
+          ? 2
+          : 'qubit' in instruction
+            ? 1
+            : 'qubits' in instruction
+              ? 4
+              : 3
     ]++;
     this.isEmpty = false;
   }

@@ -108,6 +108,13 @@ class Sketcher {
       }
       case 'reset':
         return { marks: [{ wire: instruction.qubit, shape: 'reset', label: '|0⟩' }] };
+      case 'channel':
+      case 'computed-channel': {
+        const name = ('rule' in instruction && instruction.rule?.channel) || 'noise';
+        const { qubits } = instruction;
+        const labelAt = (at: number) => (qubits.length > 1 ? `${name}#${at}` : name);
+        return { marks: qubits.map((wire, at) => ({ wire, shape: 'reset', label: labelAt(at) })) };
+      }
       case 'assign': {
         const text = `${labels.expression(instruction.target)} = ${labels.expression(instruction.value)}`;
         return { marks: [], text, reads: true, writes: true };

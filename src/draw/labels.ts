@@ -1,11 +1,10 @@
 // What a picture calls qubits, bits, gates, angles and classical expressions.
 
-import type { Circuit } from '../circuit/circuit.js';
+import type { CircuitData } from '../circuit/circuit-data.js';
 import type { Expression, Operation } from '../circuit/expression.js';
 import type { Gate } from '../circuit/gate.js';
 import type { ComputedGate, Register } from '../circuit/instruction.js';
 import type { Operator } from '../circuit/operators.js';
-import { qubitRegisters } from '../circuit/qubit-registers.js';
 import { clipped } from './lettering.js';
 
 const MOST_NAME_CHARACTERS = 20;
@@ -51,8 +50,10 @@ export class Labels {
   readonly qubits: Elements;
   readonly bits: Elements;
 
-  constructor(circuit: Circuit) {
-    this.qubits = new Elements(qubitRegisters(circuit));
+  constructor(circuit: CircuitData) {
+    this.qubits = new Elements(
+      circuit.declarations?.qubitRegisters ?? [{ name: 'q', size: circuit.qubits }],
+    );
     this.bits = new Elements(circuit.registers);
   }
 

@@ -1,5 +1,5 @@
 import type { Circuit } from '../circuit/circuit.js';
-import { checkParameterObject } from '../circuit/parameters.js';
+import { checkParameterObject, type ParameterValues } from '../circuit/parameters.js';
 import { ProgramError } from '../circuit/site.js';
 import { ArgumentError } from '../errors.js';
 import { isRecord } from '../options.js';
@@ -18,7 +18,7 @@ export interface ParseOptions {
   /** The name that errors give the program. Included files are looked for beside it. */
   readonly file?: string;
   /** Values for `input` declarations, as numbers or as text such as `pi/2`. Others stay open. */
-  readonly params?: Readonly<Record<string, number | bigint | boolean | string>>;
+  readonly params?: Readonly<Record<string, ParameterValues[string] | string>>;
   /** Takes each warning, with its place, line and caret. By default it is a process warning. */
   readonly onWarning?: (message: string) => void;
 }
@@ -75,6 +75,10 @@ function startsWithQelib1(sources: Sources, source: Source): boolean {
 }
 
 function readStatements(context: Context, tokens: Tokens, includes: Includes): void {
+  tokens.ignoresAngles = (name) => {
+    const gate = context.gates.find(name);
+    return gate?.kind === 'defined' && !gate.usesAngles && !context.subroutines.has(name);
+  };
   for (let statement; (statement = nextStatement(tokens));) {
     if (statement.kind !== 'include') {
       runGlobalStatement(context, statement);

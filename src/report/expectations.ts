@@ -2,9 +2,10 @@
 
 import { clipped } from '../draw/lettering.js';
 import { markup, type Content } from '../draw/markup.js';
-import type { RunResult } from '../simulate/run.js';
+import type { PackedResult } from '../simulate/run.js';
+import { largest } from '../wording.js';
 import { noteRest } from './outcomes.js';
-import { MOST_ROWS, aligned, bar, figure, largest, note, table, type Heading } from './parts.js';
+import { MOST_ROWS, aligned, bar, figure, note, table, type Heading } from './parts.js';
 
 /** The most observables that get a table or a curve of their own. */
 export const MOST_OBSERVABLES = 8;
@@ -15,7 +16,7 @@ export function nameObservable(text: string, most = 120): string {
 }
 
 export function showExpectations(
-  { expectation = [], standardError }: RunResult,
+  { expectation = [], standardError }: PackedResult,
   observables: readonly string[],
 ): Content {
   const values = [expectation].flat();
@@ -39,7 +40,7 @@ export function showExpectations(
 }
 
 export function showGradients(
-  { gradient = [] }: RunResult,
+  { gradient = [] }: PackedResult,
   observables: readonly string[],
 ): Content {
   const gradients = [gradient].flat();

@@ -1,14 +1,14 @@
 // Counts, probabilities and amplitudes: a bar for each of a few, and an overview of many.
 
 import { markup, type Content, type Markup } from '../draw/markup.js';
-import type { RunResult } from '../simulate/run.js';
-import { plural } from '../wording.js';
+import type { PackedResult } from '../simulate/run.js';
+import type { Histogram } from '../statevec/counts.js';
+import { largest, plural } from '../wording.js';
 import {
   MOST_ROWS,
   aligned,
   bar,
   chart,
-  largest,
   note,
   part,
   percent,
@@ -28,15 +28,30 @@ interface Distribution {
   readonly keyAt: (position: number) => string;
 }
 
-export function showCounts(counts: Readonly<Record<string, number>>): Content {
-  const keys = Object.keys(counts);
-  const weights = keys.map((key) => counts[key]);
+export function showCounts(counts: Histogram): Content {
+  const weights = Array.from({ length: counts.size }, (_, at) => counts.shotsAt(at));
   const shots = sum(weights);
   return [
     note(
-      `${plural(shots, 'shot')} gave ${plural(keys.length, 'different outcome')}. Bit 0 is on the right.`,
+      `${plural(shots, 'shot')} gave ${plural(counts.size, 'different outcome')}. Bit 0 is on the right.`,
     ),
-    showDistribution({ weights, keyAt: (at) => keys[at] }, 'Shots', whole),
+    showDistribution({ weights, keyAt: (at) => counts.keyAt(at) }, 'Shots', whole),
+  ];
+}
+
+/** The shots by value of one of a program's classical outputs. */
+export function showOutput(shotsByValue: Readonly<Record<string, number>>): Content {
+  const values = Object.entries(shotsByValue);
+  const weights = values.map(([, shots]) => shots);
+  const shown = largest(weights, MOST_ROWS).sort((a, b) => a - b);
+  return [
+    barTable(
+      shown.map((at) => values[at]),
+      sum(weights),
+      'Shots',
+      whole,
+    ),
+    noteRest(values.length - shown.length, 'more value'),
   ];
 }
 
@@ -50,7 +65,7 @@ export function showProbabilities(weights: readonly number[], qubits: readonly n
   ];
 }
 
-export function showMostLikely(outcomes: NonNullable<RunResult['mostLikely']>): Content {
+export function showMostLikely(outcomes: NonNullable<PackedResult['mostLikely']>): Content {
   const shown = outcomes.slice(0, MOST_ROWS);
   return [
     note('Qubit 0 is on the right.'),
@@ -60,7 +75,7 @@ export function showMostLikely(outcomes: NonNullable<RunResult['mostLikely']>): 
 }
 
 export function showAmplitudes(
-  amplitudes: NonNullable<RunResult['amplitudes']>,
+  amplitudes: NonNullable<PackedResult['amplitudes']>,
   qubits: number,
 ): Content {
   const shown = amplitudes.slice(0, MOST_ROWS);

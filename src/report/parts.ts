@@ -121,14 +121,3 @@ export function shortBits(bits: string): string {
     ? bits
     : `${bits.slice(0, MOST_BITS / 2)}…${bits.slice(-MOST_BITS / 2)}`;
 }
-
-/** The positions of the `count` largest values, the largest first, found in one sweep. */
-export function largest(values: ArrayLike<number>, count: number): number[] {
-  const best: number[] = [];
-  for (let at = 0; at < values.length; at++) {
-    if (best.length === count && values[at] <= values[best[count - 1]]) continue;
-    best.splice(best.findLastIndex((other) => values[other] >= values[at]) + 1, 0, at);
-    best.length = Math.min(best.length, count);
-  }
-  return best;
-}

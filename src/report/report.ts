@@ -7,7 +7,7 @@ import type { ParameterValues } from '../circuit/parameters.js';
 import { draw } from '../draw/draw.js';
 import { clipped } from '../draw/lettering.js';
 import { Markup, markup, type Content } from '../draw/markup.js';
-import type { RunResult } from '../simulate/run.js';
+import type { PackedResult } from '../simulate/run.js';
 import type { Span } from '../statevec/timeline.js';
 import { formatBytes, plural } from '../wording.js';
 import { showExpectations, showGradients } from './expectations.js';
@@ -16,6 +16,7 @@ import {
   showAmplitudes,
   showCounts,
   showMostLikely,
+  showOutput,
   showProbabilities,
 } from './outcomes.js';
 import { duration, folded, note, scrolling, section, whole } from './parts.js';
@@ -28,6 +29,7 @@ const [MOST_GATES, MOST_QUBITS] = [500, 40];
 const MOST_PICTURE_LENGTH = 150_000;
 /** The points of a sweep whose outputs are shown in full. */
 const MOST_POINTS = 8;
+const MOST_OUTPUTS = 16;
 
 /** What a report tells of. */
 export interface ReportContents {
@@ -37,8 +39,10 @@ export interface ReportContents {
   readonly command: readonly string[];
   readonly circuit: Circuit;
   /** One, or one for each of `points`. */
-  readonly results: readonly RunResult[];
+  readonly results: readonly PackedResult[];
   readonly points?: readonly ParameterValues[];
+  /** The seed of the whole call. */
+  readonly seed: number;
   /** The text of each observable, and the qubits whose probabilities were asked for. */
   readonly observables?: readonly string[];
   readonly probabilityQubits?: readonly number[];
@@ -92,9 +96,10 @@ function quoted(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-function showFacts({ results, points }: ReportContents): Markup {
-  const [{ qubits, precision, shards, shots, seed }] = results;
-  const total = (of: (result: RunResult) => number) =>
+function showFacts({ results, points, seed }: ReportContents): Markup {
+  const [{ qubits, precision, shards }] = results;
+  const shots = results.find((result) => result.shots !== undefined)?.shots;
+  const total = (of: (result: PackedResult) => number) =>
     results.reduce((sum, result) => sum + of(result), 0);
   const fact = (name: string, value: string, detail?: string) =>
     markup`<div><dt>${name}</dt><dd>${value}${detail && markup`<small>${detail}</small>`}</dd></div>`;
@@ -122,7 +127,7 @@ function showResults(report: ReportContents): Content {
   if (!points)
     return outputsOf(results[0], report).map(([title, content]) => section(title, content));
   const shown = points.slice(0, MOST_POINTS).map((point, at) => {
-    const values = Object.entries(point).map(([name, value]) => `${name} = ${value}`);
+    const values = Object.entries(point).map(([name, value]) => `${name} = ${String(value)}`);
     const outputs = outputsOf(results[at], report).map(
       ([title, content]) => markup`<h3>${title}</h3>${content}`,
     );
@@ -137,11 +142,17 @@ function showResults(report: ReportContents): Content {
 }
 
 function outputsOf(
-  result: RunResult,
+  result: PackedResult,
   { observables = [], probabilityQubits = [] }: ReportContents,
 ) {
   const { counts, amplitudes, probabilities, mostLikely, expectation, gradient, qubits } = result;
   const outputs: [title: string, content: Content][] = [
+    ...Object.entries(result.outputs ?? {})
+      .slice(0, MOST_OUTPUTS)
+      .map(([name, values]): [string, Content] => [
+        `Output ${clipped(name, 60)}`,
+        showOutput(values),
+      ]),
     ['Counts', counts && showCounts(counts)],
     ['Probabilities', probabilities && showProbabilities(probabilities, probabilityQubits)],
     ['Likeliest outcomes', mostLikely && showMostLikely(mostLikely)],

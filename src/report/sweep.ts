@@ -3,7 +3,7 @@
 import type { ParameterValues } from '../circuit/parameters.js';
 import { clipped } from '../draw/lettering.js';
 import { markup, type Content } from '../draw/markup.js';
-import type { RunResult } from '../simulate/run.js';
+import type { PackedResult } from '../simulate/run.js';
 import { plural } from '../wording.js';
 import { MOST_OBSERVABLES, nameObservable } from './expectations.js';
 import { noteRest } from './outcomes.js';
@@ -29,7 +29,7 @@ const STRIPS = 500;
 /** A sweep's points and their results, one for one. */
 export interface Sweep {
   readonly points: readonly ParameterValues[];
-  readonly results: readonly RunResult[];
+  readonly results: readonly PackedResult[];
   readonly observables: readonly string[];
 }
 

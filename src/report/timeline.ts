@@ -1,7 +1,7 @@
 // When the devices were busy: a lane for each kind of work, and the sums.
 
 import { markup, type Content } from '../draw/markup.js';
-import type { RunResult } from '../simulate/run.js';
+import type { PackedResult } from '../simulate/run.js';
 import type { Span } from '../statevec/timeline.js';
 import { formatBytes, plural } from '../wording.js';
 import { axis, duration, note, part, swatch, table, whole } from './parts.js';
@@ -15,8 +15,8 @@ const LANES = [
   { kind: 'read', name: 'Reads', colour: 'hue2' },
 ] as const;
 
-export function showTimeline(spans: readonly Span[], results: readonly RunResult[]): Content {
-  const total = (name: keyof RunResult['timings']) =>
+export function showTimeline(spans: readonly Span[], results: readonly PackedResult[]): Content {
+  const total = (name: keyof PackedResult['timings']) =>
     results.reduce((sum, { timings }) => sum + timings[name], 0);
   const endMs = spans.reduce(
     (end, span) => Math.max(end, span.endMs),

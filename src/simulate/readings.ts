@@ -1,6 +1,6 @@
 // What a run reads from the state before the final measurements: all its outputs but the counts.
 
-import type { Circuit } from '../circuit/circuit.js';
+import type { CircuitData } from '../circuit/circuit-data.js';
 import type { Trace } from '../circuit/derivative.js';
 import {
   isObservableList,
@@ -8,8 +8,9 @@ import {
   type Observable,
   type ObservableLike,
 } from '../circuit/observable.js';
-import type { ParameterValues } from '../circuit/parameters.js';
-import { copyOf, snapshotOf } from '../circuit/snapshot.js';
+import type { Readout } from '../circuit/instruction.js';
+import { markMidCircuit } from '../circuit/mid-circuit.js';
+import { bindParameters, type Binding } from '../circuit/parameters.js';
 import { ArgumentError } from '../errors.js';
 import type { PlanOptions } from '../plan/plan.js';
 import { Schedules } from '../plan/schedules.js';
@@ -18,6 +19,7 @@ import type { Engine } from '../statevec/engine.js';
 import {
   checkMarginalQubits,
   checkOutcomeCount,
+  misread,
   readMarginals,
   readMostLikely,
   type LikelyOutcome,
@@ -75,7 +77,7 @@ export interface Found<Asked extends Observables = Observables> {
 
 /** A circuit for one set of values, ready to run. */
 export interface Point {
-  readonly bound: Circuit;
+  readonly bound: CircuitData;
   readonly trace?: Trace;
 }
 
@@ -103,7 +105,8 @@ export class Readings {
   readonly #areSeveral: boolean;
   readonly #hasGradient: boolean;
 
-  constructor(options: ReadingOptions, { qubits }: Circuit) {
+  constructor(options: ReadingOptions, circuit: CircuitData) {
+    const { qubits } = circuit;
     const { amplitudes, probabilities, mostLikely, observable, gradient = false } = options;
     this.#asked = READING_NAMES.filter(
       (name) => name !== 'gradient' && options[name] !== undefined,
@@ -114,7 +117,7 @@ export class Readings {
       this.#marginalQubits = checkMarginalQubits(probabilities, qubits);
     }
     if (mostLikely !== undefined) this.#outcomeCount = checkOutcomeCount(mostLikely);
-    this.#observables = observable === undefined ? [] : readObservables(observable, qubits);
+    this.#observables = observable === undefined ? [] : readObservables(observable, circuit);
     this.#areSeveral = isObservableList(observable);
     if (typeof gradient !== 'boolean') {
       throw new ArgumentError(`gradient must be true or false, not ${describeValue(gradient)}.`);
@@ -136,16 +139,39 @@ export class Readings {
     return this.#hasGradient ? 1 : 0;
   }
 
-  /** Copies what it needs of its arguments before it returns. */
-  async prepare(circuit: Circuit, params: ParameterValues): Promise<Point> {
-    const bound = snapshotOf(circuit, params);
+  /** Whether they depend on the state of a qubit. */
+  watches(qubit: number): boolean {
+    if (this.#indices || this.#outcomeCount || this.#marginalQubits?.includes(qubit)) return true;
+    return this.#observables.some((terms) => terms.some(({ qubits }) => qubits.includes(qubit)));
+  }
+
+  /** Refuses what cannot be read through these readout errors. */
+  checkReadouts(readouts: ReadonlyMap<number, Readout>): void {
+    const [qubit] = readouts.keys();
+    if (this.#outcomeCount === undefined || qubit === undefined) return;
+    throw new ArgumentError(
+      `mostLikely cannot include the readout error of qubit ${qubit}.\n` +
+        '  Ask for shots or probabilities instead, or leave out the noise.',
+    );
+  }
+
+  /** `readsState` says whether the state before the final measurements is used. */
+  async prepare(circuit: CircuitData, binding: Binding, readsState: boolean): Promise<Point> {
+    const plain = bindParameters(circuit, binding);
+    const bound = readsState
+      ? { ...plain, instructions: markMidCircuit(plain.instructions) }
+      : plain;
     if (!this.#hasGradient) return { bound };
-    const [open, values] = [copyOf(circuit), { ...params }];
-    return { bound, trace: (await import('../circuit/derivative.js')).trace(open, values) };
+    return { bound, trace: (await import('../circuit/derivative.js')).trace(circuit, binding) };
   }
 
   /** `isRepeated` says that circuits of the same shape will follow. */
-  readerOf(engine: Engine, stored: StoredQubits, isRepeated: boolean): Reader {
+  readerOf(
+    engine: Engine,
+    stored: StoredQubits,
+    isRepeated: boolean,
+    readouts: ReadonlyMap<number, Readout> = new Map(),
+  ): Reader {
     const sums = new PauliSums(this.#observables, stored);
     const schedules = isRepeated || this.#hasGradient ? new Schedules() : undefined;
     const shaped = <Value>(values: Value[]) => (this.#areSeveral ? values : values[0]);
@@ -153,7 +179,9 @@ export class Readings {
       const found: Found = {};
       if (this.#indices) found.amplitudes = await readAmplitudes(engine, stored, this.#indices);
       if (this.#marginalQubits) {
-        found.probabilities = Array.from(await readMarginals(engine, stored, this.#marginalQubits));
+        const probabilities = await readMarginals(engine, stored, this.#marginalQubits);
+        misread(probabilities, this.#marginalQubits, readouts);
+        found.probabilities = Array.from(probabilities);
       }
       if (this.#outcomeCount) {
         found.mostLikely = await readMostLikely(engine, stored, this.#width, this.#outcomeCount);

@@ -2,10 +2,9 @@
 
 import { Execution } from '../circuit/execution.js';
 import { histories } from '../statevec/branching.js';
-import { Counts } from '../statevec/counts.js';
 import { between, shareOut, type Report } from '../statevec/progress.js';
 import { monotonicMs, type Timeline } from '../statevec/timeline.js';
-import { countShots, type Counting } from './count-shots.js';
+import { ShotCounter, type Counting } from './shots.js';
 import { effortOf } from './effort.js';
 import { Findings } from './findings.js';
 import type { Point, Reader } from './readings.js';
@@ -41,7 +40,7 @@ export async function runPoint(point: Point, setting: Setting, report?: Report) 
       saves: save !== undefined,
     }),
   );
-  const counts = new Counts();
+  const counter = shots ? new ShotCounter(point.bound, setting) : undefined;
   const findings = new Findings(reader);
   const endings = histories(engine, new Execution(point.bound), {
     stored,
@@ -58,7 +57,7 @@ export async function runPoint(point: Point, setting: Setting, report?: Report) 
   for await (const ending of endings) {
     const endedAt = monotonicMs();
     const [from, to] = [finished / walked, (finished += ending.shots) / walked];
-    if (shots) await countShots(ending, counts, setting, between(parts.shots, from, to));
+    await counter?.add(ending, between(parts.shots, from, to));
     await findings.read(point, ending.shots, between(parts.readings, from, to));
     if (save) await engine.save(save, parts.save);
     const readAt = monotonicMs();
@@ -68,11 +67,13 @@ export async function runPoint(point: Point, setting: Setting, report?: Report) 
 
   const walkedAt = monotonicMs();
   const found = findings.finish();
+  const classical = counter?.outputs;
   const outputs = {
     ...(found.standardError !== undefined && { seed, shots: walked }),
-    ...(shots !== undefined && { seed, shots, counts: await counts.toObject(engine.brake.rest) }),
+    ...(counter && { seed, shots, counts: await counter.counts.finish(engine.brake.rest) }),
+    ...(classical && { outputs: classical }),
     ...found,
   };
-  await engine.confirm(outputs);
+  await engine.confirm(outputs, counter?.counts.bytes ?? 0);
   return { outputs, readMs: readMs + monotonicMs() - walkedAt };
 }

@@ -1,15 +1,18 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Circuit } from '../circuit/circuit.js';
+import type { CircuitData } from '../circuit/circuit-data.js';
+import { dataOf, type Circuit } from '../circuit/circuit.js';
+import { attachNoise } from '../circuit/noise/attach.js';
 import type { NoiseModel } from '../circuit/noise/model.js';
 import type { ObservableLike } from '../circuit/observable.js';
-import type { ParameterValues } from '../circuit/parameters.js';
-import { checkCircuit, copyOf } from '../circuit/snapshot.js';
+import { readBinding, type Binding, type ParameterValues } from '../circuit/parameters.js';
 import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '../devices/options.js';
 import type { ShardInfo } from '../devices/placement-types.js';
 import { place, warn } from '../devices/placement.js';
 import type { Precision } from '../devices/precision.js';
-import { checkOptionNames, copyData } from '../options.js';
+import { checkOptionNames } from '../options.js';
 import { checkSeed, checkShots } from '../statevec/arguments.js';
+import { toObject, type Histogram } from '../statevec/counts.js';
+import { seedOfPoint } from '../statevec/history.js';
 import { Engine } from '../statevec/engine.js';
 import { between, type Report } from '../statevec/progress.js';
 import { noStats, type Stats } from '../statevec/store.js';
@@ -32,7 +35,7 @@ import {
   startWithFiles,
   type StateFileOptions,
 } from './state-files.js';
-import { withNoise } from './with-noise.js';
+import type { OutputCounts } from './shots.js';
 
 /** What to compute, and where. */
 export interface RunOptions<Asked extends Observables = Observables>
@@ -59,6 +62,8 @@ export interface RunResult<Asked extends Observables = Observables> extends Foun
   shots?: number;
   /** Shots by outcome. Bit 0 is on the right, and the last register comes first. */
   counts?: Record<string, number>;
+  /** With `counts`: for each of a program's outputs that is no `bit`, the shots by its value. */
+  outputs?: OutputCounts;
   /** Where each shard really was. */
   shards: ShardInfo[];
   /** A release may change these figures. */
@@ -73,10 +78,15 @@ export interface RunResult<Asked extends Observables = Observables> extends Foun
   };
 }
 
+/** A result whose counts are still packed. */
+export type PackedResult = Omit<RunResult, 'counts'> & { counts?: Histogram };
+
 /** What the caller of `simulate` does and knows in place of the library's defaults. */
 export interface RunContext {
   readonly notify: (notices: readonly string[]) => void;
   readonly parseMs: number;
+  /** Is told the seed of the whole call, given or drawn. */
+  readonly onSeed?: (seed: number) => void;
   /** The room for copies of the state where shots branch. By default, half of what is free. */
   readonly copyBytes?: number;
   /** Is given the times of the passes, exchanges and readings. */
@@ -100,25 +110,42 @@ export function run<Asked extends Observables = ObservableLike>(
   circuit: Circuit,
   options?: RunOptions<Asked>,
 ): Promise<RunResult<Asked>>;
-export function run(circuit: Circuit, options: RunOptions = {}): Promise<RunResult> {
-  return simulate(circuit, options, { notify: warn, parseMs: 0 });
+export async function run(circuit: Circuit, options: RunOptions = {}): Promise<RunResult> {
+  return unpack(await simulate(circuit, options, { notify: warn, parseMs: 0 }), options.signal);
 }
 
 /**
- * What `run` gives for each point, whose values are added to `params`. The points share one state,
- * one plan and one seed.
+ * What `run` gives for each point, whose values are added to `params`. Each point has a seed of
+ * its own, derived from the call's.
  */
 export function sweep<Asked extends Observables = ObservableLike>(
   circuit: Circuit,
   points: readonly ParameterValues[],
   options?: RunOptions<Asked>,
 ): Promise<RunResult<Asked>[]>;
-export function sweep(
+export async function sweep(
   circuit: Circuit,
   points: readonly ParameterValues[],
   options: RunOptions = {},
 ): Promise<RunResult[]> {
-  return simulateSweep(circuit, points, options, { notify: warn, parseMs: 0 });
+  const results = [];
+  for (const packed of await simulateSweep(circuit, points, options, {
+    notify: warn,
+    parseMs: 0,
+  })) {
+    results.push(await unpack(packed, options.signal));
+  }
+  return results;
+}
+
+export async function unpack(packed: PackedResult, signal?: AbortSignal): Promise<RunResult> {
+  const { counts } = packed;
+  if (!counts) return packed as RunResult;
+  const rest = async () => {
+    await setImmediate();
+    signal?.throwIfAborted();
+  };
+  return { ...packed, counts: await toObject(counts, rest) };
 }
 
 /** `run`, for a caller that reports notices itself. */
@@ -126,11 +153,15 @@ export async function simulate(
   circuit: Circuit,
   options: RunOptions,
   context: RunContext,
-): Promise<RunResult> {
-  checkCircuit(circuit, 'run');
+): Promise<PackedResult> {
+  const data = dataOf(circuit, 'run');
   checkOptionNames(options, OPTION_NAMES);
-  const { params = {} } = options;
-  const [result] = await simulatePoints(circuit, [copyData(params)], options, context);
+  const [result] = await simulatePoints(
+    data,
+    [readBinding(data.parameters, options.params)],
+    options,
+    context,
+  );
   return result;
 }
 
@@ -140,18 +171,18 @@ export async function simulateSweep(
   points: readonly ParameterValues[],
   options: RunOptions,
   context: RunContext,
-): Promise<RunResult[]> {
-  checkCircuit(circuit, 'sweep');
+): Promise<PackedResult[]> {
+  const data = dataOf(circuit, 'sweep');
   checkOptionNames(options, OPTION_NAMES);
-  return simulatePoints(circuit, checkPoints(circuit, points, options.params), options, context);
+  return simulatePoints(data, checkPoints(data, points, options.params), options, context);
 }
 
 async function simulatePoints(
-  given: Circuit,
-  points: readonly ParameterValues[],
+  given: CircuitData,
+  points: readonly Binding[],
   options: RunOptions,
-  { notify, parseMs, copyBytes, timeline }: RunContext,
-): Promise<RunResult[]> {
+  { notify, parseMs, copyBytes, timeline, onSeed }: RunContext,
+): Promise<PackedResult[]> {
   let startedAt = performance.now();
   const { load, save } = options;
   const readings = new Readings(options, given);
@@ -165,37 +196,41 @@ async function simulatePoints(
   );
   if (points.length === 0) return [];
   const isSweep = points.length > 1;
-  const noisy = options.noise === undefined ? undefined : await withNoise(given, options.noise);
-  const circuit = noisy?.circuit ?? (isSweep ? copyOf(given) : given);
-  let next = readings.prepare(circuit, points[0]);
+  const noisy = options.noise === undefined ? undefined : attachNoise(given, options.noise);
+  if (noisy) readings.checkReadouts(noisy.readouts);
+  const circuit = noisy?.circuit ?? given;
+  const readsState = !readings.isEmpty || save !== undefined;
+  let next = readings.prepare(circuit, points[0], readsState);
   const { bound } = await next;
   const placementOptions = await placementWithFiles({ load, save }, bound.qubits, placementAsked);
   const stored =
     (load ?? save)
       ? StoredQubits.all(bound.qubits)
-      : qubitsToStore(isSweep ? circuit : bound, placementOptions);
+      : qubitsToStore(isSweep ? circuit : bound, placementOptions, {
+          hasCounts: shots !== undefined,
+          has: (qubit) => readings.watches(qubit),
+        });
 
   const size = stored.count + readings.spareQubits;
   const { placement, notices } = await place(size, placementOptions);
   notify([...(noisy?.notices ?? []), ...notices]);
   const engine = await Engine.create(size, placement, { timeline, watch });
-  const results: RunResult[] = [];
+  const results: PackedResult[] = [];
   const runAll = async (report?: Report) => {
     notify(engine.notices);
     const { backend, precision } = placement;
     const seed = await engine.share(ownSeed);
+    onSeed?.(seed);
     await startWithFiles(engine, { load, save });
-    const reader = readings.readerOf(engine, stored, isSweep);
-    const qubitReadings = noisy?.qubitReadings;
+    const reader = readings.readerOf(engine, stored, isSweep, noisy?.readouts);
     const setting = {
       engine,
       stored,
       backend,
       reader,
       shots,
-      seed,
       save,
-      qubitReadings,
+      readouts: noisy?.readouts,
       copyBytes,
       timeline,
     };
@@ -205,11 +240,15 @@ async function simulatePoints(
       const point = await next;
       if (at + 1 < points.length) {
         // By the time that this starts, the devices have work. Its failure is reported in its turn.
-        next = setImmediate().then(() => readings.prepare(circuit, points[at + 1]));
+        next = setImmediate().then(() => readings.prepare(circuit, points[at + 1], readsState));
         next.catch(() => undefined);
       }
       const share = between(report, at / points.length, (at + 1) / points.length);
-      const { outputs, readMs } = await runPoint(point, setting, share);
+      const { outputs, readMs } = await runPoint(
+        point,
+        { ...setting, seed: seedOfPoint(seed, at) },
+        share,
+      );
       const finishedAt = performance.now();
       results.push({
         qubits: circuit.qubits,

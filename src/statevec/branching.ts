@@ -7,7 +7,7 @@
 
 import type { Execution } from '../circuit/execution.js';
 import type { PlanOptions } from '../plan/plan.js';
-import type { Gate } from '../circuit/gate.js';
+import type { ChannelInstruction } from '../circuit/instruction.js';
 import type { Copies, Copy } from './copies.js';
 import type { Engine } from './engine.js';
 import { firstKey, type HistoryKey } from './history.js';
@@ -89,8 +89,9 @@ class Walk {
   ) {
     this.#copies = engine.newCopies(options.copyBytes);
     const { shots, seed, onChance } = options;
-    const onNoise = ({ targets }: Gate) => onChance?.({ kind: 'noise', qubit: targets[0] });
-    this.#start = new Trajectory(start, shots, firstKey(seed), onNoise);
+    const onNoise = ({ qubits }: ChannelInstruction) =>
+      onChance?.({ kind: 'noise', qubit: qubits[0] });
+    this.#start = new Trajectory(start, shots, firstKey(seed), options.stored, onNoise);
     this.#trajectory = this.#start.clone();
   }
 

@@ -1,6 +1,6 @@
 // Copies of a state, kept beside it on its devices for as long as there is room.
 
-import { rethrowNative, surveyGpus } from '../devices/addon.js';
+import { loadAddon, rethrowNative } from '../devices/addon.js';
 import { surveyHost } from '../devices/host.js';
 import type { Placement } from '../devices/placement-types.js';
 import { AMPLITUDE_BYTES } from '../devices/precision.js';
@@ -81,14 +81,11 @@ async function freeBytesPerShard(store: Store): Promise<number> {
   const { backend, shardDevices, ranks } = store.placement;
   if (ranks) return freeBytesAmongRanks(store, ranks);
   if (backend === 'cpu') return surveyHost().freeBytes / shardDevices.length;
-  const { gpus } = await surveyGpus();
-  return Math.min(
-    ...[...new Set(shardDevices)].map(
-      (device) =>
-        (gpus.find((gpu) => gpu.id === device)?.freeBytes ?? 0) /
-        shardDevices.filter((other) => other === device).length,
-    ),
-  );
+  const shares = [...new Set(shardDevices)].map(async (device) => {
+    const { freeBytes } = await loadAddon().openGpu(device).catch(rethrowNative);
+    return freeBytes / shardDevices.filter((other) => other === device).length;
+  });
+  return Math.min(...(await Promise.all(shares)));
 }
 
 /** Ranks may share a host or a GPU, and all must come to the same figure. */
@@ -97,7 +94,7 @@ async function freeBytesAmongRanks(store: Store, { job, owners }: NonNullable<Pl
   const shard = owners.indexOf(job.rank);
   const gpu =
     backend === 'cuda' && shard >= 0
-      ? await job.native.describeGpu(shardDevices[shard]).catch(rethrowNative)
+      ? await loadAddon().openGpu(shardDevices[shard]).catch(rethrowNative)
       : undefined;
   const { freeBytes } = gpu ?? surveyHost();
   const pools = await store.gather({ name: `${job.hostNames[job.rank]} ${gpu?.uuid}`, freeBytes });

@@ -9,6 +9,9 @@ import type { Store } from './store.js';
 export const MAX_MARGINAL_QUBITS = 24;
 export const MAX_LIKELY_OUTCOMES = 2 ** 16;
 
+/** A probability below this share of the largest is what rounding has left of a zero. */
+const ROUNDING_NOISE = { f32: 1e-11, f64: 1e-24 };
+
 /** The probability of each value of distinct `qubits`, the first least significant. */
 export async function marginals(store: Store, qubits: readonly number[]): Promise<Float64Array> {
   const { layout, native } = store;
@@ -22,7 +25,7 @@ export async function marginals(store: Store, qubits: readonly number[]): Promis
   const size = bit(count(chosen));
   // From one sum to the next, a chosen bit is set and those below it are cleared.
   const steps = members(chosen).map((at) => outcomeOf(chosen % bit(at + 1)));
-  const weight = (layout.scale / layout.norm) ** 2;
+  const weight = layout.scale ** 2;
 
   const probabilities = new Float64Array(bit(qubits.length));
   const shards = layout.awakeShards();
@@ -54,6 +57,7 @@ export interface Outcome {
  * best so far. About `wanted` / share remain above that, so the next share can be many times larger.
  */
 export async function mostLikely(store: Store, wanted: number): Promise<Outcome[]> {
+  if (store.layout.norm === 0) return [];
   const GROWTH = 32;
   const listed = GROWTH * (wanted + 8 * Math.sqrt(wanted) + 30);
   const best = new Map<number, number>();
@@ -75,6 +79,13 @@ export async function mostLikely(store: Store, wanted: number): Promise<Outcome[
     outcomes = Array.from(best, ([index, probability]) => ({ index, probability }))
       .sort((a, b) => b.probability - a.probability || a.index - b.index)
       .slice(0, wanted);
-    if (share >= 1) return outcomes;
+    if (share < 1) continue;
+    const least = ROUNDING_NOISE[store.placement.precision] * outcomes[0].probability;
+    return outcomes
+      .filter(({ probability }) => probability > least)
+      .map(({ index, probability }) => ({
+        index,
+        probability: probability * store.layout.norm ** 2,
+      }));
   }
 }

@@ -154,17 +154,20 @@ export class Engine {
 
   /** The probability of each value of distinct `qubits`, the first least significant. */
   marginals(qubits: readonly number[]): Promise<Float64Array> {
-    checkMeasurable(this.store.layout);
     return marginals(this.store, qubits);
   }
 
   /** The `count` most likely outcomes, likeliest first; fewer if the rest are impossible. */
   mostLikely(count: number): Promise<Outcome[]> {
-    checkMeasurable(this.store.layout);
     return mostLikely(this.store, count);
   }
 
-  /** The expectation value of each string. Many share a pass, and the state is not copied. */
+  /** <s|s>, which no gate, measurement or channel changes. It is 1 unless the state was given. */
+  get normSquared(): number {
+    return this.store.layout.norm ** 2;
+  }
+
+  /** The expectation value of each string in the state scaled to length 1. Many share a pass, and the state is not copied. */
   expectPaulis(strings: readonly PauliString[], report?: Report): Promise<Float64Array> {
     checkMeasurable(this.store.layout);
     return expectPaulis(this.store, strings, report);
@@ -220,9 +223,9 @@ export class Engine {
     return (await this.store.gather(value))[0];
   }
 
-  /** Rejects unless all the ranks that share the state have the same value. */
-  async confirm(value: unknown): Promise<void> {
-    this.store.expect(value);
+  /** Rejects unless all the ranks that share the state have the same values. */
+  async confirm(...values: unknown[]): Promise<void> {
+    for (const value of values.flat()) this.store.expect(value);
     await this.store.gather(0);
   }
 

@@ -8,7 +8,7 @@ import { threefry, toUniform, type Words } from './threefry.js';
 export type HistoryKey = Words;
 
 /** What a key is hashed with: each use has random numbers of its own. */
-const USE = { outcome: 0, coins: 1, half: 2, draws: 3, readout: 4 };
+const USE = { outcome: 0, coins: 1, half: 2, draws: 3, readout: 4, point: 5 };
 /** A point of [0, 1) has this many random bits. */
 const POINT_BITS = 64;
 /** More successes, or more picks, than these are quicker to count than to draw one by one. */
@@ -18,6 +18,11 @@ const STEP = 2 ** -53;
 
 export function firstKey(seed: number): HistoryKey {
   return [seed % 2 ** 32, Math.floor(seed / 2 ** 32)];
+}
+
+/** The seed of one of a call's points. The first has the call's own, which so repeats them all. */
+export function seedOfPoint(seed: number, point: number): number {
+  return point === 0 ? seed : toUniform(threefry(firstKey(seed), USE.point, point)) * 2 ** 53;
 }
 
 export function keyAfter(key: HistoryKey, outcome: number): HistoryKey {
@@ -41,6 +46,11 @@ export class Draws {
   /** 53 random bits in [0, 1). */
   uniform(): number {
     return toUniform(this.#next());
+  }
+
+  /** How many trials fail before one succeeds. */
+  failures(chance: number): number {
+    return chance === 0 ? Infinity : Math.floor(Math.log1p(-this.uniform()) / Math.log1p(-chance));
   }
 
   /** How many trials succeed. It skips from one success to the next, so rare ones cost little. */

@@ -1,6 +1,7 @@
 // The probabilities that a run reports. Qubits are the circuit's, stored or not.
 
 import { checkQubits, checkWholeNumber, copyQubitList } from '../circuit/arguments.js';
+import type { Readout } from '../circuit/instruction.js';
 import { ArgumentError, LimitError } from '../errors.js';
 import { permute } from '../plan/bits.js';
 import { MAX_LIKELY_OUTCOMES, MAX_MARGINAL_QUBITS } from './distribution.js';
@@ -57,5 +58,25 @@ export async function readMostLikely(
   return (await engine.mostLikely(count)).map(({ index, probability }) => {
     const bitOf = stored.bitsOf(index);
     return [Array.from({ length: width }, (_, at) => bitOf(width - 1 - at)).join(''), probability];
+  });
+}
+
+/** Changes the probabilities of `qubits` into those of what is read from them. */
+export function misread(
+  probabilities: Float64Array,
+  qubits: readonly number[],
+  readouts: ReadonlyMap<number, Readout>,
+): void {
+  qubits.forEach((qubit, at) => {
+    const readout = readouts.get(qubit);
+    if (!readout) return;
+    const { zeroToOne, oneToZero } = readout;
+    for (let zero = 0; zero < probabilities.length; zero++) {
+      if (zero & (1 << at)) continue;
+      const one = zero | (1 << at);
+      const [ofZero, ofOne] = [probabilities[zero], probabilities[one]];
+      probabilities[zero] = ofZero * (1 - zeroToOne) + ofOne * oneToZero;
+      probabilities[one] = ofZero * zeroToOne + ofOne * (1 - oneToZero);
+    }
   });
 }

@@ -60,13 +60,15 @@ export class PauliSums {
     return this.#set.strings.some(({ flips }) => flips !== 0);
   }
 
-  /** The expectation value of each observable. */
+  /** <s|H|s> for each observable H, whatever the length of the state s. */
   async measure(engine: Engine, report?: Report): Promise<number[]> {
+    const { normSquared } = engine;
+    if (normSquared === 0) return this.#sums.map(() => 0);
     const values = await engine.expectPaulis(this.#set.strings, report);
     return this.#sums.map(({ constant, weights }) => {
       let total = constant;
       for (const [index, weight] of weights) total += weight * values[index];
-      return total;
+      return total * normSquared;
     });
   }
 

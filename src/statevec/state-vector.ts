@@ -1,9 +1,9 @@
 import { inspect } from 'node:util';
-import type { Circuit } from '../circuit/circuit.js';
+import { dataOf, type Circuit } from '../circuit/circuit.js';
 import { Execution } from '../circuit/execution.js';
 import { isObservableList, readObservables, type ObservableLike } from '../circuit/observable.js';
-import type { ParameterValues } from '../circuit/parameters.js';
-import { checkCircuit, snapshotOf } from '../circuit/snapshot.js';
+import { bindParameters, readBinding, type ParameterValues } from '../circuit/parameters.js';
+import { KeyWriter, recordOf, wordsFor } from '../circuit/shot-record.js';
 import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '../devices/options.js';
 import type { Placement, ShardInfo } from '../devices/placement-types.js';
 import { place, warn } from '../devices/placement.js';
@@ -12,7 +12,7 @@ import { ArgumentError, DisposedError, LimitError } from '../errors.js';
 import { checkOptionNames } from '../options.js';
 import { checkIndex, checkPath, checkSeed, checkShots } from './arguments.js';
 import { histories } from './branching.js';
-import { Counts, forEachIndex } from './counts.js';
+import { Counts, toObject } from './counts.js';
 import { Engine } from './engine.js';
 import { checkIndexBitSwap, type BitPair, type SwapOptions } from './index-bit-swap.js';
 import {
@@ -23,6 +23,7 @@ import {
 } from './outcomes.js';
 import { PauliSums } from './pauli-sums.js';
 import { StoredQubits } from './stored-qubits.js';
+import { Tally } from './tally.js';
 import { WATCH_OPTION_NAMES, Watch, type WatchOptions } from './watch.js';
 
 /** Node 20's typed arrays end at 2^32 elements. */
@@ -43,6 +44,14 @@ export interface SeedOptions {
 export interface ApplyOptions extends SeedOptions, WatchOptions {
   /** A value for each of the circuit's parameters. */
   readonly params?: ParameterValues;
+}
+
+/** What one shot of a circuit gave. */
+export interface Shot {
+  /** Its key. Empty if the circuit gives its bits no values. */
+  bits: string;
+  /** The value of each of a program's outputs that is no `bit`, if it has any. */
+  outputs?: Record<string, string>;
 }
 
 /**
@@ -127,8 +136,8 @@ export class StateVector {
    * state, and `bits` is the shot's key: empty if the circuit gives its bits no values. Half a
    * circuit leaves no state to go on with, so stopping it on its way disposes of the state.
    */
-  async apply(circuit: Circuit, options: ApplyOptions = {}): Promise<{ bits: string }> {
-    checkCircuit(circuit, 'apply');
+  async apply(circuit: Circuit, options: ApplyOptions = {}): Promise<Shot> {
+    const data = dataOf(circuit, 'apply');
     if (circuit.qubits > this.qubits) {
       throw new ArgumentError(
         `the circuit has ${circuit.qubits} qubits, but the state has only ${this.qubits}.`,
@@ -137,20 +146,25 @@ export class StateVector {
     checkOptionNames(options, ['seed', 'params', ...WATCH_OPTION_NAMES]);
     const watch = new Watch(options);
     const ownSeed = checkSeed(options.seed);
-    const start = new Execution(snapshotOf(circuit, options.params));
+    const start = new Execution(bindParameters(data, readBinding(data.parameters, options.params)));
     const stored = StoredQubits.all(this.qubits);
     return this.#enqueue(async (engine) => {
       const seed = await engine.share(ownSeed);
-      let bits = '';
+      const shot: Shot = { bits: '' };
       await engine.watching(watch, async (report) => {
         for await (const ending of histories(engine, start, { stored, shots: 1, seed, report })) {
           const { execution, sampleKey } = ending;
           const index = await engine.measure(execution.finalQubits, sampleKey);
-          if (!execution.samplesAllQubits) bits = execution.keyOf(stored.bitsOf(index));
+          const record = recordOf(execution.template(), stored.bitsOf(index));
+          if (!execution.samplesAllQubits) shot.bits = new KeyWriter(data.registers).keyOf(record);
+          const values = execution
+            .outputsOf(record)
+            .map((value, at) => [data.outputs[at].name, value] as const);
+          if (values.length > 0) shot.outputs = Object.fromEntries(values);
         }
       });
       watch.finish();
-      return { bits };
+      return shot;
     });
   }
 
@@ -206,15 +220,23 @@ export class StateVector {
   /** Counts over all the qubits. The state is left as it is. */
   async sample(shots: number, options: SeedOptions = {}): Promise<Record<string, number>> {
     const [checked, seed] = [checkShots(shots), seedOf(options)];
-    const keyOf = (index: number) => index.toString(2).padStart(this.qubits, '0');
+    const open = Array.from({ length: this.qubits }, (_, qubit) => ({ bit: qubit, qubit }));
+    const template = { known: new Uint32Array(wordsFor(this.qubits)), open, readouts: [] };
     return this.#enqueue(async (engine) => {
-      const counts = new Counts();
-      const key = [await engine.share(seed)];
-      const add = (index: number, alike: number) => counts.add(keyOf(index), alike);
+      const counts = new Counts([{ name: 'qubits', size: this.qubits }]);
+      const tally = new Tally(
+        template,
+        StoredQubits.all(this.qubits),
+        [0, 0],
+        counts.add.bind(counts),
+      );
       const { rest } = engine.brake;
-      for await (const indices of engine.sample(checked, key))
-        await forEachIndex(indices, add, rest);
-      return counts.toObject(rest);
+      for await (const indices of engine.sample(checked, [await engine.share(seed)])) {
+        const isFirst = counts.size === 0;
+        await tally.addIndices(indices, rest);
+        if (isFirst) counts.checkRoomFor(checked);
+      }
+      return toObject(await counts.finish(rest), rest);
     });
   }
 
@@ -234,7 +256,7 @@ export class StateVector {
   expectation(observable: ObservableLike): Promise<number>;
   expectation(observables: readonly ObservableLike[]): Promise<number[]>;
   async expectation(given: unknown): Promise<number | number[]> {
-    const sums = new PauliSums(readObservables(given, this.qubits), StoredQubits.all(this.qubits));
+    const sums = new PauliSums(readObservables(given, this), StoredQubits.all(this.qubits));
     const areSeveral = isObservableList(given);
     const values = await this.#enqueue((engine) => sums.measure(engine));
     return areSeveral ? values : values[0];

@@ -2,7 +2,8 @@
 // stop has numbered outcomes, so a new kind of stop needs a case here and nothing there.
 
 import { identity } from '../circuit/matrix.js';
-import type { Jumps, NoiseGate } from '../circuit/noise/channel.js';
+import type { ChannelInstruction } from '../circuit/instruction.js';
+import type { Jumps } from '../circuit/noise/channel.js';
 import { permute } from '../plan/bits.js';
 import type { Engine } from './engine.js';
 import { splitShots, type HistoryKey } from './history.js';
@@ -14,7 +15,7 @@ import { operatorGate } from './trajectory.js';
 export interface NoiseStop {
   readonly kind: 'noise';
   readonly qubit: number;
-  readonly noise: NoiseGate;
+  readonly noise: ChannelInstruction;
   /** How many shots came up, at the channel's `chance`. The rest have the outcome 0. */
   readonly unusual: number;
   /** For a mixture, those shots by outcome. */
@@ -67,7 +68,7 @@ export async function branchesOf(
   { shots, key }: Group,
 ): Promise<Branch[]> {
   if (stop.kind === 'noise') {
-    const { channel, targets } = stop.noise;
+    const { channel, qubits: targets } = stop.noise;
     if (channel.kind === 'jumps') {
       const qubits = targets.map((qubit) => stored.positionOf(qubit)!);
       const weights = await weighJumps(engine, channel, qubits);

@@ -56,6 +56,8 @@ export class Store {
         throw error;
       },
     );
+    const whyStaged = ranks?.job.rank === 0 ? await native.whyStaged().catch(() => '') : '';
+    if (whyStaged) notices.push(`${whyStaged}; exchanging through the host`);
     const shards = describeShards([...devices], qubits, placement);
     const target = targetFor(qubits, placement);
     const store = new Store(native, placement, target, shards, notices, layout);

@@ -4,16 +4,17 @@
 // where one of them may take a jump whose probability depends on the state. Everywhere else it
 // leaves plain gates, or none, in a long stretch that the engine runs at once.
 
-import type { Execution, Stop } from '../circuit/execution.js';
+import type { Action, Execution, Stop } from '../circuit/execution.js';
 import type { Gate, Matrix } from '../circuit/gate.js';
-import { isNoise, type NoiseGate } from '../circuit/noise/channel.js';
+import type { ChannelInstruction } from '../circuit/instruction.js';
 import { OPERATOR } from '../plan/lower.js';
 import { Draws, keyAfter, type HistoryKey } from './history.js';
 import type { Branch, ChanceStop, NoiseStop } from './stops.js';
+import type { StoredQubits } from './stored-qubits.js';
 
 export class Trajectory {
   /** What the execution last gave: gates, of which those from `next` on are left, then a stop. */
-  private stretch: { readonly gates: readonly Gate[]; readonly stop: Stop } | undefined;
+  private stretch: { readonly gates: readonly Action[]; readonly stop: Stop } | undefined;
   private next = 0;
   /** The execution's position where that stretch began. */
   private stretchStart = 0;
@@ -28,7 +29,8 @@ export class Trajectory {
     readonly execution: Execution,
     public shots: number,
     public key: HistoryKey,
-    private readonly onNoise?: (noise: NoiseGate) => void,
+    private readonly stored: StoredQubits,
+    private readonly onNoise?: (noise: ChannelInstruction) => void,
   ) {}
 
   /** The share of the circuit that is behind it. */
@@ -40,23 +42,28 @@ export class Trajectory {
 
   clone(): Trajectory {
     const execution = this.execution.clone();
-    return Object.assign(new Trajectory(execution, this.shots, this.key), this, { execution });
+    return Object.assign(new Trajectory(execution, this.shots, this.key, this.stored), this, {
+      execution,
+    });
   }
 
   /** The gates up to the next stop, with what the shots drew in place of each channel. */
   advance(): { gates: readonly Gate[]; stop: Stop | ChanceStop } {
     if (this.stretch === undefined) this.stretchStart = this.execution.position;
     const stretch = this.stretch ?? this.execution.advance();
-    if (this.stretch === undefined && !stretch.gates.some(isNoise)) return stretch;
+    if (this.stretch === undefined && stretch.gates.every((action) => action.kind === 'gate')) {
+      return { gates: stretch.gates, stop: stretch.stop };
+    }
     this.stretch = stretch;
     const gates = [...this.owed];
     this.owed = [];
     while (this.next < stretch.gates.length) {
       const gate = stretch.gates[this.next++];
-      if (!isNoise(gate)) {
+      if (gate.kind === 'gate') {
         gates.push(gate);
         continue;
       }
+      if (this.stored.positionOf(gate.qubits[0]) === undefined) continue;
       const stop = this.draw(gate, gates);
       if (stop) return { gates, stop };
     }
@@ -68,7 +75,7 @@ export class Trajectory {
   take(stop: ChanceStop, { outcome, weight, shots }: Branch): void {
     [this.shots, this.key, this.drawn] = [shots, keyAfter(this.key, outcome), 0];
     if (stop.kind !== 'noise') return this.execution.resolve(outcome === 0 ? 0 : 1);
-    const { channel, targets } = stop.noise;
+    const { channel, qubits: targets } = stop.noise;
     if (channel.kind === 'mixture') {
       this.owed = channel.gatesOf(outcome, targets);
     } else {
@@ -78,8 +85,8 @@ export class Trajectory {
   }
 
   /** Adds a channel's gates if they are sure to be the same for all the shots. */
-  private draw(noise: NoiseGate, gates: Gate[]): NoiseStop | undefined {
-    const { channel, targets } = noise;
+  private draw(noise: ChannelInstruction, gates: Gate[]): NoiseStop | undefined {
+    const { channel, qubits: targets } = noise;
     if (channel.chance > 0) this.onNoise?.(noise);
     const draws = new Draws(this.key, this.drawn++);
     const unusual = draws.successes(this.shots, channel.chance);

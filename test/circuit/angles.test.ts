@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Circuit, parseQasm, run, StateVector } from '../../src/index.js';
-import { bindParameters } from '../../src/circuit/parameters.js';
 import { toQasm } from '../../src/qasm/write/to-qasm.js';
 import { ordinaryAngle } from '../support/circuit-families.js';
 import { randomState } from '../support/random.js';
 import { pauliRotated, type Term } from '../support/reference-observables.js';
 import { distance } from '../support/reference.js';
 import { withState } from '../support/with-state.js';
+import { withValues } from '../support/internals.js';
 
 const START = randomState(5, 1);
 
@@ -25,7 +25,7 @@ describe('an angle given as text', () => {
     ['-a ** 2 + 2 ** -1 + a ** b ** 0', -1.5],
     ['sqrt(2 * (a + 6)) * cos(pi)', -4],
   ])('works out %s', (text, value) => {
-    const bound = bindParameters(new Circuit(1).rx(text, 0).rz('a + b', 0), { a: 2, b: 3 });
+    const bound = withValues(new Circuit(1).rx(text, 0).rz('a + b', 0), { a: 2, b: 3 });
     expect(bound.instructions[0]).toEqual(new Circuit(1).rx(value, 0).instructions[0]);
   });
 

@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { Circuit } from '../../src/circuit/circuit.js';
+import { dataOf, Circuit } from '../../src/circuit/circuit.js';
 import { Execution } from '../../src/circuit/execution.js';
+import type { Gate } from '../../src/circuit/gate.js';
 import { ArgumentError } from '../../src/errors.js';
 import { listing } from './listing.js';
 import { oneShot, type Oracle } from './one-shot.js';
+import { keyOf } from '../support/internals.js';
 
 const gatesOf = (circuit: Circuit, oracle?: Oracle) =>
   listing({ instructions: oneShot(circuit, oracle).gates });
@@ -38,12 +40,17 @@ describe('Execution', () => {
     const circuit = new Circuit(2)
       .measure(0, 0)
       .ifEquals(0, 1, new Circuit(2).x(1), new Circuit(2).z(1));
-    const zero = new Execution(circuit);
+    const zero = new Execution(dataOf(circuit));
     zero.advance();
     const one = zero.clone();
     one.resolve(1);
     zero.resolve(0);
-    expect([zero, one].map((each) => [each.advance().gates[0].name, each.keyOf(() => 0)])).toEqual([
+    expect(
+      [zero, one].map((each) => [
+        (each.advance().gates[0] as Gate).name,
+        keyOf(circuit, each, () => 0),
+      ]),
+    ).toEqual([
       ['z', '0'],
       ['x', '1'],
     ]);

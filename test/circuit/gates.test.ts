@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { complex, evaluate, type Complex, type Matrix as MathjsMatrix } from 'mathjs';
 import { describe, expect, it } from 'vitest';
-import { assembleCircuit, Circuit } from '../../src/circuit/circuit.js';
+import { Circuit } from '../../src/circuit/circuit.js';
 import type { Gate } from '../../src/circuit/gate.js';
 import { gateMatrix, inverseGate, type BaseGateName } from '../../src/circuit/gates.js';
 import { expectClose, operatorOf } from './operator.js';
+import { assembleCircuit } from '../support/internals.js';
 
 /** The left factor of `kron` acts on the second target, which is the more significant bit. */
 const PRELUDE = `

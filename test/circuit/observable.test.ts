@@ -19,14 +19,16 @@ describe('an observable', () => {
     [['IIYZ', 0.5], ['XIII', { re: -1.2, im: 0 }], ['I', 2]],
     [['YZ', [1, 0], 0.5], ['IX', [0, 3], -1.2], ['', [], 2]],
   ].map((given) => [given]))('is read from %j', (given) => {
-    expect(readObservables(given, 4)).toEqual([TERMS]);
+    expect(readObservables(given, { qubits: 4 })).toEqual([TERMS]);
   });
 
   it('is told from a list of several', () => {
     const z = [{ coefficient: 1, paulis: 'Z', qubits: [0] }];
-    expect(readObservables(['Z0', [['Z', 1]]], 1)).toEqual([z, z]);
-    expect(readObservables([[['Z', 1]], 'Z0'], 1)).toEqual([z, z]);
-    expect(() => readObservables(['Z0', 'Z1'], 1)).toThrow('observable 2: qubit 1 is out of range');
+    expect(readObservables(['Z0', [['Z', 1]]], { qubits: 1 })).toEqual([z, z]);
+    expect(readObservables([[['Z', 1]], 'Z0'], { qubits: 1 })).toEqual([z, z]);
+    expect(() => readObservables(['Z0', 'Z1'], { qubits: 1 })).toThrow(
+      'observable 2: qubit 1 is out of range',
+    );
   });
 
   // prettier-ignore
@@ -47,6 +49,6 @@ describe('an observable', () => {
     [[], 'expected text such as'],
     [null, 'expected text such as'],
   ])('refuses %j', (given, problem) => {
-    expect(() => readObservable(given, 4)).toThrow(problem);
+    expect(() => readObservable(given, { qubits: 4 })).toThrow(problem);
   });
 });

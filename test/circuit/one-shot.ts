@@ -1,13 +1,14 @@
-import type { Circuit } from '../../src/circuit/circuit.js';
+import { dataOf, type Circuit } from '../../src/circuit/circuit.js';
 import { Execution } from '../../src/circuit/execution.js';
 import type { Gate } from '../../src/circuit/gate.js';
+import { keyOf } from '../support/internals.js';
 
 /** Stands in for a state: what a qubit is seen to be once it has been the target of so many gates. */
 export type Oracle = (qubit: number, gatesSoFar: number) => 0 | 1;
 
 /** Follows one shot to its end. `stops` are the outcomes that it asked for on the way. */
 export function oneShot(circuit: Circuit, oracle: Oracle = () => 1) {
-  const execution = new Execution(circuit);
+  const execution = new Execution(dataOf(circuit));
   const gates: Gate[] = [];
   const stops: string[] = [];
   const counts = new Uint32Array(circuit.qubits);
@@ -15,6 +16,7 @@ export function oneShot(circuit: Circuit, oracle: Oracle = () => 1) {
   for (;;) {
     const { gates: next, stop } = execution.advance();
     for (const gate of next) {
+      if (gate.kind !== 'gate') continue;
       gates.push(gate);
       for (const target of gate.targets) counts[target]++;
     }
@@ -23,5 +25,10 @@ export function oneShot(circuit: Circuit, oracle: Oracle = () => 1) {
     stops.push(`${stop.kind} ${stop.qubit}`);
     execution.resolve(outcomeOf(stop.qubit));
   }
-  return { gates, stops, finalQubits: execution.finalQubits, key: execution.keyOf(outcomeOf) };
+  return {
+    gates,
+    stops,
+    finalQubits: execution.finalQubits,
+    key: keyOf(circuit, execution, outcomeOf),
+  };
 }

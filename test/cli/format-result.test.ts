@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { formatResult } from '../../src/cli/format-result.js';
 import type { RunResult } from '../../src/simulate/run.js';
 import { range } from '../support/random.js';
+import { packed } from '../support/internals.js';
 
 const RESULT: RunResult = {
   qubits: 2,
@@ -12,7 +13,8 @@ const RESULT: RunResult = {
   timings: { parseMs: 1, allocateMs: 1, simulateMs: 1, sampleMs: 1, totalMs: 4.25 },
 };
 
-const linesOf = (fields: Partial<RunResult>) => formatResult({ ...RESULT, ...fields }).split('\n');
+const linesOf = (fields: Partial<RunResult>) =>
+  formatResult(packed({ ...RESULT, ...fields })).split('\n');
 
 describe('formatResult', () => {
   it('draws counts in the order of their keys, and says where the state was', () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Circuit } from '../../src/circuit/circuit.js';
+import { dataOf, Circuit } from '../../src/circuit/circuit.js';
 import type { Plan } from '../../src/cli/format-plan.js';
 import type { RunResult } from '../../src/simulate/run.js';
 import { workOf } from '../../src/simulate/work.js';
@@ -79,8 +79,8 @@ describe('qsim plan', () => {
 
   it('ends at the first mid-circuit measurement', () => {
     const circuit = new Circuit(2).h(0).x(1).measureAll();
-    expect(workOf(circuit, {}).isWhole).toBe(true);
-    const { batches, isWhole } = workOf(circuit.y(0), {});
+    expect(workOf(dataOf(circuit), {}).isWhole).toBe(true);
+    const { batches, isWhole } = workOf(dataOf(circuit.y(0)), {});
     expect([batches.flat().map((gate) => gate.name), isWhole]).toEqual([['h', 'x'], false]);
   });
 

@@ -2,8 +2,8 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
-import { parseSweep } from '../../src/cli/read-sweep.js';
 import { runCommand } from '../../src/cli/run-command.js';
+import { textOf } from '../support/internals.js';
 
 const folder = await mkdtemp(join(tmpdir(), 'qsim-variational-'));
 afterAll(() => rm(folder, { recursive: true }));
@@ -19,9 +19,11 @@ const program = await file(
     'qubit[n] q; ry(a) q[0]; ry(b) q[1];',
 );
 const qsim = (...words: string[]) =>
-  runCommand(
-    [program, '--param', 'n=6', '--param', 'b=pi', ...words],
-    new AbortController().signal,
+  textOf(
+    runCommand(
+      [program, '--param', 'n=6', '--param', 'b=pi', ...words],
+      new AbortController().signal,
+    ),
   );
 const near = (value: number) => expect.closeTo(value, 12) as number;
 
@@ -54,16 +56,38 @@ it.each([
     { expectation: near(-Math.cos(1)) },
   ]);
   expect(await qsim(...words)).toMatch(/^a +expectation\n0 +-1\n1 +-0.5403023059\n\n2 points; /);
-  expect(await qsim(...words, '--shots', '10')).toMatch(/^a=0\n000010 +10 /);
+  expect(await qsim(...words, '--shots', '10')).toMatch(/^a=0 \(seed \d+\)\n000010 +10 /);
 });
 
-it.each([
-  ['', 'has no list of points'],
-  ['{"a": [1]}', 'has no list of points'],
-  ['[{"a": 1}', 'is not valid JSON'],
-  ['1,2\n3,4', 'points:1: the first line must name'],
-  ['a,b\n1,2\n3', 'points:3: expected 2 values, not 1'],
-  ['a,b\n1,', 'points:2: b must be a number, not ""'],
-])('refuses the points %j', (text, problem) => {
-  expect(() => parseSweep(text, 'points')).toThrow(problem);
+it.each([[[]], [['--gradient']]])(
+  'refuses an input from both --param and the sweep (%j)',
+  async (flags) => {
+    const words = ['--sweep', await file('both.csv', 'a,b\n0,1\n'), '--observable', 'Z0', ...flags];
+    await expect(qsim(...words)).rejects.toThrow(
+      /b has a value from --param and others from .*both/,
+    );
+  },
+);
+
+it('keeps the headings and the seed of a table in which only some points branch', async () => {
+  const text = 'input float a; qubit q; bit c; ry(a) q; c = measure q; if (c) z q;';
+  const words = [await file('some.qasm', text), '--sweep', await file('some.csv', 'a\n0\n1\n')];
+  const table = await textOf(
+    runCommand([...words, '--observable', 'Z0', '--seed', '5'], new AbortController().signal),
+  );
+  expect(table).toMatch(
+    /^a +expectation +standard error\n0 +1 +0\n1 +0\.\d+ +0\.0\d+\n\n.*seed 5;/,
+  );
+});
+
+it('differentiates by each element of an array, and sweeps over them', async () => {
+  const text = 'input array[float[64], 2] w; qubit[2] q; ry(w[0]) q[0]; ry(2 * w[1]) q[1];';
+  const words = [await file('array.qasm', text), '--observable', 'X0 + X1', '--gradient', '--json'];
+  const result = async (...more: string[]): Promise<unknown> =>
+    JSON.parse(await textOf(runCommand([...words, ...more], new AbortController().signal)));
+  const gradient = { 'w[0]': near(Math.cos(0.25)), 'w[1]': near(2 * Math.cos(1)) };
+  expect(await result('--param', 'w={1/4, 0.5}')).toMatchObject({ gradient });
+  expect(await result('--sweep', await file('w.csv', 'w[0],w[1]\n0.25,0.5'))).toMatchObject([
+    { gradient },
+  ]);
 });

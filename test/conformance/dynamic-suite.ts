@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
-import { simulate } from '../../src/simulate/run.js';
+import { simulate, unpack } from '../../src/simulate/run.js';
 import { StateVector } from '../../src/statevec/state-vector.js';
 import { DYNAMIC_BITS, buildDynamicCircuit, dynamicSteps } from '../support/dynamic-circuits.js';
 import { allBranches, distributionOf, keyOfBranch } from '../support/reference-dynamic.js';
@@ -16,8 +16,8 @@ const PLAIN: Target = { options: { backend: 'cpu', precision: 'f64', shards: 1, 
 
 async function countsOn(target: Target, circuit: Circuit, seed: number, copyBytes?: number) {
   const options = { ...select(target, circuit.qubits), shots: SHOTS, seed };
-  const { counts = {} } = await simulate(circuit, options, { notify() {}, parseMs: 0, copyBytes });
-  return counts;
+  const result = await simulate(circuit, options, { notify() {}, parseMs: 0, copyBytes });
+  return (await unpack(result)).counts!;
 }
 
 /** Checks measurement, reset and classical control against a reference that follows every branch. */

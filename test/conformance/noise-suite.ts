@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
 import type { NoiseModel } from '../../src/circuit/noise/model.js';
-import { simulate } from '../../src/simulate/run.js';
+import { simulate, unpack } from '../../src/simulate/run.js';
 import { CHANNEL_KINDS, noisyCase } from '../support/noisy-circuits.js';
 import { range } from '../support/random.js';
 import { DensityReference } from '../support/reference-noise.js';
@@ -21,7 +21,9 @@ interface Task {
 
 async function countsOn(target: Target, { circuit, ...task }: Task, copyBytes?: number) {
   const options = { ...select(target, circuit.qubits), ...task };
-  const { counts = {} } = await simulate(circuit, options, { notify() {}, parseMs: 0, copyBytes });
+  const { counts = {} } = await unpack(
+    await simulate(circuit, options, { notify() {}, parseMs: 0, copyBytes }),
+  );
   return counts;
 }
 

@@ -1,6 +1,6 @@
 import fc, { type Arbitrary } from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import type { Circuit } from '../../src/circuit/circuit.js';
+import { dataOf, type Circuit } from '../../src/circuit/circuit.js';
 import { trace } from '../../src/circuit/derivative.js';
 import { readObservables } from '../../src/circuit/observable.js';
 import { place } from '../../src/devices/placement.js';
@@ -222,10 +222,10 @@ export function variationalSuite(
       const rest = (turn === 0 ? parts.slice(0, 1) : parts).flatMap((part) => part.slice(0, 10));
       const test = { ...drawn, steps: [...start, ...rest], picks: [0, ...drawn.picks] };
       const [params] = test.points;
-      const traced = trace(circuitOf(test), params);
+      const traced = trace(dataOf(circuitOf(test)), new Map(Object.entries(params)));
       shrunk += [...conesOf(withProbes(traced, qubits), qubits, 1)].length - 1;
       const stored = StoredQubits.all(qubits);
-      const sums = new PauliSums(readObservables(test.observables, qubits), stored);
+      const sums = new PauliSums(readObservables(test.observables, { qubits }), stored);
       const expected = differencesOf(test, params);
       for (const target of takingTurn(targets, turn, 2)) {
         const { placement } = await place(qubits + 1, select(target, qubits));

@@ -2,9 +2,10 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { dispatch } from '../../src/cli/commands.js';
 import { ArgumentError } from '../../src/errors.js';
 import { runNode } from '../support/processes.js';
+import { textOf } from '../support/internals.js';
 
 const drawGhz = (...flags: string[]) =>
-  dispatch(['draw', 'examples/ghz.qasm', ...flags], new AbortController().signal);
+  textOf(dispatch(['draw', 'examples/ghz.qasm', ...flags], new AbortController().signal));
 
 describe('qsim draw', () => {
   it('reads stdin, gives some inputs values, and loads no addon', async () => {

@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Circuit, assembleCircuit } from '../../src/circuit/circuit.js';
+import { Circuit } from '../../src/circuit/circuit.js';
 import type { Instruction } from '../../src/circuit/instruction.js';
 import { draw, type DrawOptions } from '../../src/draw/draw.js';
 import { ArgumentError, LimitError } from '../../src/errors.js';
 import { parseQasm } from '../../src/qasm/parse.js';
 import { readPicture } from './read-picture.js';
+import { assembleCircuit } from '../support/internals.js';
 
 const read = (circuit: Circuit, options?: DrawOptions) => readPicture(draw(circuit, options));
 const figuresOf = (program: string) =>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct Machine {
   /// A GPU with no memory cannot be selected.
   std::vector<size_t> bytes;
   size_t maxPeers;
+  /// The GPUs that the build has no code for.
+  std::set<int> withoutKernels;
+  bool hasOldDriver;
 };
 
 struct Disturbance {
@@ -43,6 +47,7 @@ struct Report {
   size_t resources;
   /// The most that each GPU has held.
   std::vector<size_t> peakBytes;
+  std::vector<bool> hasContext;
 };
 
 /// Replaces the machine. No state may be alive.

@@ -24,9 +24,16 @@ Machine readMachine(const Napi::Value& value) {
   const Napi::Object spec = readObject(value);
   const Napi::Object links = readObject(spec.Get("links"));
   const uint32_t count = readInteger(links.Get("length"), kMaxDevices);
-  Machine machine{{}, {}, readInteger(spec.Get("maxPeers"), kMaxDevices)};
+  Machine machine{{},
+                  {},
+                  readInteger(spec.Get("maxPeers"), kMaxDevices),
+                  {},
+                  spec.Get("hasOldDriver").ToBoolean()};
   for (uint32_t device = 0; device < count; device++) {
     machine.links.push_back(readString(links.Get(device)));
+    const Napi::Value unfit = spec.Get("withoutKernels");
+    if (unfit.IsObject() && readObject(unfit).Get(device).ToBoolean())
+      machine.withoutKernels.insert(device);
     require(machine.links.back().size() == count, "a square table of links");
     machine.bytes.push_back(
         readInteger(readObject(spec.Get("bytes")).Get(device), addressBit(kMaxAddressBits)));
@@ -50,6 +57,7 @@ Napi::Value describeReport(Arguments info) {
   result["violations"] = toArray(info.Env(), found.violations);
   result["resources"] = found.resources;
   result["peakBytes"] = toArray(info.Env(), found.peakBytes);
+  result["hasContext"] = toArray(info.Env(), found.hasContext);
   return result;
 }
 

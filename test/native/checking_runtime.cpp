@@ -1,18 +1,21 @@
 // The checking device: GPUs in host memory, which fail on what real ones may let pass. That is a
-// wrong current device, a peer's memory touched without access, an access out of bounds, or two
-// accesses that no event orders. The tests choose the machine, and can fail or drop any call.
+// wrong current device, a peer's memory touched without access, an access out of bounds, two
+// accesses that no event orders, or an upload whose source is reused too early. The tests choose
+// the machine, and can fail or drop any call.
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "checking.hpp"
 #include "checking_memory.hpp"
 #include "failure.hpp"
 #include "host_kernels.hpp"
 #include "runtime/gpu_links.hpp"
+#include "runtime/gpu_survey.hpp"
 
 namespace qsim::checking {
 namespace {
@@ -51,11 +54,16 @@ class CheckingRuntime final : public GpuRuntime {
     machine_ = machine;
     disturbance_ = {};
     keepsCalls_ = false;
-    report_ = {{}, {}, 0, std::vector<size_t>(machine.bytes.size())};
+    report_ = {{},
+               {},
+               0,
+               std::vector<size_t>(machine.bytes.size()),
+               std::vector<bool>(machine.bytes.size())};
     peers_.assign(machine.bytes.size(), {});
     memory_ = {};
     streams_.clear();
     events_.clear();
+    uploads_.clear();
   }
 
   void disturb(const Disturbance& disturbance) {
@@ -73,7 +81,10 @@ class CheckingRuntime final : public GpuRuntime {
   }
 
   int deviceCount() override {
-    return ask<int>("deviceCount", [&] { return machine_.bytes.size(); });
+    return ask<int>("deviceCount", [&] {
+      if (machine_.hasOldDriver) throw driverTooOld(12020, 13000);
+      return machine_.bytes.size();
+    });
   }
 
   bool canAccessPeer(int device, int peer) override {
@@ -93,15 +104,29 @@ class CheckingRuntime final : public GpuRuntime {
       expect(exists(device), "there is no such GPU");
       if (machine_.bytes[device] == 0) throw Failure(Failure::Kind::kDevice, "the GPU is busy");
       currentDevice = device;
+      report_.hasContext[device] = true;
     });
   }
 
-  GpuDescription describeDevice() override {
+  GpuDescription describeDevice(int device) override {
     return ask<GpuDescription>("describeDevice", [&] {
-      const size_t bytes = machine_.bytes[current()];
-      return GpuDescription{"Pretend GPU", "GPU-" + std::to_string(current()),
-                            bytes - memory_.bytesOn(current()), bytes};
+      expect(exists(device), "there is no such GPU");
+      // A busy GPU looks like any other until it is selected.
+      const size_t bytes = machine_.bytes[device] ? machine_.bytes[device] : size_t{1} << 31;
+      return GpuDescription{"Pretend GPU", "GPU-" + std::to_string(device),
+                            bytes - memory_.bytesOn(device), bytes};
     });
+  }
+
+  void loadKernels() override {
+    call("loadKernels", [&] {
+      if (machine_.withoutKernels.contains(current())) throw noKernelsFor(12, 0);
+    });
+  }
+
+  size_t freeBytes() override {
+    return ask<size_t>("freeBytes",
+                       [&] { return machine_.bytes[current()] - memory_.bytesOn(current()); });
   }
 
   bool enablePeerAccess(int peer) override {
@@ -176,11 +201,17 @@ class CheckingRuntime final : public GpuRuntime {
   }
 
   void destroyStream(Stream stream) override {
-    finish("destroyStream", [&] { expect(streams_.erase(stream), "there is no such stream"); });
+    finish("destroyStream", [&] {
+      expect(streams_.erase(stream), "there is no such stream");
+      finishUploads(stream);
+    });
   }
 
   void synchronize(Stream stream) override {
-    finish("synchronize", [&] { memory_.finish(find(streams_, stream)); });
+    finish("synchronize", [&] {
+      memory_.finish(find(streams_, stream));
+      finishUploads(stream);
+    });
   }
 
   Event createEvent() override {
@@ -207,6 +238,7 @@ class CheckingRuntime final : public GpuRuntime {
     queue("upload", stream, [&] {
       touchOwn(to, bytes, Use::kWrite);
       std::memcpy(to, from, bytes);
+      uploads_[stream].emplace_back(from, std::string(static_cast<const char*>(from), bytes));
     });
   }
 
@@ -367,6 +399,15 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
+  /// A real copy may read its source as late as this. Freed memory does not keep its first bytes.
+  void finishUploads(Stream stream) {
+    for (const auto& [from, bytes] : std::exchange(uploads_[stream], {})) {
+      expect(std::memcmp(from, bytes.data(), bytes.size()) == 0,
+             "the source of an upload changed before its stream was synchronised");
+    }
+    uploads_.erase(stream);
+  }
+
   Effect count(const char* name) {
     if (keepsCalls_) report_.calls.push_back(name);
     if (!disturbance_.call.empty() && disturbance_.call != name) return Effect::kNone;
@@ -435,6 +476,8 @@ class CheckingRuntime final : public GpuRuntime {
   size_t pinned_ = 0;
   std::map<Stream, StreamState> streams_;
   std::map<Event, StreamState> events_;
+  /// The source of each upload that has not been waited for, and what it held.
+  std::map<Stream, std::vector<std::pair<const void*, std::string>>> uploads_;
   uint64_t lastNumber_ = 0;
   /// The stream of the launch or copy that is being checked.
   StreamState* working_ = nullptr;

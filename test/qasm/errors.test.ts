@@ -64,7 +64,7 @@ describe('refusals', () => {
     ['h q[§-1];', 'q[-1] is out of range'],
     ['h q[§1.0];', 'an index must be a whole number'],
     ['creg §q[1];', 'q is already declared on line 2'],
-    ['qreg z[§0];', 'a size must be at least 1'],
+    ['qreg z[§-1];', 'a size must be at least 0'],
     ['qreg §measure[1];', 'measure is a keyword'],
     ['h §z;', 'z is not declared'],
     ['barrier q, §z;', 'z is not declared'],
@@ -188,7 +188,7 @@ describe('warnings', () => {
     ['float t = 1/3;', /drops its remainder/],
     ['for int i in [0:9] rx(i/4*pi) q;', /drops its remainder/],
     ['bit[2] c; if (int[2](c) == 3) x q;', /int\[2\] has a sign/],
-    ['#pragma braket noise bit_flip(0.1) q', /without this noise/],
+    ['#pragma braket result state_vector', /result pragma is ignored/],
   ])('%s gets one', (statement, pattern) => {
     expect(warningsOf(`qubit q;\n${statement}`)).toEqual([expect.stringMatching(pattern)]);
   });

@@ -1,15 +1,16 @@
 // Mutated programs must be read and run, or refused with a place. QSIM_TEST_SCALE=200 makes a million.
 
 import { expect, it } from 'vitest';
+import { dataOf } from '../../src/circuit/circuit.js';
 import { Execution } from '../../src/circuit/execution.js';
 import { forEachInstruction } from '../../src/circuit/instruction.js';
-import { bindParameters } from '../../src/circuit/parameters.js';
 import { LimitError } from '../../src/errors.js';
 import { ProgramError } from '../../src/circuit/site.js';
 import { parseQasm } from '../../src/qasm/parse.js';
 import { scaled, seedFor } from '../conformance/settings.js';
 import { range, seededRandom } from '../support/random.js';
 import { HEADER, HEADER_3 } from './programs.js';
+import { keyOf, withValues } from '../support/internals.js';
 
 const INPUTS = scaled(5_000);
 const INPUTS_PER_TEST = 5_000;
@@ -106,10 +107,7 @@ function mutate(random: () => number): string {
 /** Reads a program, checks its gates, and follows one shot. */
 function readAndRun(text: string, random: () => number): void {
   const open = parseQasm(text, { onWarning: () => {} });
-  const circuit = bindParameters(
-    open,
-    Object.fromEntries(open.parameters.map((name) => [name, 0])),
-  );
+  const circuit = withValues(open, Object.fromEntries(open.parameters.map((name) => [name, 0])));
   forEachInstruction(circuit.instructions, (instruction) => {
     if (!('targets' in instruction)) return;
     const qubits = [...instruction.targets, ...instruction.controls.map(({ qubit }) => qubit)];
@@ -120,10 +118,11 @@ function readAndRun(text: string, random: () => number): void {
       qubits.every((qubit) => qubit >= 0 && qubit < circuit.qubits);
     if (!isSound || !numbers.every(Number.isFinite)) throw new Error('a gate is not valid');
   });
-  const execution = new Execution(circuit);
+  const execution = new Execution(dataOf(circuit));
   for (let stops = 0; stops < MOST_STOPS; stops++) {
     const { stop } = execution.advance();
-    if (stop.kind === 'end') return void expect(execution.keyOf(() => 1)).toMatch(/^[01][01 ]*$/);
+    if (stop.kind === 'end')
+      return void expect(keyOf(circuit, execution, () => 1)).toMatch(/^[01][01 ]*$/);
     if (stop.kind !== 'pause') execution.resolve(random() < 0.5 ? 0 : 1);
   }
 }

@@ -40,7 +40,10 @@ describe('qsim run --report', () => {
     const [plain, reported] = [
       await qsimRun('mixed.qasm', ...flags),
       await qsimRun('mixed.qasm', ...flags, '--report', at('run.html')),
-    ].map(({ output }) => ({ ...(JSON.parse(output!) as RunResult), timings: undefined }));
+    ].map(({ output }) => ({
+      ...(JSON.parse([...output!].join('')) as RunResult),
+      timings: undefined,
+    }));
     expect(reported).toEqual(plain);
 
     const text = (await read('run.html')).replace(/(<[^>]*>)+/g, ' ');
@@ -53,7 +56,7 @@ describe('qsim run --report', () => {
 
   it('shows a sweep, with the values that all its points share', async () => {
     await files.writeFile(at('turn.qasm'), 'input float a; input float b; qubit q; rx(a + b) q;');
-    await files.writeFile(at('points.json'), '[{ "a": 0 }, { "a": 0, "b": 2 }]');
+    await files.writeFile(at('points.json'), '[{ "a": 0 }, { "a": 1 }]');
     const flags = [
       '--sweep',
       at('points.json'),
@@ -67,8 +70,8 @@ describe('qsim run --report', () => {
       status: 0,
     });
     const page = await read('run.html');
-    expect(page).toContain('against b');
-    expect(page).toContain(`<title>1: ${Math.cos(1).toFixed(7)}</title>`);
+    expect(page).toContain('against a');
+    expect(page).toContain(`<title>0: ${Math.cos(1).toFixed(7)}</title>`);
   });
 
   it('replaces a file through its link, keeps it private, and leaves nothing else', async () => {

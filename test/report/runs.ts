@@ -2,11 +2,12 @@
 
 import { Circuit } from '../../src/circuit/circuit.js';
 import type { ReportContents } from '../../src/report/report.js';
-import type { RunResult } from '../../src/simulate/run.js';
+import type { PackedResult, RunResult } from '../../src/simulate/run.js';
 import type { Span } from '../../src/statevec/timeline.js';
+import { packed } from '../support/internals.js';
 
-export function resultWith(fields: Partial<RunResult> = {}): RunResult {
-  return {
+export function resultWith(fields: Partial<RunResult> = {}): PackedResult {
+  return packed({
     qubits: 2,
     precision: 'f64',
     backend: 'cpu',
@@ -14,7 +15,7 @@ export function resultWith(fields: Partial<RunResult> = {}): RunResult {
     stats: { passes: 1, exchanges: 0, exchangedBytes: 0 },
     timings: { parseMs: 1, allocateMs: 2, simulateMs: 3, sampleMs: 4, totalMs: 10 },
     ...fields,
-  };
+  });
 }
 
 export function reportWith(fields: Partial<ReportContents> = {}): ReportContents {
@@ -23,6 +24,7 @@ export function reportWith(fields: Partial<ReportContents> = {}): ReportContents
     command: ['run', 'bell.qasm'],
     circuit: new Circuit(2).h(0).cx(0, 1).measureAll(),
     results: [resultWith()],
+    seed: 7,
     spans: [],
     ...fields,
   };

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
 import { ArgumentError, Circuit, StateVector, run } from '../../src/index.js';
-import { simulate } from '../../src/simulate/run.js';
+import { simulate, unpack } from '../../src/simulate/run.js';
 import { Copies } from '../../src/statevec/copies.js';
 import { Engine } from '../../src/statevec/engine.js';
 import { Store } from '../../src/statevec/store.js';
@@ -34,7 +34,7 @@ describe('shots that branch', () => {
 
     const replayed = await simulate(circuit, options, { notify() {}, parseMs: 0, copyBytes: 0 });
     expect(reset).toHaveBeenCalled();
-    expect(replayed.counts).toEqual(counts);
+    expect((await unpack(replayed)).counts).toEqual(counts);
   });
 
   it('replay when a device refuses a copy', async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { dataOf } from '../../src/circuit/circuit.js';
 import { trace } from '../../src/circuit/derivative.js';
 import { Circuit, StateVector, parseQasm, run, sweep, type RunOptions } from '../../src/index.js';
 import { withProbes } from '../../src/plan/generators.js';
@@ -113,7 +114,12 @@ describe('a gradient', () => {
       for (const qubit of range(6)) alternating.rx('t', qubit);
     }
     const stops = (circuit: Circuit) =>
-      [...peel({ items: withProbes(trace(circuit, { t: 1 }), 6), retiring: 0 }, 6)].length;
+      [
+        ...peel(
+          { items: withProbes(trace(dataOf(circuit), new Map([['t', 1]])), 6), retiring: 0 },
+          6,
+        ),
+      ].length;
     expect(stops(layered)).toBeLessThanOrEqual(4);
     expect(stops(alternating)).toBeLessThanOrEqual(6);
   });
@@ -139,7 +145,11 @@ describe('a sweep', () => {
     const options = { ...asked, seed: 3, params: { b: 0.5 } };
     const results = await sweep(circuit, points, options);
     for (const [at, point] of points.entries()) {
-      const alone = await run(circuit, { ...options, params: { b: 0.5, ...point } });
+      const alone = await run(circuit, {
+        ...options,
+        seed: results[at].seed,
+        params: { b: 0.5, ...point },
+      });
       expect(results[at]).toEqual({ ...alone, timings: results[at].timings });
     }
   });

@@ -41,7 +41,14 @@ const noise: NoiseModel = {
   gates: [{ after: ['cx'], channel: 'depolarizing', p: 0.02 }],
 };
 const strings = range(4000).map(
-  (at) => [(at + 4096).toString(4).replace(/./g, (digit) => 'IXYZ'[+digit]), 1] as const,
+  (at) =>
+    [
+      (at + 4096)
+        .toString(4)
+        .padStart(8, '0')
+        .replace(/./g, (digit) => 'IXYZ'[+digit]),
+      1,
+    ] as const,
 );
 const gradient = { observable: 'Z0', gradient: true, params: { a: 1 } };
 const WORK: Record<string, (options: RunOptions) => Promise<unknown>> = {

@@ -14,7 +14,7 @@ import { tmpdir } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { ArgumentError, Circuit, StateVector, run } from '../../src/index.js';
-import { simulate } from '../../src/simulate/run.js';
+import { simulate, unpack } from '../../src/simulate/run.js';
 import { PROJECT_ROOT, runNode, startNode } from '../support/processes.js';
 import { randomState } from '../support/random.js';
 import { distance } from '../support/reference.js';
@@ -144,7 +144,7 @@ describe('a run with checkpoints', () => {
     for (const copyBytes of [undefined, 0]) {
       const context = { notify() {}, parseMs: 0, copyBytes };
       const resumed = await simulate(second(new Circuit(4)), { load: path, seed: 3 }, context);
-      expect(resumed.counts).toEqual(counts);
+      expect((await unpack(resumed)).counts).toEqual(counts);
     }
   });
 

@@ -14,6 +14,9 @@ export interface PretendMachine {
   /** A GPU with no memory cannot be selected. */
   readonly bytes: readonly number[];
   readonly maxPeers: number;
+  /** For each GPU, whether the build has no code for it. */
+  readonly withoutKernels?: readonly boolean[];
+  readonly hasOldDriver?: boolean;
 }
 
 export interface Disturbance {
@@ -36,6 +39,7 @@ interface CheckingDevice {
     /** The allocations, streams and events that have not been released. */
     resources: number;
     peakBytes: number[];
+    hasContext: boolean[];
   };
 }
 

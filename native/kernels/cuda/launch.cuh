@@ -7,6 +7,8 @@
 
 namespace qsim::cuda {
 
+/// Loads one kernel, which shows whether the build has code that the device can run.
+cudaError_t loadKernel();
 cudaError_t launchPass(const PassLaunch& launch, cudaStream_t stream);
 cudaError_t launchMove(const MoveLaunch& launch, cudaStream_t stream);
 cudaError_t launchSwap(const SwapLaunch& launch, cudaStream_t stream);

@@ -71,7 +71,14 @@ cudaError_t launchAs(const OverlapLaunch& launch, cudaStream_t stream) {
   return launchSum(term, launch.free, launch.kept, launch.parts, stream);
 }
 
+__global__ void idle() {}
+
 }  // namespace
+
+cudaError_t loadKernel() {
+  cudaFuncAttributes attributes;
+  return cudaFuncGetAttributes(&attributes, idle);
+}
 
 cudaError_t launchWeigh(const WeighLaunch& launch, cudaStream_t stream) {
   return launch.precision == Precision::kSingle ? launchAs<float>(launch, stream)

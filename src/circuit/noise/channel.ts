@@ -13,6 +13,8 @@ export interface Mixture extends Outcomes {
   readonly kind: 'mixture';
   /** Turns a uniform number in [0, 1) into an outcome other than 0, never a lower for a higher. */
   readonly pick: (uniform: number) => number;
+  /** For one qubit: whether none of its gates can change |0>. */
+  readonly keepsZero: boolean;
   gatesOf(outcome: number, targets: readonly number[]): readonly Gate[];
 }
 
@@ -28,15 +30,13 @@ export interface Jumps extends Outcomes {
 
 export type Channel = Mixture | Jumps;
 
-/** A channel in its place among a circuit's gates. A shot replaces it by what it draws. */
-export interface NoiseGate extends Gate {
-  readonly channel: Channel;
+/** Whether a channel on one qubit always leaves |0> as it is. */
+export function keepsZero(channel: Channel): boolean {
+  if (channel.kind === 'mixture') return channel.keepsZero;
+  return channel.operators.every(hasEmptyCorner);
 }
 
-export function isNoise(gate: Gate): gate is NoiseGate {
-  return gate.name === 'noise';
-}
-
-export function noiseGate(channel: Channel, targets: readonly number[]): NoiseGate {
-  return { kind: 'gate', name: 'noise', params: [], targets, controls: [], channel };
+/** Whether a 2x2 matrix takes nothing from |0> to |1>. */
+export function hasEmptyCorner(matrix: Matrix): boolean {
+  return matrix[4] === 0 && matrix[5] === 0;
 }

@@ -1,7 +1,7 @@
 // Channels that choose among unitary gates.
 
 import type { Gate, Matrix } from '../gate.js';
-import type { Mixture } from './channel.js';
+import { hasEmptyCorner, type Mixture } from './channel.js';
 
 /** A Pauli string is a number in base 4 with these digits, the first qubit's lowest. */
 const PAULI_LETTERS = 'IXYZ';
@@ -14,6 +14,7 @@ export function depolarizing(p: number, qubits: number): Mixture {
     qubits,
     chance: Math.min(1, (p * (strings - 1)) / strings),
     pick: (uniform) => 1 + Math.floor(uniform * (strings - 1)),
+    keepsZero: p === 0,
     gatesOf: pauliGates,
   };
 }
@@ -26,6 +27,7 @@ export function pauliMixture(qubits: number, terms: readonly [string, number][])
   return mixture(
     qubits,
     terms.map(([, probability]) => probability),
+    terms.every(([label]) => label === 'Z'),
     (outcome, targets) => pauliGates(codes[outcome], targets),
   );
 }
@@ -41,17 +43,34 @@ export function unitaryMixture(
   matrices: readonly Matrix[],
   probabilities: readonly number[],
 ): Mixture {
-  return mixture(qubits, probabilities.slice(1), (outcome, targets) => [
-    { kind: 'gate', name: 'unitary', params: [], targets, controls: [], matrix: matrices[outcome] },
-  ]);
+  return mixture(
+    qubits,
+    probabilities.slice(1),
+    matrices.every(hasEmptyCorner),
+    (outcome, targets) => [
+      {
+        kind: 'gate',
+        name: 'unitary',
+        params: [],
+        targets,
+        controls: [],
+        matrix: matrices[outcome],
+      },
+    ],
+  );
 }
 
 /** `unusual` has the probabilities of the outcomes from 1 on. */
-function mixture(qubits: number, unusual: readonly number[], gatesOf: Mixture['gatesOf']): Mixture {
+function mixture(
+  qubits: number,
+  unusual: readonly number[],
+  keepsZero: boolean,
+  gatesOf: Mixture['gatesOf'],
+): Mixture {
   let total = 0;
   const bounds = unusual.map((probability) => (total += probability));
   const pick = (uniform: number) => 1 + bounds.findIndex((bound) => uniform < bound / total);
-  return { kind: 'mixture', qubits, chance: Math.min(1, total), pick, gatesOf };
+  return { kind: 'mixture', qubits, chance: Math.min(1, total), pick, keepsZero, gatesOf };
 }
 
 function pauliGates(code: number, targets: readonly number[]): Gate[] {

@@ -16,13 +16,14 @@ export type NoiseChannel =
       readonly channel: 'thermal-relaxation';
       readonly t1: number;
       readonly t2: number;
-      readonly time: number;
+      /** In a rule for `delay` alone it may be left out. `t1` and `t2` are then in seconds. */
+      readonly time?: number;
       readonly excitedPopulation?: number;
     }
   | { readonly channel: 'kraus'; readonly operators: readonly MatrixLike[] };
 
 export type GateNoise = NoiseChannel & {
-  /** Names of gates, as the circuit writes them, or `reset`. */
+  /** Names of gates, or `reset` or `delay`. */
   readonly after: readonly string[];
   /** The gate's qubits in its own order, such as `[[0, 1]]` for `cx(0, 1)`. By default, any. */
   readonly qubits?: readonly (readonly number[])[];
@@ -39,6 +40,8 @@ export interface ReadoutNoise {
 /** Every rule that fits acts, in the order listed. */
 export interface NoiseModel {
   readonly version: 1;
+  /** The seconds in one `dt`, for delays that are given in that unit. */
+  readonly dt?: number;
   readonly gates?: readonly GateNoise[];
   readonly readout?: readonly ReadoutNoise[];
 }

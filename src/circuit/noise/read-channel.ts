@@ -1,8 +1,12 @@
 // Checks the channel of a rule, and builds it.
 
 import { ArgumentError, LimitError } from '../../errors.js';
+import { copyData } from '../../options.js';
 import { describeValue, plural } from '../../wording.js';
-import { readMatrix, rowsOf } from '../user-matrix.js';
+import type { Matrix } from '../gate.js';
+import type { ChannelInstruction } from '../instruction.js';
+import { sizeOf } from '../matrix.js';
+import { readMatrix, rowsOf, toRows } from '../user-matrix.js';
 import type { Channel } from './channel.js';
 import { Fields } from './fields.js';
 import { completenessError, krausChannel, relaxation } from './kraus.js';
@@ -16,8 +20,11 @@ const MAX_KRAUS_QUBITS = 4;
 /** How far probabilities may be from adding up to 1, and the sum of K†K from the identity. */
 const TOLERANCE = 1e-8;
 
-/** A rule's channel, for a gate on this many qubits. Only a depolarizing one depends on that. */
-export type ChannelFor = (qubits: number) => Channel;
+/**
+ * A rule's channel, for an instruction on this many qubits that lasts so many seconds. Only a
+ * depolarizing one depends on the first, and only a relaxation without a `time` on the second.
+ */
+export type ChannelFor = (qubits: number, seconds?: number) => Channel;
 
 interface Kind {
   readonly fields: readonly string[];
@@ -40,6 +47,42 @@ export function readChannel(rule: Fields, otherFields: readonly string[]): Chann
   rule.allowOnly([...otherFields, 'channel', ...kind.fields]);
   const channel = kind.read(rule);
   return typeof channel === 'function' ? channel : () => channel;
+}
+
+/** Whether a rule's channel takes the length of a delay. */
+export function isByLength(rule: Fields): boolean {
+  return rule.get('channel') === 'thermal-relaxation' && rule.get('time') === undefined;
+}
+
+/** A channel on all of `qubits`, or on each if it is for one. `what` acts on them, for the error. */
+export function spread(
+  channel: Channel,
+  qubits: readonly number[],
+  path: string,
+  what: string,
+): ChannelInstruction[] {
+  if (channel.qubits === qubits.length) return [{ kind: 'channel', channel, qubits }];
+  if (channel.qubits === 1) {
+    return qubits.map((qubit) => ({ kind: 'channel', channel, qubits: [qubit] }));
+  }
+  throw new ArgumentError(
+    `${path} is a channel on ${channel.qubits} qubits, but ${what} acts on ` +
+      `${plural(qubits.length, 'qubit')}. Give ${what} a rule of its own.`,
+  );
+}
+
+/** The instructions for a caller's rule at one point of a circuit. Each keeps the rule, as JSON. */
+export function placeChannel(given: unknown, qubits: readonly number[]): ChannelInstruction[] {
+  const fields = new Fields(given, 'channel: rule');
+  if (isByLength(fields)) throw fields.mistake('time', 'a time from 0 up');
+  const channel = readChannel(fields, [])(qubits.length);
+  const rule = Object.fromEntries(
+    fields.names.map((name) => [
+      name,
+      name === 'operators' ? readOperators(fields).map(toRows) : copyData(fields.get(name)),
+    ]),
+  ) as NoiseChannel;
+  return spread(channel, qubits, fields.path, 'this call').map((each) => ({ ...each, rule }));
 }
 
 function readDepolarizing(rule: Fields): ChannelFor {
@@ -87,22 +130,29 @@ function readAmplitudeDamping(rule: Fields): Channel {
   return relaxation(p, rule.probability('excitedPopulation', 0), Math.sqrt(1 - p));
 }
 
-function readThermal(rule: Fields): Channel {
+function readThermal(rule: Fields): Channel | ChannelFor {
   const t1 = rule.number('t1', 'a time above 0', (value) => value > 0);
   const wanted = `a time above 0 and at most twice t1, ${2 * t1}`;
   const t2 = rule.number('t2', wanted, (value) => value > 0 && value <= 2 * t1);
-  const time = rule.number('time', 'a time from 0 up', (value) => value >= 0 && value < Infinity);
   const excited = rule.probability('excitedPopulation', 0);
-  return relaxation(-Math.expm1(-time / t1), excited, Math.exp(-time / t2));
+  const after = (time: number) =>
+    relaxation(-Math.expm1(-time / t1), excited, Math.exp(-time / t2));
+  if (isByLength(rule)) return (_, seconds) => after(seconds!);
+  return after(rule.number('time', 'a time from 0 up', (value) => value >= 0 && value < Infinity));
 }
 
-function readKraus(rule: Fields): Channel {
+function readOperators(rule: Fields): Matrix[] {
   const given = rule.list('operators', 'an array of matrices');
   const rows = rowsOf(given[0]);
   const qubits = Array.isArray(rows) ? Math.max(1, Math.ceil(Math.log2(rows.length))) : 1;
   checkWidth(rule, qubits, MAX_KRAUS_QUBITS);
+  return given.map((matrix, at) => readMatrix(`${rule.path}.operators[${at}]`, matrix, qubits));
+}
+
+function readKraus(rule: Fields): Channel {
+  const operators = readOperators(rule);
+  const qubits = Math.log2(sizeOf(operators[0]));
   const path = `${rule.path}.operators`;
-  const operators = given.map((matrix, at) => readMatrix(`${path}[${at}]`, matrix, qubits));
   const error = completenessError(operators, qubits);
   if (error <= TOLERANCE) return krausChannel(operators, qubits);
   throw new ArgumentError(

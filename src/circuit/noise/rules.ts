@@ -2,18 +2,29 @@
 
 import { ArgumentError } from '../../errors.js';
 import { copyList } from '../../options.js';
-import { plural } from '../../wording.js';
-import type { Readout } from '../instruction.js';
-import { noiseGate, type NoiseGate } from './channel.js';
+import { constant, operation } from '../expression.js';
+import type { ChannelInstruction, ComputedChannel, Delay, Readout } from '../instruction.js';
+import { errorAt } from '../site.js';
 import { Fields } from './fields.js';
-import { readChannel, type ChannelFor } from './read-channel.js';
+import { isStandardName, spellingsOf, unorderedKey, type Named } from './gate-names.js';
+import { isByLength, readChannel, spread, type ChannelFor } from './read-channel.js';
 
 interface GateRule {
   readonly path: string;
   readonly after: ReadonlySet<string>;
-  /** Each list of qubits, joined by commas. */
-  readonly places: ReadonlySet<string> | undefined;
+  /** Its lists of qubits. It fits any if there are none. */
+  readonly places: readonly (readonly number[])[] | undefined;
   readonly channelFor: ChannelFor;
+  readonly isByLength: boolean;
+}
+
+/** A rule that fits a call. */
+interface Fit {
+  readonly rule: GateRule;
+  /** The call's qubits, in the rule's order. */
+  readonly qubits: readonly number[];
+  /** 0 if the rule spells the name as the call does, and more the further it is from that. */
+  readonly distance: number;
 }
 
 interface ReadoutRule extends Readout {
@@ -21,56 +32,119 @@ interface ReadoutRule extends Readout {
 }
 
 export class NoiseRules {
-  readonly #byName = new Map<string, GateRule[]>();
+  /** Every name that some rule has. */
+  readonly names: readonly string[];
+  readonly #gates: readonly GateRule[];
   readonly #readout: readonly ReadoutRule[];
-  /** The noise after a gate, by its name and qubits. */
-  readonly #known = new Map<string, readonly NoiseGate[]>();
+  readonly #dt: number | undefined;
+  /** The rules that name a gate, and those that fit it on some qubits. */
+  readonly #naming = new Map<string, Omit<Fit, 'qubits'>[]>();
+  readonly #fitting = new Map<string, readonly Fit[]>();
 
   /** Checks a `NoiseModel`, which may come from untyped code or from a file. */
-  constructor(model: unknown) {
+  constructor(
+    model: unknown,
+    /** The gates that the circuit's program defines. */
+    private readonly definedNames: ReadonlySet<string>,
+  ) {
     const fields = new Fields(model, 'noise');
-    fields.allowOnly(['version', 'gates', 'readout']);
+    fields.allowOnly(['version', 'gates', 'readout', 'dt']);
     fields.number('version', '1', (version) => version === 1);
+    if (fields.get('dt') !== undefined) {
+      this.#dt = fields.number('dt', 'a time in seconds above 0', (dt) => dt > 0 && dt < Infinity);
+    }
     const rulesOf = (name: string) =>
       (fields.get(name) === undefined ? [] : fields.list(name, 'an array of rules', 0)).map(
         (rule, at) => new Fields(rule, `noise.${name}[${at}]`),
       );
-    for (const rule of rulesOf('gates').map(readGateRule)) {
-      for (const name of rule.after) {
-        if (!this.#byName.has(name)) this.#byName.set(name, []);
-        this.#byName.get(name)!.push(rule);
-      }
-    }
+    this.#gates = rulesOf('gates').map(readGateRule);
     this.#readout = rulesOf('readout').map(readReadoutRule);
+    this.names = [...new Set(this.#gates.flatMap(({ after }) => [...after]))];
   }
 
-  get hasGateRules(): boolean {
-    return this.#byName.size > 0;
-  }
-
-  names(gate: string): boolean {
-    return this.#byName.has(gate);
+  /** Whether some rule is for this gate, on whichever qubits. */
+  isFor(call: Named): boolean {
+    return this.#rulesNaming(call).length > 0;
   }
 
   /** The channels that follow a gate. One on a single qubit acts on each of the gate's. */
-  after(gate: string, qubits: readonly number[]): readonly NoiseGate[] {
-    const rules = this.#byName.get(gate);
-    if (rules === undefined || qubits.length === 0) return [];
-    const place = qubits.join();
-    let noise = this.#known.get(`${gate} ${place}`);
-    if (noise !== undefined) return noise;
-    noise = rules.flatMap(({ path, places, channelFor }) => {
-      if (places?.has(place) === false) return [];
-      const channel = channelFor(qubits.length);
-      if (channel.qubits === qubits.length) return noiseGate(channel, qubits);
-      if (channel.qubits === 1) return qubits.map((qubit) => noiseGate(channel, [qubit]));
-      throw new ArgumentError(
-        `${path} is a channel on ${channel.qubits} qubits, but ${gate} acts on ` +
-          `${plural(qubits.length, 'qubit')}. Give ${gate} a rule of its own.`,
-      );
+  after(call: Named): ChannelInstruction[] {
+    return this.#fits(call).flatMap(({ rule, qubits }) => {
+      if (rule.isByLength) throw new ArgumentError(`${rule.path} needs a time for ${call.name}.`);
+      return spread(rule.channelFor(qubits.length), qubits, rule.path, call.name);
     });
-    this.#known.set(`${gate} ${place}`, noise);
-    return noise;
+  }
+
+  /** The channels on one of a delay's qubits. */
+  during(delay: Delay, qubit: number): (ChannelInstruction | ComputedChannel)[] {
+    return this.#fits({ name: 'delay', qubits: [qubit] }).map(({ rule, qubits }) => {
+      if (!rule.isByLength) return spread(rule.channelFor(1), qubits, rule.path, 'delay')[0];
+      const refuse = (problem: string) =>
+        delay.site ? errorAt(delay.site, problem) : new ArgumentError(problem);
+      const channelFor = (seconds: number) => {
+        if (seconds >= 0 && seconds < Infinity) return rule.channelFor(1, seconds);
+        if (seconds === Infinity && this.#dt === undefined) {
+          throw refuse('this delay is in dt; give the noise model a field dt, with its seconds');
+        }
+        const length = Number.isNaN(seconds) ? 'that only a device knows' : `of ${seconds} s`;
+        throw refuse(`a delay has a length ${length}, and ${rule.path} needs a time from 0 up`);
+      };
+      const inDt =
+        this.#dt === undefined
+          ? operation('select', [operation('!', [delay.dt]), constant(Infinity), constant(0)])
+          : operation('*', [delay.dt, constant(this.#dt)]);
+      const seconds = operation('+', [delay.seconds, inDt]);
+      return seconds.kind === 'constant'
+        ? { kind: 'channel', qubits, channel: channelFor(Number(seconds.value)) }
+        : { kind: 'computed-channel', qubits, seconds, channelFor };
+    });
+  }
+
+  /** Whether a name is that of a gate. One that is not may be a gate's in another letter case. */
+  isGate(name: string): boolean {
+    return isStandardName(name) || this.definedNames.has(name);
+  }
+
+  #rulesNaming(call: Named): Omit<Fit, 'qubits'>[] {
+    const key = `${call.name} ${call.qubits.length} ${call.isDefined}`;
+    let found = this.#naming.get(key);
+    if (found) return found;
+    const spellings = spellingsOf(call);
+    const distanceOf = (name: string) => {
+      if (this.isGate(name))
+        return spellings.includes(name) ? 2 * spellings.indexOf(name) : Infinity;
+      const at = spellings.findIndex((each) => each.toLowerCase() === name.toLowerCase());
+      return at < 0 ? Infinity : 2 * at + (spellings[at] === name ? 0 : 1);
+    };
+    found = this.#gates
+      .map((rule) => ({ rule, distance: least([...rule.after].map(distanceOf)) }))
+      .filter(({ distance }) => distance < Infinity);
+    this.#naming.set(key, found);
+    return found;
+  }
+
+  /** Rules for another order of the qubits, or another spelling, yield to those for the call's own. */
+  #fits(call: Named): readonly Fit[] {
+    const naming = this.#rulesNaming(call);
+    if (naming.length === 0 || call.qubits.length === 0) return [];
+    const order = call.qubits.join();
+    const key = `${call.name} ${order} ${call.isDefined}`;
+    const known = this.#fitting.get(key);
+    if (known) return known;
+    const spellings = spellingsOf(call);
+    const unordered = unorderedKey(spellings, call.qubits);
+    const isOwn = (place: readonly number[]) => place.join() === order;
+    const isAlike = naming.some(({ rule }) => rule.places?.some(isOwn))
+      ? isOwn
+      : (place: readonly number[]) => unorderedKey(spellings, place) === unordered;
+    const fits = naming.flatMap((fit) => {
+      const qubits = fit.rule.places ? fit.rule.places.find(isAlike) : call.qubits;
+      return qubits ? { ...fit, qubits } : [];
+    });
+    const nearest = least(fits.map(({ distance }) => distance));
+    const chosen = fits.filter(({ distance }) => distance === nearest);
+    this.#fitting.set(key, chosen);
+    return chosen;
   }
 
   /** All the errors of reading a qubit, one after another, as one. */
@@ -85,6 +159,10 @@ export class NoiseRules {
   }
 }
 
+function least(values: readonly number[]): number {
+  return values.reduce((a, b) => Math.min(a, b), Infinity);
+}
+
 function readGateRule(rule: Fields): GateRule {
   const channelFor = readChannel(rule, ['after', 'qubits']);
   const after = rule.list('after', 'an array of gate names, such as ["cx"]').map((name, at) => {
@@ -94,10 +172,19 @@ function readGateRule(rule: Fields): GateRule {
   });
   const places = readQubits(rule, '[[0, 1], [1, 2]]', (item) =>
     Array.isArray(item) && item.length > 0 && copyList(item).every(isQubit)
-      ? item.join()
+      ? copyList<number>(item)
       : undefined,
   );
-  return { path: rule.path, after: new Set(after), places, channelFor };
+  if (isByLength(rule) && !after.every((name) => /^(delay|sleep)$/i.test(name))) {
+    throw rule.mistake('time', 'a time from 0 up in a rule that is not for delay alone');
+  }
+  return {
+    path: rule.path,
+    after: new Set(after),
+    places,
+    channelFor,
+    isByLength: isByLength(rule),
+  };
 }
 
 function readReadoutRule(rule: Fields): ReadoutRule {
@@ -107,7 +194,7 @@ function readReadoutRule(rule: Fields): ReadoutRule {
     return isQubit(qubit) ? qubit : undefined;
   });
   const [zeroToOne, oneToZero] = [rule.probability('zeroToOne'), rule.probability('oneToZero')];
-  return { zeroToOne, oneToZero, qubits };
+  return { zeroToOne, oneToZero, qubits: qubits && new Set(qubits) };
 }
 
 /** `read` gives nothing for an item that is not as in the `example`. */
@@ -115,14 +202,13 @@ function readQubits<Item>(
   rule: Fields,
   example: string,
   read: (item: unknown) => Item | undefined,
-): Set<Item> | undefined {
+): Item[] | undefined {
   if (rule.get('qubits') === undefined) return undefined;
-  const items = rule.list('qubits', `an array such as ${example}`).map((given, at) => {
+  return rule.list('qubits', `an array such as ${example}`).map((given, at) => {
     const item = read(given);
     if (item !== undefined) return item;
     throw rule.mistake(`qubits[${at}]`, `like an item of ${example}`, given);
   });
-  return new Set(items);
 }
 
 function isQubit(value: unknown): value is number {

@@ -143,7 +143,7 @@ function noticesFor(
   const lacking = ranks.findIndex(({ gpu }) => !gpu);
   const working = owners.at(-1)! + 1;
   const [asked, found] = [gpusAskedFor(options), countGpus(ranks)];
-  if (backend === 'cpu' && (found > 0 || asked !== undefined)) {
+  if (backend === 'cpu' && (found > 0 || asked !== undefined || ranks[lacking]?.isFaulty)) {
     const reason =
       lacking < 0
         ? "the state does not fit on the ranks' GPUs"

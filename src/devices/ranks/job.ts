@@ -1,13 +1,11 @@
 // This process as one rank of an MPI job: joining it, talking to the other ranks, and leaving.
 
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { BUILD_COMMAND, MPI_LIBRARY } from '../../build/products.js';
-import { ArgumentError, DeviceError } from '../../errors.js';
-import { loadAddon, messageOf, rethrowNative } from '../addon.js';
+import { ArgumentError } from '../../errors.js';
+import { loadAddon, rethrowNative } from '../addon.js';
 import type { PlacementChoice } from '../choose-placement.js';
-import type { Launch } from '../launcher.js';
+import type { World } from '../launcher.js';
 import type { Farewell, NativeRanks } from '../native.js';
 import type { PlacementOptions } from '../options.js';
 import { placeAcrossRanks } from './place.js';
@@ -48,23 +46,8 @@ export class Job {
     this.channel = new Channel(native, 0);
   }
 
-  static async join(launch: Launch): Promise<Job> {
-    const refuse = (problem: string, cause?: unknown) =>
-      new DeviceError(
-        `qsim was started as one of ${launch.size} MPI ranks, but ${problem}.\n` +
-          "  Install this launcher's MPI with its headers (on Debian, libopenmpi-dev or libmpich-dev),\n" +
-          `  put its mpicxx first on the PATH, and run:\n    ${BUILD_COMMAND}\n` +
-          '  Or use --mpi off to run each process on its own.',
-        { cause },
-      );
-    const native = loadAddon().ranks;
-    if (!existsSync(MPI_LIBRARY)) throw refuse('it was built without MPI');
-    const [rank, size] = await native.join(MPI_LIBRARY).catch((cause: unknown) => {
-      throw refuse(`MPI did not start: ${messageOf(cause)}`, cause);
-    });
-    // Under another MPI's launcher, every process takes itself for the only one.
-    if (size !== launch.size) throw refuse(`the MPI that it was built with finds ${size}`);
-    const job = new Job(native, rank, size);
+  static async join({ rank, size }: World): Promise<Job> {
+    const job = new Job(loadAddon().ranks, rank, size);
     process.once('exit', (status) => job.leave(status));
     job.#hostNames = await job.channel.gather(hostname());
     return job;

@@ -1,7 +1,7 @@
 // What each rank has to offer a state.
 
 import { readFileSync } from 'node:fs';
-import { chooseInstructionSet, cpuInstructionSets, messageOf } from '../addon.js';
+import { chooseInstructionSet, cpuInstructionSets, explainNoCuda, loadAddon } from '../addon.js';
 import { surveyHost } from '../host.js';
 import type { PlacementOptions } from '../options.js';
 import type { Gpu } from '../placement-types.js';
@@ -19,6 +19,8 @@ export interface RankSurvey {
   /** The GPU of its local rank, or why there is none. Both are absent if CUDA was not started. */
   readonly gpu?: Gpu;
   readonly whyNoGpu?: string;
+  /** Whether its host has a GPU that cannot be used. */
+  readonly isFaulty?: boolean;
 }
 
 export async function surveyRanks(
@@ -46,10 +48,11 @@ async function findGpu({ native, localRank }: Job, { gpus = Infinity, gpuIds }: 
     if (count === 0) return { whyNoGpu: 'CUDA found no GPU' };
     const id = gpuIds?.[localRank % gpuIds.length] ?? localRank % Math.min(count, gpus);
     return id < count
-      ? { gpu: await native.describeGpu(id) }
+      ? { gpu: await loadAddon().openGpu(id) }
       : { whyNoGpu: `there is no GPU ${id}` };
   } catch (error) {
-    return { whyNoGpu: messageOf(error) };
+    const { unavailable, isFaulty } = explainNoCuda(error);
+    return { whyNoGpu: unavailable, isFaulty };
   }
 }
 

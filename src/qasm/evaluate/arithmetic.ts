@@ -6,6 +6,7 @@ import { convert, toTruth, warnOfTruncation, wrap } from './casts.js';
 import { complexBinary } from './complex.js';
 import { compute } from './compute.js';
 import type { Context } from './context.js';
+import { durationOf, inNanoseconds, partsOfDuration } from './delays.js';
 import { BOOL, constantOf, describeType, FLOAT, hasBits, INT, isIntegral } from './value.js';
 import { known, retyped, type Type, type Value } from './value.js';
 
@@ -28,7 +29,8 @@ export function unary(
     if (!hasBits(type)) throw wrongTypes(context, operator, [type], offset);
     return exact(context, type, '~', [value], offset);
   }
-  if (type.kind === 'complex') return binary(context, '*', known(FLOAT, -1), value, offset);
+  if (type.kind === 'complex' || type.kind === 'duration')
+    return binary(context, '*', known(FLOAT, -1), value, offset);
   if (!hasBits(type)) {
     const negated = compute(
       context,
@@ -39,7 +41,7 @@ export function unary(
     );
     return convert(context, negated, type, offset);
   }
-  const keepsType = type.kind !== 'bit' && type.kind !== 'bool' && type.width !== undefined;
+  const keepsType = type.kind === 'angle' || (type.kind !== 'bit' && !isPromoted(type));
   const negated = exact(context, keepsType ? type : INT, 'negate', [value], offset);
   return value.truncatedAt === undefined ? negated : { ...negated, truncatedAt: value.truncatedAt };
 }
@@ -82,7 +84,12 @@ function exact(
   return wrap(context, compute(context, INT, operator, operands, offset), type, offset);
 }
 
-/** Two integers with widths give the wider, or the unsigned one. All other arithmetic is exact. */
+/** As in C, arithmetic on an integer narrower than 32 bits is that of an `int`, which here is exact. */
+function isPromoted({ width = 0 }: Type): boolean {
+  return width < 32;
+}
+
+/** Two integers with widths give the wider, or the unsigned one. Any other two give an `int`. */
 function commonInteger(left: Type, right: Type): Type {
   if (left.width === undefined || right.width === undefined) return INT;
   if (left.width !== right.width) return left.width > right.width ? left : right;
@@ -143,7 +150,8 @@ function onIntegers(
     return onReals(context, operator, left, right, offset);
   }
   const hasRegister = left.type.kind === 'bit' || right.type.kind === 'bit';
-  const type = hasRegister ? INT : commonInteger(left.type, right.type);
+  const common = commonInteger(left.type, right.type);
+  const type = hasRegister || isPromoted(common) ? INT : common;
   const result = exact(context, type, operator, [left, right], offset);
   const dropsRemainder =
     operator === '/' && first !== undefined && second && BigInt(first) % BigInt(second) !== 0n;
@@ -208,12 +216,19 @@ function onDurations(
     ? COMPARISONS.has(operator) || ['+', '-', '/'].includes(operator)
     : operator === '*' || (operator === '/' && left.type.kind === 'duration');
   if (!isAllowed) return undefined;
+  if (COMPARISONS.has(operator) || (areBoth && operator === '/')) {
+    const [first, second] = [left, right].map((value) => inNanoseconds(context, value, offset));
+    return onReals(context, operator, first, second, offset);
+  }
   const [first, second] = [left, right].map((value) =>
-    value.type.kind === 'duration' ? retyped(FLOAT, value) : value,
+    value.type.kind === 'duration' ? partsOfDuration(value) : [value, value],
   );
-  const result = onReals(context, operator, first, second, offset);
-  const hasUnit = !COMPARISONS.has(operator) && !(areBoth && operator === '/');
-  return hasUnit ? retyped({ kind: 'duration' }, result) : result;
+  // A part that is 0 stays a constant, so that a delay in ns never seems to need a dt.
+  const part = (at: number) =>
+    !areBoth && constantOf((left.type.kind === 'duration' ? first : second)[at]) === 0
+      ? known(FLOAT, 0)
+      : onReals(context, operator, first[at], second[at], offset);
+  return durationOf(part(0), part(1));
 }
 
 function wrongTypes(context: Context, operator: string, types: Type[], offset: number): Error {

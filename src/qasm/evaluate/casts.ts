@@ -1,5 +1,6 @@
 // Conversions between classical types. They are the same whether written or implied.
 
+import type { Operator } from '../../circuit/operators.js';
 import { compute } from './compute.js';
 import type { Context } from './context.js';
 import { BOOL, constantOf, describeType, FLOAT, INT, integer, isIntegral } from './value.js';
@@ -104,12 +105,30 @@ function toAngle(context: Context, value: Value, to: Type, offset: number): Valu
   if (from.kind === 'angle' && from.width !== undefined && from.width <= (to.width ?? 0)) {
     return compute(context, to, '<<', [value, integer((to.width ?? 0) - from.width)], offset);
   }
-  const radians = compute(context, to, 'withinTurn', [toReal(context, value, offset)], offset);
-  if (to.width === undefined) return radians;
-  const step = known(FLOAT, (2 * Math.PI) / 2 ** to.width);
-  const steps = compute(context, FLOAT, '/', [radians, step], offset);
-  const nearest = compute(context, FLOAT, '+', [steps, known(FLOAT, 0.5)], offset);
-  return wrap(context, compute(context, INT, 'truncate', [nearest], offset), to, offset);
+  const calculate = (type: Type, operator: Operator, ...operands: Value[]) =>
+    compute(context, type, operator, operands, offset);
+  if (to.width === undefined) return calculate(to, 'withinTurn', toReal(context, value, offset));
+  // Both ways round to the nearest step, and a tie to the even one.
+  if (from.kind === 'angle' && from.width !== undefined) {
+    const dropped = integer(from.width - to.width);
+    const isOdd = calculate(INT, '&', calculate(INT, '>>', value, dropped), integer(1));
+    const underHalf = integer((1n << BigInt(from.width - to.width - 1)) - 1n);
+    const raised = calculate(INT, '+', calculate(INT, '+', value, underHalf), isOdd);
+    return wrap(context, calculate(INT, '>>', raised, dropped), to, offset);
+  }
+  const turn = known(FLOAT, 2 * Math.PI);
+  const turns = calculate(
+    FLOAT,
+    '/',
+    calculate(FLOAT, '%', toReal(context, value, offset), turn),
+    turn,
+  );
+  const steps = calculate(
+    FLOAT,
+    'nearest',
+    calculate(FLOAT, '*', turns, known(FLOAT, 2 ** to.width)),
+  );
+  return wrap(context, calculate(INT, 'truncate', steps), to, offset);
 }
 
 function cannotConvert(

@@ -30,8 +30,10 @@ export class Context {
   readonly subroutines = new Map<string, Subroutine>();
   readonly globals = new Scope();
   /** The names of all inputs, and those of them that have no value yet. */
-  readonly inputs: string[] = [];
+  readonly inputs = new Set<string>();
   readonly parameters: Parameter[] = [];
+  /** The global variables, which may be its outputs. */
+  readonly variables: { name: Name; reference: Reference; isOutput: boolean }[] = [];
   /** Where `end` goes. */
   readonly end: Exit;
   frame: Frame = { scope: this.globals };

@@ -9,6 +9,7 @@ import type { Context } from './context.js';
 import { evaluate, evaluateSize, evaluateType, hasEffects } from './expressions.js';
 import { readInput } from './inputs.js';
 import { measureInto } from './measurement.js';
+import { declareFromStart } from './outputs.js';
 import { bitRegisterOf, resolve } from './references.js';
 import { sampleOf, type Reference } from './scope.js';
 import { allocate, cannotWrite, copyArray, read, write } from './storage.js';
@@ -24,7 +25,7 @@ export function declare(context: Context, declaration: Declaration): void {
   }
   if (context.isGlobal) context.budget.keep(2 * VARIABLE_WEIGHT);
   if (type.kind === 'qubit') {
-    const length = type.width ? evaluateSize(context, type.width) : 1;
+    const length = type.width ? evaluateSize(context, type.width, 0n) : 1;
     const first = context.registers.add('qubit', name.text, length, (type.width ?? name).offset);
     const qubits = Array.from({ length }, (_, index) => first + index);
     return context.declare(name, { kind: 'qubits', qubits, isSingle: !type.width });
@@ -36,10 +37,14 @@ export function declare(context: Context, declaration: Declaration): void {
     type.kind === 'array'
       ? allocateArray(context, type, name)
       : allocateScalar(context, type, name);
+  if (role === 'output') declareFromStart(target);
   const at: Expression = { kind: 'name', name: name.text, offset: name.offset };
-  if (role === 'input') readInput(context, target, at);
+  if (role === 'input') readInput(context, target, at, declaration.parameter);
   else if (value) assignTo(context, target, at, value);
   context.declare(name, target, role === 'const');
+  if (context.isGlobal && role !== 'const') {
+    context.variables.push({ name, reference: target, isOutput: role === 'output' });
+  }
 }
 
 export function declareAlias(context: Context, name: Name, value: Expression): void {

@@ -10,6 +10,7 @@ import { convert, toTruth } from './casts.js';
 import { complexOf } from './complex.js';
 import { compute, frozen, knownInteger } from './compute.js';
 import type { Context } from './context.js';
+import { durationOf } from './delays.js';
 import { checkArguments, findFunction } from './functions.js';
 import { measureValue } from './measurement.js';
 import { resolve } from './references.js';
@@ -40,15 +41,18 @@ export function evaluateInteger(context: Context, expression: Expression, what: 
 }
 
 /** The size of a register, type or array. It may be far too large. */
-export function evaluateSize(context: Context, expression: Expression): number {
+export function evaluateSize(context: Context, expression: Expression, least = 1n): number {
   const size = evaluateInteger(context, expression, 'a size');
-  if (size >= 1n) return Number(size);
-  throw context.sources.error(expression.offset, `a size must be at least 1, and this is ${size}`);
+  if (size >= least) return Number(size);
+  throw context.sources.error(
+    expression.offset,
+    `a size must be at least ${least}, and this is ${size}`,
+  );
 }
 
 export function evaluateType(context: Context, { kind, width }: ScalarType): Type {
   if (width === undefined) return kind === 'bit' ? BIT : { kind };
-  const size = evaluateSize(context, width);
+  const size = evaluateSize(context, width, kind === 'bit' ? 0n : 1n);
   const limit = kind === 'angle' ? WIDEST_ANGLE : MAX_CIRCUIT_BITS;
   if (size <= limit) return { kind, width: size };
   const problem = `this is too wide; the limit is ${plural(limit, 'bit')}`;
@@ -72,11 +76,14 @@ export function evaluateAll(context: Context, expressions: readonly Expression[]
   });
 }
 
-function literalValue(context: Context, { type, value, width }: Literal): Value {
+function literalValue(context: Context, { type, value, width, isInDt }: Literal): Value {
   context.budget.step();
   if (type === 'float') return known(FLOAT, value);
   if (type === 'int') return known(INT, value);
   if (type === 'complex') return complexOf(known(FLOAT, 0), known(FLOAT, value));
+  if (type === 'duration') {
+    return durationOf(known(FLOAT, isInDt ? 0 : value), known(FLOAT, isInDt ? value : 0));
+  }
   return known({ kind: type, width }, value);
 }
 

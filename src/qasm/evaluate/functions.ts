@@ -5,10 +5,10 @@ import { plural } from '../../wording.js';
 import type { FunctionCall } from '../syntax/tree.js';
 import { binary, unary } from './arithmetic.js';
 import { convert, MACHINE_WIDTH, wrap } from './casts.js';
-import { complexExp, partsOf } from './complex.js';
+import { complexExp, complexOf, partsOf } from './complex.js';
 import { compute, requireInteger } from './compute.js';
 import type { Context } from './context.js';
-import { FLOAT, hasBits, INT, integer, known, retyped, type Value } from './value.js';
+import { FLOAT, hasBits, INT, integer, isIntegral, known, retyped, type Value } from './value.js';
 
 export const CONSTANTS: ReadonlyMap<string, Value> = new Map(
   Array.from(NAMED_REALS, ([name, value]) => [name, known(FLOAT, value)]),
@@ -69,6 +69,39 @@ function rotation(sign: '+' | '-'): BuiltIn {
   };
 }
 
+/** Qiskit writes these three for a parameter, though the language lacks them. */
+const SIGN: BuiltIn = {
+  operands: 1,
+  apply(context, [value], offset) {
+    const number = isIntegral(value.type) ? value : convert(context, value, FLOAT, offset);
+    const [above, below] = (['>', '<'] as const).map((test) =>
+      compute(context, INT, test, [number, integer(0)], offset),
+    );
+    const sign = compute(context, INT, '-', [above, below], offset);
+    return isIntegral(value.type) ? sign : convert(context, sign, FLOAT, offset);
+  },
+};
+
+const ABS: BuiltIn = {
+  operands: 1,
+  apply(context, [value], offset) {
+    if (value.type.kind === 'complex') {
+      const square = binary(context, '*', value, CONJ.apply(context, [value], offset), offset);
+      return compute(context, FLOAT, 'sqrt', [partsOf(context, square, offset)[0]], offset);
+    }
+    return binary(context, '*', value, SIGN.apply(context, [value], offset), offset);
+  },
+};
+
+const CONJ: BuiltIn = {
+  operands: 1,
+  apply(context, [value], offset) {
+    if (value.type.kind !== 'complex') return value;
+    const [re, im] = partsOf(context, value, offset);
+    return complexOf(re, unary(context, '-', im, offset));
+  },
+};
+
 const FUNCTIONS: ReadonlyMap<string, BuiltIn> = new Map<string, BuiltIn>([
   ...(
     [
@@ -89,6 +122,9 @@ const FUNCTIONS: ReadonlyMap<string, BuiltIn> = new Map<string, BuiltIn>([
   ['acos', real('arccos')],
   ['atan', real('arctan')],
   ['ln', real('log')],
+  ['abs', ABS],
+  ['sign', SIGN],
+  ['conj', CONJ],
   ['mod', infix('%')],
   ['pow', infix('**')],
   ['real', part(0)],

@@ -3,13 +3,14 @@
 import { badAngle } from '../../circuit/computed-gate.js';
 import type { AnyGate } from '../../circuit/instruction.js';
 import { plural } from '../../wording.js';
-import type { Definition } from '../gates/definition.js';
+import type { Definition, OwnGate } from '../gates/definition.js';
 import { findRepeat } from '../repeats.js';
 import { explainComma } from '../syntax/hints.js';
 import { nameOf, type GateCall } from '../syntax/tree.js';
 import { recordCall } from './call-records.js';
 import { convert } from './casts.js';
 import type { Context } from './context.js';
+import { addDelay } from './delays.js';
 import { evaluateAll } from './expressions.js';
 import { countControls, evaluateModifiers, withModifiers } from './modifiers.js';
 import { forEachChoice, resolveQubits } from './references.js';
@@ -32,6 +33,7 @@ export function runCall(context: Context, call: GateCall): void {
   const modifiers = evaluateModifiers(context, call.modifiers);
   const controls = countControls(modifiers);
   checkCall(context, call, definition, controls);
+  if (definition.kind === 'defined' && !context.frame.gate) warnOfOrder(context, call, definition);
   if (definition.qubits === 0) references.length = controls;
   const angles = evaluateAll(context, call.angles).map((angle, position) =>
     convert(context, angle, FLOAT, call.angles[position].offset),
@@ -110,6 +112,27 @@ export function checkCall(
   );
 }
 
+/** Qiskit's export of some circuits passes inputs in another order than their gate names them. */
+function warnOfOrder(context: Context, { name, angles }: GateCall, gate: OwnGate): void {
+  if (angles.length < 2 || context.inputs.size === 0) return;
+  const names = gate.declaration.parameters.map(({ text }) => text);
+  const given = angles.map((angle) => (angle.kind === 'name' ? angle.name : ''));
+  const [named, passed] = [new Set(names), new Set(given)];
+  const at = given.findIndex(
+    (input, place) =>
+      input !== names[place] &&
+      context.inputs.has(input) &&
+      named.has(input) &&
+      passed.has(names[place]),
+  );
+  if (at < 0) return;
+  context.sources.warn(
+    angles[at].offset,
+    `the input ${given[at]} is passed as the angle ${names[at]} of ${name}, which also has one ` +
+      `named ${given[at]}; angles go by position. If Qiskit wrote this, decompose the circuit first`,
+  );
+}
+
 /** The memory that a gate takes, in plain gates. */
 export function weightOf(gate: AnyGate): number {
   const { controls, targets } = gate;
@@ -176,6 +199,8 @@ function expand(
       context.frame = frame;
       return;
     }
+    case 'delay':
+      return addDelay(context, qubits, { [definition.unit]: angles[0].expression }, origin.offset);
     case 'opaque':
       throw context.sources.error(
         origin.offset,

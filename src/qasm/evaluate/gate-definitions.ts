@@ -1,6 +1,7 @@
 // A program's own gates. A body is checked when it is declared, even if the gate is never used.
 
 import type { Definition } from '../gates/definition.js';
+import { FALLBACKS } from '../gates/library.js';
 import { findRepeat } from '../repeats.js';
 import {
   nameOf,
@@ -32,12 +33,15 @@ export function declareGate(context: Context, declaration: GateDeclaration): voi
     const usesAngles = parameters.some(({ text }) => namesUsed.has(text));
     definition = { kind: 'defined', ...signature, cost, declaration, body, callees, usesAngles };
   } else {
-    const cost = { instructions: 0, steps: 0 };
-    // Qiskit writes a delay in version 2 as an opaque gate of that name.
-    const isDelay = name.text === 'delay' && parameters.length === 1;
-    definition = isDelay
-      ? { kind: 'built-in', ...signature, cost, parts: [] }
-      : { kind: 'opaque', ...signature, cost };
+    // Version 2 has no way to define a delay or a barrier, so tools declare them as opaque gates.
+    // Qiskit puts a number after the name of each further delay.
+    const known = FALLBACKS[2].get(name.text.replace(/^delay_\d+$/, 'delay'));
+    const isIdle =
+      known?.kind === 'delay' || (known?.kind === 'built-in' && known.parts.length === 0);
+    definition =
+      isIdle && known.angles === parameters.length
+        ? { ...known, ...signature }
+        : { kind: 'opaque', ...signature, cost: { instructions: 0, steps: 0 } };
   }
   context.gates.add(name, definition);
 }
@@ -82,8 +86,15 @@ class BodyCheck {
           this.cost.steps += callee.cost.steps + 1 + operands.length + terms;
           break;
         }
+        // Qiskit writes `initialize` as a gate that starts with resets.
+        case 'reset':
+          this.#checkOperands(statement.operands);
+          break;
         case 'idle':
           this.#checkOperands(statement.operands);
+          for (const term of statement.duration ? termsOf(statement.duration) : []) {
+            if (term.kind === 'name') this.namesUsed.add(term.name);
+          }
           break;
         case 'block':
           this.check(statement.body, isCertain);
@@ -100,7 +111,7 @@ class BodyCheck {
         default:
           throw this.#context.sources.error(
             statement.offset,
-            `only gates, barriers and for loops may come before the '}' that ends ${this.#name}`,
+            `only gates, resets, barriers and for loops may come before the '}' that ends ${this.#name}`,
           );
       }
     }

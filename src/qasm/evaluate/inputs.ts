@@ -3,7 +3,7 @@
 import type { Parameter } from '../../circuit/instruction.js';
 import { howToGive, readParameterValue } from '../../circuit/parameters.js';
 import { ProgramError } from '../../circuit/site.js';
-import { describeValue } from '../../wording.js';
+import { describeValue, plural } from '../../wording.js';
 import { parseValue } from '../syntax/expression-grammar.js';
 import { Tokens } from '../syntax/tokens.js';
 import { nameOf, type Expression } from '../syntax/tree.js';
@@ -13,35 +13,106 @@ import { assignTo } from './declarations.js';
 import { evaluate } from './expressions.js';
 import { Scope, type Reference } from './scope.js';
 import { typeOf, write } from './storage.js';
-import { constantOf, FLOAT, INT, isIntegral, known, type Type } from './value.js';
+import { constantOf, FLOAT, hasTwoParts, INT, isIntegral, known, type Type } from './value.js';
 
-export function readInput(context: Context, target: Reference, at: Expression): void {
-  const name = nameOf(at);
-  const type = typeOf(target);
-  const given = Object.hasOwn(context.params, name) ? context.params[name] : undefined;
-  context.inputs.push(name);
-  if (type === undefined || type.kind === 'complex' || type.kind === 'duration') {
-    if (typeof given !== 'string') {
+/** The memory that a parameter takes, in plain gates. */
+const PARAMETER_WEIGHT = 4;
+
+/** `name` is the one under which a caller gives its value. */
+export function readInput(
+  context: Context,
+  target: Reference,
+  at: Expression,
+  name = nameOf(at),
+): void {
+  if (context.inputs.has(name))
+    throw context.sources.error(at.offset, `there is already an input ${name}`);
+  context.inputs.add(name);
+  fill(context, target, at, name, givenFor(context, name));
+}
+
+function givenFor({ params }: Context, name: string): unknown {
+  return Object.hasOwn(params, name) ? params[name] : undefined;
+}
+
+/** Each element of an array is an input of its own, named as in `w[0]`. */
+function fill(
+  context: Context,
+  target: Reference,
+  at: Expression,
+  name: string,
+  given: unknown,
+): void {
+  if (target.kind === 'array') {
+    const values = given === undefined ? [] : elementsIn(context, at, given, target);
+    return target.items.forEach((item, index) => {
+      const element = `${name}[${index}]`;
+      if (given === undefined) context.inputs.add(element);
+      fill(context, item, at, element, values[index] ?? givenFor(context, element));
+    });
+  }
+  const type = typeOf(target)!;
+  if (hasTwoParts(type)) {
+    if (given === undefined || (typeof given !== 'string' && !(given instanceof Written))) {
       const problem = `an input of this type must be given as text when the program is read`;
       throw context.sources.error(at.offset, `${problem}; ${howToGive(name)} of parseQasm`);
     }
-    return withText(context, at, given, holdsReals(target), (value) =>
-      assignTo(context, target, at, value),
-    );
+    if (context.openValues) {
+      context.sources.warn(at.offset, `${name} is not real, so the gradient has no entry for it`);
+    }
+    return withText(context, at, given, true, (value) => assignTo(context, target, at, value));
   }
 
   const integer = isIntegral(type) ? rangeOf(type) : undefined;
   const parameter: Parameter = { name, integer, site: context.sources.site(at.offset) };
   const as = integer ? INT : FLOAT;
   if (given !== undefined) {
-    const number = typeof given === 'string' ? numberIn(context, at, given, type) : given;
-    const value = readParameterValue(parameter, number);
+    const isText = typeof given === 'string' || given instanceof Written;
+    const value = readParameterValue(
+      parameter,
+      isText ? numberIn(context, at, given, type) : given,
+    );
     if (integer || !context.openValues) return write(context, target, known(as, value), at);
     context.openValues.set(name, Number(value));
   }
+  context.budget.keep(PARAMETER_WEIGHT);
   context.parameters.push(parameter);
   const expression = { kind: 'parameter', name } as const;
   write(context, target, { type: as, expression, terms: 1, isVolatile: false }, at);
+}
+
+/** One element of a caller's text, which has been parsed. */
+class Written {
+  constructor(
+    readonly text: string,
+    readonly expression: Expression,
+  ) {}
+}
+
+/** The values for an array's elements, from an array or from text such as `{1, 2}`. */
+function elementsIn(
+  context: Context,
+  at: Expression,
+  given: unknown,
+  target: Reference & { kind: 'array' },
+): readonly unknown[] {
+  const { length } = target.items;
+  const wanted = `an array of ${plural(length, 'element')} is needed`;
+  if (typeof given !== 'string' && !(given instanceof Written)) {
+    if (Array.isArray(given) && given.length === length) return given;
+    throw context.sources.error(
+      at.offset,
+      `${wanted} for ${nameOf(at)}, not ${describeValue(given)}`,
+    );
+  }
+  return withText(context, at, given, holdsReals(target), (value) => {
+    const items = value.kind === 'set' ? value.items : undefined;
+    if (items?.length === length) {
+      return items.map((item) => new Written(given instanceof Written ? given.text : given, item));
+    }
+    const found = items ? `has ${items.length}` : 'is not one';
+    throw context.sources.error(value.offset, `${wanted}, and this ${found}`);
+  });
 }
 
 function holdsReals(target: Reference): boolean {
@@ -58,8 +129,13 @@ function rangeOf({ kind, width }: Type): Parameter['integer'] {
 }
 
 /** For a real input `1/2` is a half. Zeros and ones that fill a register are its bits. */
-function numberIn(context: Context, at: Expression, text: string, type: Type): unknown {
-  if (type.kind === 'bit' && text.length === type.width && !/[^01]/.test(text)) {
+function numberIn(context: Context, at: Expression, text: string | Written, type: Type): unknown {
+  if (
+    type.kind === 'bit' &&
+    typeof text === 'string' &&
+    text.length === type.width &&
+    !/[^01]/.test(text)
+  ) {
     return BigInt(`0b${text}`);
   }
   return withText(context, at, text, !isIntegral(type), (expression) => {
@@ -74,16 +150,21 @@ function numberIn(context: Context, at: Expression, text: string, type: Type): u
 function withText<Result>(
   context: Context,
   at: Expression,
-  text: string,
+  given: string | Written,
   allReal: boolean,
   use: (expression: Expression) => Result,
 ): Result {
   const { frame, sources } = context;
-  try {
+  const text = given instanceof Written ? given.text : given;
+  const parse = () => {
     const tokens = new Tokens(sources, sources.add('', text));
     tokens.allReal = allReal;
     const expression = parseValue(tokens);
     if (!tokens.atEnd()) throw tokens.unexpected('the end of the value');
+    return expression;
+  };
+  try {
+    const expression = given instanceof Written ? given.expression : parse();
     context.frame = { scope: new Scope() };
     return use(expression);
   } catch (error) {

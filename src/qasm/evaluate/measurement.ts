@@ -63,7 +63,10 @@ export function measureAside(
 }
 
 export function reset(context: Context, operand: Expression): void {
-  context.refuseInGate(operand.offset, 'a reset');
+  if (context.collected) {
+    const { offset } = context.frame.origin ?? operand;
+    throw context.sources.error(offset, 'this gate has a reset in it, so it can take no modifier');
+  }
   forEachChoice(context, [resolveQubits(context, operand)], ([{ qubits }]) => {
     for (const qubit of qubits) context.builder.add({ kind: 'reset', qubit });
   });

@@ -94,7 +94,7 @@ export function forEachChoice<Plain extends Reference>(
 }
 
 export function bitRegisterOf(cells: readonly Cell[]): BitRegister {
-  const start = cells[0].place;
+  const start = cells.at(0)?.place;
   const isRun =
     start?.kind === 'bits' &&
     cells.every(({ place }, at) => place?.kind === 'bits' && place.first === start.first + at);

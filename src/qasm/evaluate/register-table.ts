@@ -22,6 +22,10 @@ export class RegisterTable {
     return this.#totals.qubit + this.#physical;
   }
 
+  get arePhysical(): boolean {
+    return this.#physical > 0;
+  }
+
   get classical(): readonly Register[] {
     return this.#lists.bit;
   }
@@ -34,10 +38,10 @@ export class RegisterTable {
 
   /** Adds a register, and returns the number of its first element. */
   add(element: Element, name: string, size: number, offset: number): number {
-    if (element === 'qubit' && this.#physical > 0) throw this.#mixed(offset);
+    if (element === 'qubit' && size > 0 && this.#physical > 0) throw this.#mixed(offset);
     const first = this.#totals[element];
     this.#checkLimit(element, name, first + size, offset);
-    this.#lists[element].push({ name, size });
+    if (size > 0) this.#lists[element].push({ name, size });
     this.#totals[element] += size;
     return first;
   }

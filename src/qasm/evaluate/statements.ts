@@ -1,16 +1,18 @@
 // Takes the statements of a program in order, and builds its circuit.
 
-import { assembleCircuit, type Circuit } from '../../circuit/circuit.js';
+import { circuitOf, type Circuit } from '../../circuit/circuit.js';
 import { checkParameterNames } from '../../circuit/parameters.js';
-import { nameQubits } from '../../circuit/qubit-registers.js';
 import type { Block, Statement } from '../syntax/tree.js';
 import type { Context } from './context.js';
 import { runFor, runIf, runJump, runSwitch, runWhile } from './control-flow.js';
 import { assign, declare, declareAlias, requireGlobal } from './declarations.js';
+import { runDelay } from './delays.js';
 import { evaluate } from './expressions.js';
 import { runCall } from './gate-calls.js';
 import { declareGate } from './gate-definitions.js';
 import { measureAside, reset } from './measurement.js';
+import { outputsOf } from './outputs.js';
+import { runPragma } from './pragmas.js';
 import { resolveQubits } from './references.js';
 import { Scope } from './scope.js';
 import { declareSubroutine, runReturn } from './subroutines.js';
@@ -34,14 +36,20 @@ export function finishProgram(context: Context, offset: number): Circuit {
       `the program has no qubits; declare some, as in '${example}'`,
     );
   }
-  checkParameterNames(context.params, context.inputs);
-  const circuit = assembleCircuit(
-    registers.qubits,
-    registers.classical,
-    builder.instructions,
-    context.parameters,
-  );
-  return nameQubits(circuit, registers.quantum);
+  checkParameterNames(context.params, [...context.inputs]);
+  const outputs = outputsOf(context);
+  return circuitOf({
+    qubits: registers.qubits,
+    registers: registers.classical,
+    instructions: builder.instructions,
+    parameters: context.parameters,
+    outputs,
+    declarations: {
+      qubitRegisters: registers.quantum,
+      hasPhysicalQubits: registers.arePhysical,
+      gateNames: context.gates.ownNames,
+    },
+  });
 }
 
 /** Runs statements in a scope of their own. */
@@ -90,7 +98,10 @@ function runStatement(context: Context, statement: Statement): void {
     }
     case 'reset':
       return statement.operands.forEach((operand) => reset(context, operand));
+    case 'pragma':
+      return runPragma(context, statement);
     case 'idle':
+      if (statement.duration) return runDelay(context, statement.duration, statement.operands);
       return statement.operands.forEach((operand) => resolveQubits(context, operand));
     case 'block':
       return runBlock(context, statement.body);

@@ -10,6 +10,7 @@ import { sampleOf, type BitRegister, type Reference } from './scope.js';
 import {
   BIT,
   FLOAT,
+  hasTwoParts,
   INT,
   integer,
   known,
@@ -32,7 +33,7 @@ export function allocate(context: Context, type: Type): Reference {
     return { kind: 'bits', cells: Array.from({ length }, () => builder.newCell(zero)) };
   }
   const cells = [builder.newCell(known(type, zeroOf(type)))];
-  if (type.kind === 'complex') cells.push(builder.newCell(known(FLOAT, 0)));
+  if (hasTwoParts(type)) cells.push(builder.newCell(known(FLOAT, 0)));
   return { kind: 'variable', type, cells };
 }
 
@@ -82,7 +83,7 @@ export function read(context: Context, reference: Reference, at: Expression): Va
       const { type } = values[0];
       const select = (as: Type, parts: Value[]) =>
         compute(context, as, 'select', [reference.position, ...parts], offset);
-      if (type.kind !== 'complex') return select(type, values);
+      if (!hasTwoParts(type)) return select(type, values);
       const imaginary = select(
         FLOAT,
         values.flatMap((value) => value.imaginary ?? []),
@@ -191,6 +192,7 @@ export function bitOf(context: Context, value: Value, position: number, offset: 
 
 function join(context: Context, bits: readonly Value[], offset: number): Value {
   context.budget.step(bits.length);
+  if (bits.length === 0) return known({ kind: 'bit', width: 0 }, 0n);
   if (bits.length === 1) return bits[0];
   return compute(context, { kind: 'bit', width: bits.length }, 'join', bits, offset);
 }

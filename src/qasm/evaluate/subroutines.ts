@@ -102,7 +102,7 @@ function pass(
 ): Reference {
   const { type, name } = parameter;
   const size = (expression: Expression) =>
-    within(context, inside, () => evaluateSize(context, expression));
+    within(context, inside, () => evaluateSize(context, expression, 0n));
   if (type.kind === 'qubit') {
     const reference = resolveQubits(context, operand);
     const [wanted, given] = [type.width ? size(type.width) : 1, countQubits(reference)];

@@ -25,7 +25,7 @@ export interface Value {
   readonly terms: number;
   /** Whether the expression reads bits or variables, and so holds only until they change. */
   readonly isVolatile: boolean;
-  /** The other part of a complex value. */
+  /** The other part of a complex value, or a duration's part in dt. */
   readonly imaginary?: Value;
   /** Where the bits of a register were read from, so that they can be copied one by one. */
   readonly cells?: readonly Cell[];
@@ -36,7 +36,7 @@ export interface Value {
 /** Holds one bit or one number. A shot keeps it only while the reader cannot know it. */
 export interface Cell {
   /** The builder's clock when it was declared. */
-  readonly born: number;
+  born: number;
   known: Value | undefined;
   /** A variable is assigned when first needed. A global bit is always in its place, never known. */
   place: Bits | Variable | undefined;
@@ -67,6 +67,10 @@ export function constantOf({ expression }: Value): Scalar | undefined {
 /** Whether it takes part in arithmetic as an integer. */
 export function isIntegral({ kind }: Type): boolean {
   return kind === 'int' || kind === 'uint' || kind === 'bit' || kind === 'bool';
+}
+
+export function hasTwoParts({ kind }: Type): boolean {
+  return kind === 'complex' || kind === 'duration';
 }
 
 /** Whether its expression gives a bigint. */

@@ -42,5 +42,7 @@ export type Definition = Signature &
   (
     | { readonly kind: 'built-in'; readonly parts: readonly Part[] }
     | OwnGate
+    /** Its one angle is a length in this unit. */
+    | { readonly kind: 'delay'; readonly unit: 'seconds' | 'dt' }
     | { readonly kind: 'opaque' }
   );

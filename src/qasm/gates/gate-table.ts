@@ -2,7 +2,7 @@ import type { Sources } from '../source.js';
 import { KEYWORDS } from '../syntax/tokens.js';
 import type { Name, Version } from '../syntax/tree.js';
 import type { Definition } from './definition.js';
-import { BRAKET, INCLUDES, PRIMITIVES, STANDARD, type Library } from './library.js';
+import { BRAKET, FALLBACKS, INCLUDES, PRIMITIVES, STANDARD, type Library } from './library.js';
 
 /** What other languages and textbooks call the standard gates, in lower case. */
 const SYNONYMS: ReadonlyMap<string, string> = new Map(
@@ -53,6 +53,11 @@ export class GateTable {
     this.#own.set(text, { definition, offset });
   }
 
+  /** Those that the program defines. */
+  get ownNames(): string[] {
+    return [...this.#own.keys()];
+  }
+
   find(name: string): Definition | undefined {
     return this.#own.get(name)?.definition ?? this.#builtIn.get(name);
   }
@@ -76,6 +81,8 @@ export class GateTable {
   /** The version's own gates come last, because `u2` and `u3` have its phases in any library. */
   #merge(libraries: readonly Library[]): Library {
     const own = this.#version === 3 ? [STANDARD, PRIMITIVES[3]] : [PRIMITIVES[2]];
-    return new Map([...libraries, ...own].flatMap((library) => [...library]));
+    return new Map(
+      [FALLBACKS[this.#version], ...libraries, ...own].flatMap((library) => [...library]),
+    );
   }
 }

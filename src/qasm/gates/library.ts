@@ -126,9 +126,16 @@ export const STANDARD = libraryOf([
   ]),
 ]);
 
-/** Quantinuum's library, which pytket includes. */
-const HQSLIB1 = libraryOf([
-  ...QELIB1.values(),
+function delay(name: string, unit: 'seconds' | 'dt'): Definition {
+  return { kind: 'delay', name, angles: 1, qubits: 1, cost: { instructions: 1, steps: 0 }, unit };
+}
+
+/** Quantinuum's own gates. `order` and `group` only guide its compiler, as a barrier does. */
+const QUANTINUUM = libraryOf([
+  delay('sleep', 'seconds'),
+  ...Array.from({ length: 19 }, (_, at) => at + 2).flatMap((qubits) =>
+    ['order', 'group'].map((stem) => builtIn(`${stem}${qubits}`, 0, qubits, [])),
+  ),
   direct('Rz', 'rz', { angles: 1 }),
   direct('U1q', 'r', { angles: 2 }),
   direct('RZZ', 'rzz', { angles: 1, targets: 2 }),
@@ -140,6 +147,31 @@ const HQSLIB1 = libraryOf([
     (['rxx', 'ryy', 'rzz'] as const).map((base, at) => part(base, [0, 1], (all) => [all[at]])),
   ),
 ]);
+
+/** The library that pytket includes for Quantinuum. */
+const HQSLIB1 = libraryOf([...QELIB1.values(), ...QUANTINUUM.values()]);
+
+/** Gates with one accepted meaning, which files use without defining or including them. */
+const UNDECLARED = libraryOf([
+  ...QUANTINUUM.values(),
+  ...(['iswap', 'dcx', 'ecr'] as const).map((base) => direct(base, base, { targets: 2 })),
+  ...(['ryy', 'rzx'] as const).map((base) => direct(base, base, { angles: 1, targets: 2 })),
+  ...(['xx_plus_yy', 'xx_minus_yy'] as const).map((base) =>
+    direct(base, base, { angles: 2, targets: 2 }),
+  ),
+  direct('r', 'r', { angles: 2 }),
+  direct('ccz', 'z', { controls: 2 }),
+  direct('c3sx', 'sx', { controls: 3 }),
+  { ...QELIB1.get('rc3x')!, name: 'rcccx' },
+  direct('gphase', 'gphase', { angles: 1, targets: 0 }),
+  delay('delay', 'dt'),
+]);
+
+/** What a name means if nothing else gives it a meaning. */
+export const FALLBACKS: Readonly<Record<Version, Library>> = {
+  2: UNDECLARED,
+  3: new Map([...QELIB1, ...UNDECLARED]),
+};
 
 /** Amazon Braket's own names, which a version 3 program has if it includes no library. */
 export const BRAKET = libraryOf([

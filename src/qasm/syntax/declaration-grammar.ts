@@ -5,25 +5,40 @@
 // subroutine  = name '(' arguments? ')' ('->' scalar-type)?
 // argument    = ('readonly' | 'mutable')? type name | ('qreg' | 'creg') name size?
 
-import { parseExpression, parseScalarType, parseSize, parseValue } from './expression-grammar.js';
+import {
+  parseExpression,
+  parseOperand,
+  parseScalarType,
+  parseSize,
+  parseValue,
+} from './expression-grammar.js';
 import type { Tokens } from './tokens.js';
 import type {
   Argument,
-  Declaration,
   DeclaredType,
   GateDeclaration,
   Name,
+  Statement,
   Subroutine,
 } from './tree.js';
 
 /** The specification's limit. */
 const MOST_DIMENSIONS = 7;
 
-export function parseDeclaration(tokens: Tokens): Declaration {
+export function parseDeclaration(tokens: Tokens): Statement {
   const { offset, text } = tokens;
-  const role = text === 'const' || text === 'input' ? text : 'variable';
-  if (role !== 'variable' || text === 'output') tokens.advance();
-  const { type, name } = parseTypedName(tokens);
+  const role = text === 'const' || text === 'input' || text === 'output' ? text : 'variable';
+  if (role !== 'variable') tokens.advance();
+  const isStretch = tokens.at('stretch');
+  const isRegister = tokens.at('qreg') || tokens.at('creg');
+  const declared = isRegister ? undefined : parseType(tokens);
+  if (declared?.kind === 'qubit' && !declared.width && tokens.kind === 'physical') {
+    // A draft of the language declared physical qubits, and IBM's compiler still does.
+    return { kind: 'idle', offset, operands: tokens.listUntil(';', parseOperand) };
+  }
+  const { type, name } = declared
+    ? { type: declared, name: tokens.newName('a name') }
+    : parseTypedName(tokens);
   if (type.kind === 'qubit' && role !== 'variable') {
     throw tokens.sources.error(offset, `a qubit cannot be ${role}; remove that word`);
   }
@@ -35,7 +50,16 @@ export function parseDeclaration(tokens: Tokens): Declaration {
     throw tokens.error(`the size goes after the type, as in ${type.kind}[2] ${name.text}`);
   }
   tokens.expect(';');
-  return { kind: 'declaration', offset, role, type, name, value };
+  // Only a device's scheduler can say how long a stretch is.
+  const unknown = { kind: 'literal', offset, type: 'duration', value: NaN } as const;
+  return {
+    kind: 'declaration',
+    offset,
+    role,
+    type,
+    name,
+    value: value ?? (isStretch ? unknown : undefined),
+  };
 }
 
 /** Reads from `gate` or `opaque` up to the body. */
@@ -44,7 +68,7 @@ export function parseGateSignature(tokens: Tokens): Omit<GateDeclaration, 'body'
   tokens.advance();
   const name = tokens.newName('a name for the gate');
   const parameters = tokens.optionalBracketedList(() => tokens.newName('a name for an angle'));
-  const qubits = tokens.list(() => tokens.newName('a name for a qubit'), '{');
+  const qubits = tokens.at('{') ? [] : tokens.list(() => tokens.newName('a name for a qubit'), '{');
   return { kind: 'gate', offset, name, parameters, qubits };
 }
 

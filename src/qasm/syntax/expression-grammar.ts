@@ -26,7 +26,7 @@ const TYPES: ReadonlyMap<string, TypeName> = new Map([
 ]);
 
 const NANOSECONDS: ReadonlyMap<string, number> = new Map(
-  Object.entries({ ns: 1, us: 1e3, '\u00B5s': 1e3, '\u03BCs': 1e3, ms: 1e6, s: 1e9, dt: NaN }),
+  Object.entries({ ns: 1, us: 1e3, '\u00B5s': 1e3, '\u03BCs': 1e3, ms: 1e6, s: 1e9, dt: 1 }),
 );
 
 /** Shared, because making a bigint for every index is slow. */
@@ -52,6 +52,20 @@ export function parseAngle(tokens: Tokens): Expression {
   const angle = parseExpression(tokens);
   tokens.allReal = false;
   return angle;
+}
+
+/** Takes the angles of a call without reading them, and gives a 0 for each. */
+export function skipAngles(tokens: Tokens): Expression[] {
+  if (!tokens.accept('(') || tokens.accept(')')) return [];
+  const zero = (): Literal => ({ kind: 'literal', offset: tokens.offset, type: 'float', value: 0 });
+  const angles = [zero()];
+  for (let open = 1; open > 0; tokens.advance()) {
+    if (tokens.atEnd() || tokens.at(';')) throw tokens.unexpected("',' or ')'");
+    if (tokens.at('(') || tokens.at('[')) open++;
+    if (tokens.at(')') || tokens.at(']')) open--;
+    if (tokens.at(',') && open === 1) angles.push(zero());
+  }
+  return angles;
 }
 
 /** Reads a name or a physical qubit, with any indices. */
@@ -206,8 +220,9 @@ function parseNumber(tokens: Tokens): Literal {
     }
     const unit = NANOSECONDS.get(tokens.text);
     if (unit !== undefined) {
+      const isInDt = tokens.at('dt');
       tokens.advance();
-      return { kind: 'literal', offset, type: 'duration', value: Number(digits) * unit };
+      return { kind: 'literal', offset, type: 'duration', value: Number(digits) * unit, isInDt };
     }
   }
   if (kind === 'real' || tokens.allReal) {

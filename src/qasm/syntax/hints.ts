@@ -13,13 +13,20 @@ const CHARACTERS: readonly (readonly [RegExp, string])[] = [
   [/^\uFFFD/, 'what is left of a wrongly decoded character; save the file as UTF-8'],
 ];
 
+/** What the later bytes of a character in UTF-8 become in a file that is read as Latin-1. */
+const MISREAD = /^[\u0080-\u00BF€…†‡ˆ‰‹›•˜™]/;
+
 /** What an unexpected character outside ASCII is, and what to write. */
 export function explainCharacter(character: string): string | undefined {
   const known = CHARACTERS.find(([pattern]) => pattern.test(character));
   if (known) return known[1];
   const plain = character.normalize('NFKC');
   if (/^[²³]$/.test(character)) return `a superscript; write a power, such as pow(x, ${plain})`;
-  return /^[!-~]$/.test(plain) ? `a variant of ${plain}; write the plain one` : undefined;
+  return /^[!-~]$/.test(plain)
+    ? `a variant of ${plain}; write the plain one`
+    : MISREAD.test(character)
+      ? 'perhaps from a file in mixed encodings; save it as UTF-8'
+      : undefined;
 }
 
 /** The remedy, if the character at `site` is a comma with a digit on each side. */

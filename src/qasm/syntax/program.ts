@@ -1,6 +1,7 @@
 // program = ('OPENQASM' version ';')? statement*
 
-import { parseStatement, skipDirective } from './statement-grammar.js';
+import { skipDirective } from './pragma-grammar.js';
+import { parseStatement } from './statement-grammar.js';
 import type { Tokens } from './tokens.js';
 import type { Statement, Version } from './tree.js';
 

@@ -30,7 +30,9 @@ import {
   parseScalarType,
   parseSize,
   parseValue,
+  skipAngles,
 } from './expression-grammar.js';
+import { parseNaming, parsePragma, skipDirective } from './pragma-grammar.js';
 import { KEYWORDS, type Tokens } from './tokens.js';
 import type { BinaryOperator, Block, Expression, Modifier, Statement } from './tree.js';
 
@@ -74,23 +76,19 @@ export function parseStatement(tokens: Tokens): Statement | undefined {
   if (tokens.atName()) return parseCall(tokens);
   if (tokens.accept(';') || skipDirective(tokens)) return undefined;
   if (tokens.at('{')) return { kind: 'block', offset, body: parseBlock(tokens) };
+  if (tokens.at('#') || tokens.at('@') || tokens.at('pragma')) {
+    const parameter = parseNaming(tokens);
+    if (parameter === undefined) return parsePragma(tokens) ?? refuseStatement(tokens);
+    if (!tokens.at('input')) throw tokens.unexpected('an input after @qsim.name');
+    const declaration = parseDeclaration(tokens);
+    return declaration.kind === 'declaration' ? { ...declaration, parameter } : declaration;
+  }
   const rule = tokens.kind === 'name' ? RULES.get(text) : undefined;
-  if (rule === undefined) throw tokens.unexpected('a statement');
-  return rule(tokens);
+  return (rule ?? refuseStatement)(tokens);
 }
 
-/** Takes the line of a pragma or an annotation. */
-export function skipDirective(tokens: Tokens): boolean {
-  const { offset, source } = tokens;
-  const isPragma = tokens.version === 3 && tokens.at('pragma');
-  if (!isPragma && !/^(?:#pragma\b|@\p{L})/u.test(source.text.substr(offset - source.base, 8))) {
-    return false;
-  }
-  const effect = /^#?pragma\s+braket\s+(noise|unitary)/.exec(tokens.takeLine());
-  if (effect) {
-    tokens.sources.warn(offset, `pragmas are ignored, so the result is without this ${effect[1]}`);
-  }
-  return true;
+function refuseStatement(tokens: Tokens): never {
+  throw tokens.unexpected('a statement');
 }
 
 function parseBlock(tokens: Tokens, expected?: string): Block {
@@ -179,8 +177,9 @@ function parseReset(tokens: Tokens): Statement {
 function parseIdle(tokens: Tokens): Statement {
   const { offset, text } = tokens;
   tokens.advance();
-  if (text === 'delay' && !parseSize(tokens)) throw tokens.unexpected("'[' and a duration");
-  return { kind: 'idle', offset, operands: parseOperands(tokens) };
+  const duration = text === 'delay' ? parseSize(tokens) : undefined;
+  if (text === 'delay' && !duration) throw tokens.unexpected("'[' and a duration");
+  return { kind: 'idle', offset, operands: parseOperands(tokens), duration };
 }
 
 function parseBox(tokens: Tokens): Statement {
@@ -265,7 +264,9 @@ function parseCall(tokens: Tokens): Statement {
     tokens.name('a gate');
     const isAssignment = tokens.at('[') || ASSIGNMENTS.has(tokens.text);
     if (isAssignment && modifiers.length === 0) return parseAssignment(tokens, name, offset);
-    const angles = tokens.optionalBracketedList(parseAngle);
+    // Qiskit gives such a gate its Python arguments, as in `pauli(YX)` or `initialize(0.8, 0.6j)`.
+    const isSkipped = tokens.at('(') && tokens.ignoresAngles(name);
+    const angles = isSkipped ? skipAngles(tokens) : tokens.optionalBracketedList(parseAngle);
     if (version === 3 && name === 'pow' && angles.length === 1 && tokens.accept('@')) {
       modifiers.push({ kind: name, offset, operand: angles[0] });
       continue;

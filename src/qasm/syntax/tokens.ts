@@ -24,6 +24,8 @@ export class Tokens extends Lexer {
   allReal = false;
   /** The tokens whose tree is still in memory. Whoever drops a tree takes its tokens off. */
   held = 0;
+  /** Whether a gate that has been defined makes no use of its angles. */
+  ignoresAngles: (gate: string) => boolean = () => false;
   #depth = 0;
 
   override advance(): void {

@@ -37,7 +37,7 @@ export type BinaryOperator =
   | '||' | '&&' | '|' | '^' | '&' | '==' | '!=' | '<' | '<=' | '>' | '>='
   | '<<' | '>>' | '+' | '-' | '*' | '/' | '%' | '**';
 
-/** A duration is in nanoseconds, or NaN if only a device knows it. A complex one is imaginary. */
+/** A duration is in nanoseconds or dt, or NaN if only a device knows it. A complex one is imaginary. */
 export interface Literal {
   readonly kind: 'literal';
   readonly offset: number;
@@ -45,6 +45,7 @@ export interface Literal {
   readonly value: Scalar;
   /** The length of a string of bits. */
   readonly width?: number;
+  readonly isInDt?: boolean;
 }
 
 export interface Range {
@@ -105,10 +106,12 @@ export type Block = readonly Statement[];
 export interface Declaration {
   readonly kind: 'declaration';
   readonly offset: number;
-  readonly role: 'variable' | 'const' | 'input';
+  readonly role: 'variable' | 'const' | 'input' | 'output';
   readonly type: DeclaredType;
   readonly name: Name;
   readonly value?: Expression;
+  /** An input's name among the circuit's parameters, where `@qsim.name` gives it another. */
+  readonly parameter?: string;
 }
 
 export interface GateDeclaration {
@@ -201,7 +204,24 @@ export interface Include {
   readonly path: string;
 }
 
+/** Entries row by row. */
+export type MatrixLiteral = readonly (readonly Expression[])[];
+
+/** A pragma that acts on qubits: Braket's `unitary` and `noise`, or a channel as `toQasm` writes it. */
+export interface Pragma {
+  readonly kind: 'pragma';
+  readonly offset: number;
+  /** `unitary`, `kraus`, the name of Braket's noise, or `channel`. */
+  readonly name: string;
+  readonly values: readonly Expression[];
+  readonly matrices: readonly MatrixLiteral[];
+  /** For `channel`, the rule as JSON. */
+  readonly rule?: string;
+  readonly operands: readonly Expression[];
+}
+
 export type Statement =
+  | Pragma
   | Declaration
   | GateDeclaration
   | Subroutine
@@ -216,8 +236,12 @@ export type Statement =
       | { readonly kind: 'alias'; readonly name: Name; readonly value: Expression }
       | { readonly kind: 'expression'; readonly value: Expression }
       | { readonly kind: 'reset'; readonly operands: readonly Expression[] }
-      // A barrier, delay or nop: its qubits must exist, and nothing happens to them.
-      | { readonly kind: 'idle'; readonly operands: readonly Expression[] }
+      // A barrier, the declaration of a physical qubit, or with a duration a delay.
+      | {
+          readonly kind: 'idle';
+          readonly operands: readonly Expression[];
+          readonly duration?: Expression;
+        }
       | { readonly kind: 'block'; readonly body: Block }
       | { readonly kind: 'return'; readonly value: Expression | undefined }
       | { readonly kind: 'break' | 'continue' | 'end' }

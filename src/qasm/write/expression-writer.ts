@@ -44,6 +44,7 @@ export class ExpressionWriter {
   constructor(
     private readonly registers: readonly Register[],
     private readonly parameters: readonly Parameter[],
+    private readonly inputNames: ReadonlyMap<string, string>,
     private readonly variableName: (index: number) => string,
   ) {}
 
@@ -91,7 +92,8 @@ export class ExpressionWriter {
       case 'parameter': {
         const { name } = expression;
         const isInteger = this.parameters.some((each) => each.name === name && each.integer);
-        return isInteger ? int(`int(${name})`) : real(name);
+        const input = this.inputNames.get(name)!;
+        return isInteger ? int(`int(${input})`) : real(input);
       }
       case 'variable':
         return (this.realVariables.has(expression.index) ? real : int)(
@@ -182,6 +184,8 @@ function operationTerm(operator: Operator, operands: readonly Term[]): Term {
       const root = `sqrt(${asReal(operands[1])} + ${asReal(operands[0])} * 1.0im)`;
       return real(`(2.0 * arctan(imag(${root}) / real(${root})))`);
     }
+    case 'nearest':
+      return real(`(floor((${first} + 0.5) / 2.0) + ceiling((${first} - 0.5) / 2.0))`);
     case 'truncate':
       return int(`int(${first})`);
     case 'real':

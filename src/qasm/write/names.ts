@@ -16,15 +16,18 @@ const RESERVED = `
 
 /** Hands out identifiers, each once. */
 export class Names {
-  readonly #taken: Set<string>;
+  readonly #taken = new Set([...RESERVED.trim().split(/\s+/), ...CONTROLLED_GATES]);
 
-  constructor(taken: readonly string[]) {
-    this.#taken = new Set([...RESERVED.trim().split(/\s+/), ...CONTROLLED_GATES, ...taken]);
+  /** A name for each of `wishes`. Those that can stay as they are go first, so that they all do. */
+  claimAll(wishes: readonly string[]): Map<string, string> {
+    const canStay = (wish: string) => !this.#taken.has(wish) && !wish.includes('[');
+    const inOrder = [...wishes.filter(canStay), ...wishes.filter((wish) => !canStay(wish))];
+    return new Map(inOrder.map((wish) => [wish, this.claim(wish)]));
   }
 
   /** `wish`, or something like it if that is taken or is no identifier. */
   claim(wish: string): string {
-    const stem = wish.replace(/[^\p{L}\p{Nl}0-9_]/gu, '_').replace(/^\d/, '_$&');
+    const stem = wish.replace(/[^\p{L}\p{Nl}\p{Nd}\p{M}_]/gu, '_').replace(/^\d/, '_$&');
     let name = stem;
     for (let suffix = 1; this.#taken.has(name); suffix++) name = `${stem}_${suffix}`;
     this.#taken.add(name);

@@ -1,4 +1,6 @@
-import { declaredParameters, type Circuit } from '../../circuit/circuit.js';
+import type { CircuitData, Output } from '../../circuit/circuit-data.js';
+import { dataOf, type Circuit } from '../../circuit/circuit.js';
+import type { Expression } from '../../circuit/expression.js';
 import {
   forEachInstruction,
   type Assignment,
@@ -6,7 +8,6 @@ import {
   type Parameter,
   type Register,
 } from '../../circuit/instruction.js';
-import { checkCircuit } from '../../circuit/snapshot.js';
 import { ArgumentError } from '../../errors.js';
 import { checkProgramSize } from '../decode.js';
 import { KEYWORDS } from '../syntax/tokens.js';
@@ -22,7 +23,7 @@ import { Names } from './names.js';
  * @throws LimitError if the program would be too large to read back.
  */
 export function toQasm(circuit: Circuit): string {
-  checkCircuit(circuit, 'toQasm');
+  const data = dataOf(circuit, 'toQasm');
   const keyword = circuit.parameters.find((name) => KEYWORDS[3].has(name));
   if (keyword !== undefined) {
     throw new ArgumentError(
@@ -30,7 +31,7 @@ export function toQasm(circuit: Circuit): string {
         'give the parameter another',
     );
   }
-  return new ProgramWriter(circuit).write();
+  return new ProgramWriter(data).write();
 }
 
 /** The index of a variable of the writer's own, which holds a value on its way to several places. */
@@ -39,6 +40,9 @@ const SCRATCH = -1;
 class ProgramWriter {
   readonly #names: Names;
   readonly #registers: readonly Register[];
+  /** The names that the program gives to the parameters and to the outputs. */
+  readonly #inputs: ReadonlyMap<string, string>;
+  readonly #outputs: ReadonlyMap<string, string>;
   readonly #qubits: string;
   readonly #gates: GateWriter;
   readonly #expressions: ExpressionWriter;
@@ -48,8 +52,10 @@ class ProgramWriter {
   readonly #statements: string[] = [];
   #length = 0;
 
-  constructor(private readonly circuit: Circuit) {
-    const names = (this.#names = new Names(circuit.parameters));
+  constructor(private readonly circuit: CircuitData) {
+    const names = (this.#names = new Names());
+    this.#inputs = names.claimAll(circuit.parameters.map(({ name }) => name));
+    this.#outputs = names.claimAll(circuit.outputs.map(({ name }) => name));
     this.#registers = circuit.registers.map(({ name, size }) => ({
       name: names.claim(name),
       size,
@@ -58,7 +64,8 @@ class ProgramWriter {
     this.#gates = new GateWriter(names, this.#qubits);
     this.#expressions = new ExpressionWriter(
       this.#registers,
-      declaredParameters(circuit),
+      circuit.parameters,
+      this.#inputs,
       (index) => this.#variable(index),
     );
   }
@@ -72,18 +79,26 @@ class ProgramWriter {
       if (this.#expressions.isReal(instruction.value)) realVariables.add(instruction.target.index);
     });
     this.#writeBlock(circuit.instructions, '', '(true)');
+    const outputs = circuit.outputs.map((output) => this.#output(output));
+    // Without a declared output, the writer's own variables would be taken for some.
+    const role = outputs.length === 0 && this.#variables.size > 0 ? 'output ' : '';
     return [
       'OPENQASM 3.0;',
       'include "stdgates.inc";',
       ...this.#gates.definitions,
       ...(this.#readout ? [`def ${this.#readout}(qubit a) -> bit { return measure a; }`] : []),
-      ...declaredParameters(circuit).map((input) => `input ${typeOf(input)} ${input.name};`),
+      ...circuit.parameters.map((input) => {
+        const name = this.#inputs.get(input.name);
+        const annotation = name === input.name ? '' : `@qsim.name ${input.name}\n`;
+        return `${annotation}input ${typeOf(input)} ${name};`;
+      }),
       `qubit[${circuit.qubits}] ${this.#qubits};`,
-      ...this.#registers.map(({ name, size }) => `bit[${size}] ${name};`),
+      ...this.#registers.map(({ name, size }) => `${role}bit[${size}] ${name};`),
       ...[...this.#variables].map(
         ([index, name]) => `${realVariables.has(index) ? 'float[64]' : 'int'} ${name} = 0;`,
       ),
       ...this.#statements,
+      ...outputs,
       '',
     ].join('\n');
   }
@@ -132,6 +147,18 @@ class ProgramWriter {
       }
       case 'reset':
         return [`reset ${gates.qubit(instruction.qubit)};`];
+      case 'delay': {
+        const { qubits, seconds, dt } = instruction;
+        const parts = [this.#duration(seconds, 's'), this.#duration(dt, 'dt')].filter(Boolean);
+        const operands = qubits.map((qubit) => gates.qubit(qubit)).join(', ');
+        return qubits.length > 0 ? [`delay[${parts.join(' + ') || '0s'}] ${operands};`] : [];
+      }
+      case 'channel':
+      case 'computed-channel': {
+        const operands = instruction.qubits.map((qubit) => gates.qubit(qubit)).join(', ');
+        const rule = 'rule' in instruction ? instruction.rule : undefined;
+        return [`#pragma qsim channel ${operands} ${JSON.stringify(rule)}`];
+      }
       case 'assign':
         return this.#assignment(instruction);
       case 'break':
@@ -144,6 +171,34 @@ class ProgramWriter {
           `${this.#variable(SCRATCH)} = 1 / (0 * int${guard});`,
         ];
     }
+  }
+
+  /** Empty for a length of 0. */
+  #duration(length: Expression, unit: string): string {
+    if (length.kind !== 'constant' || length.value < 0)
+      return `${this.#expressions.number(length)} * 1${unit}`;
+    if (!Number.isFinite(Number(length.value))) return 'durationof({})';
+    return Number(length.value) === 0 ? '' : `${length.value}${unit}`;
+  }
+
+  #output({ name, type, shape, parts }: Output): string {
+    const texts = parts.map((part) => this.#expressions.number(part)).values();
+    const next = () => texts.next().value as string;
+    const element = {
+      bool: () => `bool(${next()})`,
+      int: next,
+      real: next,
+      complex: () => `${next()} + ${next()} * 1.0im`,
+      duration: () => `${next()} * 1ns + ${next()} * 1dt`,
+    }[type];
+    const value = (depth: number): string =>
+      depth === shape.length
+        ? element()
+        : `{${Array.from({ length: shape[depth] }, () => value(depth + 1)).join(', ')}}`;
+    const scalar = type === 'real' ? 'float[64]' : type;
+    const own = this.#outputs.get(name);
+    const declared = shape.length > 0 ? `array[${scalar}, ${shape.join(', ')}]` : scalar;
+    return `output ${declared} ${own};\n${own} = ${value(0)};`;
   }
 
   #assignment({ target, value }: Assignment): string[] {

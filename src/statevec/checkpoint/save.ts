@@ -2,10 +2,10 @@
 // not at all. Each rank writes its own part.
 
 import { randomBytes } from 'node:crypto';
-import { open, rename, rm, type FileHandle } from 'node:fs/promises';
+import { open, rename, type FileHandle } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { rethrowNative } from '../../devices/addon.js';
-import { inspectPath, type Destination } from '../../files.js';
+import { inspectPath, withPartialFile, type Destination } from '../../files.js';
 import type { Report } from '../progress.js';
 import type { Store } from '../store.js';
 import { formatOf, overlapped, ownBlocks, together } from './files.js';
@@ -27,7 +27,6 @@ export async function findDestination(store: Store, path: string): Promise<Desti
   return (await store.gather(found))[0]!;
 }
 
-/** Where a new file for `path` goes. Its folder must take files, and an earlier one must be plain. */
 /** The store must be in index order. */
 export async function saveState(store: Store, path: string, report?: Report): Promise<void> {
   const { qubits, globalBits } = store.layout;
@@ -42,7 +41,7 @@ export async function saveState(store: Store, path: string, report?: Report): Pr
 
   const { target, mode } = await findDestination(store, path);
   const [partial] = await store.gather(`${target}.${randomBytes(4).toString('hex')}.partial`);
-  try {
+  await withPartialFile(partial, async () => {
     await onRankZero(() => withFile(partial, 'wx', (file) => writeFully(file, header, 0), mode));
     await step(() =>
       withFile(partial, 'r+', (file) => writeOwnPart(store, file, contents, report)),
@@ -52,10 +51,7 @@ export async function saveState(store: Store, path: string, report?: Report): Pr
       // Not every file system can flush a folder, and the file is whole either way.
       await withFile(dirname(target), 'r', async () => {}).catch(() => undefined);
     });
-  } catch (error) {
-    await rm(partial, { force: true }).catch(() => undefined);
-    throw error;
-  }
+  });
 }
 
 function writeOwnPart(store: Store, file: FileHandle, contents: Contents, report?: Report) {

@@ -88,7 +88,7 @@ function checkFailure(error: unknown): void {
   if (!isOurs && !isWrongThis && !(error instanceof CallersError)) throw error;
 }
 
-const CODES = ['bad-command', 'out-of-memory', 'device', 'abandoned'];
+const CODES = ['bad-command', 'out-of-memory', 'device', 'abandoned', 'absent'];
 const disposed = new State(spec);
 await disposed.dispose();
 const wrongValues = {
