@@ -6,12 +6,8 @@ option(QSIM_MPI "Build the library that joins MPI ranks if MPI is found" ON)
 option(QSIM_CHECKING "Also build the tests' addon, which has pretend GPUs" OFF)
 set(QSIM_SANITIZE "" CACHE STRING "The sanitizers to build with: address,undefined or thread")
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
-endif()
-if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY)
-  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/Release)
-endif()
+# cmake-js sets these flags, after which CMake does not read the variable.
+string(APPEND CMAKE_CXX_FLAGS " $ENV{CXXFLAGS}")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -64,18 +60,10 @@ if(QSIM_MPI)
     set(qsim_mpi absent)
   endif()
 endif()
-file(WRITE ${CMAKE_BINARY_DIR}/findings.json "{\"CUDA\": \"${qsim_cuda}\", \"MPI\": \"${qsim_mpi}\"}")
+file(WRITE ${CMAKE_BINARY_DIR}/parts.json "{\"CUDA\": \"${qsim_cuda}\", \"MPI\": \"${qsim_mpi}\"}")
 
-# Node knows where the package manager has put the headers.
-find_program(QSIM_NODE node REQUIRED)
-foreach(header node-api-headers/include/node_api.h node-addon-api/napi.h)
-  execute_process(
-    COMMAND ${QSIM_NODE} -p "path.dirname(require.resolve('${header}'))"
-    WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
-    OUTPUT_VARIABLE header_folder
-    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-  include_directories(SYSTEM "${header_folder}")
-endforeach()
+# cmake-js gives the folders of Node-API's headers.
+include_directories(SYSTEM ${CMAKE_JS_INC})
 include_directories(native)
 add_compile_definitions(NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 # CMake 3.25 ignores CMAKE_CUDA_STANDARD 20, so the standard is also a plain option.
@@ -100,7 +88,7 @@ if(qsim_cuda STREQUAL "built")
     native/kernels/cuda/pauli_kernel.cu
     native/kernels/cuda/sum_kernels.cu
     native/kernels/cuda/wide_gate_kernel.cu
-    native/runtime/cuda_runtime.cu)
+    native/gpu/cuda_runtime.cu)
   # Compiles the architectures side by side.
   target_compile_options(qsim_cuda PRIVATE --threads=0)
   include(CheckCompilerFlag)
@@ -122,6 +110,20 @@ add_library(
   native/addon/native_ranks.cpp
   native/addon/native_state.cpp
   native/addon/reply.cpp
+  native/backend/work_queue.cpp
+  native/cpu/cpu_backend.cpp
+  native/cpu/host_memory.cpp
+  native/cpu/thread_pool.cpp
+  native/gpu/gpu_backend.cpp
+  native/gpu/gpu_exchange.cpp
+  native/gpu/gpu_observer.cpp
+  native/gpu/gpu_port.cpp
+  native/gpu/gpu_shard.cpp
+  native/gpu/line_groups.cpp
+  native/gpu/machine/gpu_bandwidth.cpp
+  native/gpu/machine/gpu_links.cpp
+  native/gpu/machine/gpu_survey.cpp
+  native/gpu/machine/nvml.cpp
   native/kernels/clocks.cpp
   native/kernels/cpu/compiled_pass.cpp
   native/kernels/cuda/compiled_pass.cpp
@@ -129,21 +131,7 @@ add_library(
   native/ranks/job.cpp
   native/ranks/rank_backend.cpp
   native/ranks/rank_exchange.cpp
-  native/ranks/team.cpp
-  native/runtime/cpu_backend.cpp
-  native/runtime/gpu_backend.cpp
-  native/runtime/gpu_bandwidth.cpp
-  native/runtime/gpu_exchange.cpp
-  native/runtime/gpu_links.cpp
-  native/runtime/gpu_observer.cpp
-  native/runtime/gpu_port.cpp
-  native/runtime/gpu_shard.cpp
-  native/runtime/gpu_survey.cpp
-  native/runtime/host_memory.cpp
-  native/runtime/line_groups.cpp
-  native/runtime/nvml.cpp
-  native/runtime/thread_pool.cpp
-  native/runtime/work_queue.cpp)
+  native/ranks/team.cpp)
 set(qsim_parts qsim_core)
 
 # These files spend most of their time on the same headers, so each group is compiled as one.
@@ -187,7 +175,7 @@ if(qsim_cuda STREQUAL "built")
   add_addon(qsim native/addon/module.cpp)
   target_link_libraries(qsim PRIVATE qsim_cuda)
 else()
-  add_addon(qsim native/addon/module.cpp native/runtime/no_gpu_runtime.cpp)
+  add_addon(qsim native/addon/module.cpp native/gpu/no_gpu_runtime.cpp)
 endif()
 
 if(qsim_mpi STREQUAL "built")

@@ -10,7 +10,7 @@ function range(length: number): number[] {
 class Writer {
   readonly qubits: readonly number[];
   readonly lines: string[];
-  #state: number;
+  private state: number;
 
   constructor(
     readonly width: number,
@@ -18,13 +18,13 @@ class Writer {
   ) {
     this.qubits = range(width);
     this.lines = ['OPENQASM 2.0;', 'include "qelib1.inc";', `qreg q[${width}];`];
-    this.#state = 20260 + 7919 * seed;
+    this.state = 20260 + 7919 * seed;
   }
 
   /** The next number in (0, 1) of a Lehmer generator. */
   random(): number {
-    this.#state = (this.#state * 48271) % 2147483647;
-    return this.#state / 2147483647;
+    this.state = (this.state * 48271) % 2147483647;
+    return this.state / 2147483647;
   }
 
   below(limit: number): number {

@@ -1,4 +1,4 @@
-import type { Precision } from '#internal/devices/precision.js';
+import type { Precision } from '#internal/placement/precision.js';
 
 /** The largest error allowed, as a share of the largest amplitude compared. */
 const TOLERANCE: Readonly<Record<Precision, number>> = { f32: 1e-3, f64: 1e-9 };

@@ -1,13 +1,13 @@
 // Starts every GPU kernel on small states, in one short process, for compute-sanitizer to watch.
 
-import { place } from '#internal/devices/placement.js';
-import type { Precision } from '#internal/devices/precision.js';
-import { planIndexOrder } from '#internal/plan/plan.js';
-import { Engine } from '#internal/statevec/engine.js';
-import { execute } from '#internal/statevec/execute.js';
-import { planIndexBitSwap, type BitPair } from '#internal/statevec/index-bit-swap.js';
-import { Store } from '#internal/statevec/store.js';
-import { run } from '#internal/simulate/run.js';
+import { place } from '#internal/devices/place.js';
+import type { Precision } from '#internal/placement/precision.js';
+import { run } from '#internal/run/run.js';
+import { swapIndexBits, type BitPair } from '#internal/statevec/index-bit-swap.js';
+import { marginals } from '#internal/statevec/observe/distribution.js';
+import { overlap } from '#internal/statevec/observe/overlap.js';
+import { addPauliSum, expectPaulis } from '#internal/statevec/observe/paulis.js';
+import { ShardedState } from '#internal/statevec/sharded-state.js';
 import { runBenchmark } from './command.js';
 import { denseCircuit } from './dense-state.js';
 import { denseGates } from './measure.js';
@@ -41,10 +41,9 @@ async function simulate(precision: Precision): Promise<void> {
 /** Clears, swaps, copies and sums, over regions with and without the lowest bit. */
 async function move(precision: Precision): Promise<void> {
   const { placement } = await place(QUBITS, { backend: 'cuda', shards: SHARDS, precision });
-  const store = await Store.allocate(QUBITS, placement);
-  const { native, layout, target } = store;
+  const store = await ShardedState.allocate(QUBITS, placement);
+  const { native } = store;
   try {
-    await execute(planIndexOrder(layout, target), store);
     for (const bits of [
       [13, 14],
       [0, 15],
@@ -54,12 +53,12 @@ async function move(precision: Precision): Promise<void> {
       [14, 15],
     ]) {
       const pairs = bits.flatMap((bit, at): BitPair[] => (at % 2 ? [[bits[at - 1], bit]] : []));
-      await execute([planIndexBitSwap({ pairs, mask: [] }, layout)], store);
+      await swapIndexBits(store, { pairs, mask: [] });
     }
     const shards = Float64Array.from(placement.shardDevices.keys());
     for (const free of [0b11_1111_0111_1111, 0b11_1111_1111_1110, 0b110]) {
-      await native.save(0, free, shards);
-      native.restore(0, free, shards);
+      await native.copyOut(0, free, shards);
+      native.copyBack(0, free, shards);
       await native.weigh(free, 0, shards, 0);
     }
   } finally {
@@ -70,16 +69,16 @@ async function move(precision: Precision): Promise<void> {
 /** Pauli passes of both kinds, marginals and an inner product. */
 async function observe(precision: Precision): Promise<void> {
   const { placement } = await place(QUBITS, { backend: 'cuda', shards: SHARDS, precision });
-  const engine = await Engine.create(QUBITS, placement);
+  const sharded = await ShardedState.allocate(QUBITS, placement);
   const strings = [0, 0b101, 0b110_0000_0011_0000].map((flips) => ({ flips, signs: 0b10_0100 }));
   try {
-    await engine.apply(denseGates(QUBITS - 1));
-    await engine.expectPaulis(strings);
-    await engine.addPauliSum(strings, [0.5, 0.25, 0.125], QUBITS - 1);
-    await engine.marginals([0, 9, 15]);
-    await engine.innerProduct(engine);
+    await sharded.apply(denseGates(QUBITS - 1));
+    await expectPaulis(sharded, strings);
+    await addPauliSum(sharded, strings, [0.5, 0.25, 0.125], QUBITS - 1);
+    await marginals(sharded, [0, 9, 15]);
+    await overlap(sharded, sharded);
   } finally {
-    await engine.dispose();
+    await sharded.dispose();
   }
 }
 

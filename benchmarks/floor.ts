@@ -1,15 +1,10 @@
 // The memory floor of some work: the bytes that it reads and writes, over the bandwidth of a copy.
 
-import type { Gate } from '#internal/circuit/gate.js';
-import type { Placement } from '#internal/devices/placement-types.js';
-import { AMPLITUDE_BYTES } from '#internal/devices/precision.js';
+import type { Gate } from '#internal/circuit/gates.js';
+import { AMPLITUDE_BYTES } from '#internal/placement/precision.js';
+import type { Placement } from '#internal/placement/types.js';
 import { count, firstBits } from '#internal/plan/bits.js';
-import { planGates } from '#internal/plan/plan.js';
-import type { Step } from '#internal/plan/steps.js';
-import { scheduleSwap } from '#internal/plan/transfers.js';
-import { submit } from '#internal/statevec/execute.js';
-import { NO_DEVICE } from '#internal/statevec/forecast.js';
-import { Store } from '#internal/statevec/store.js';
+import { ShardedState, plannerFor } from '#internal/statevec/sharded-state.js';
 import { repeat, timeOnce, type Repeats } from './repeat.js';
 import { median } from './statistics.js';
 
@@ -50,10 +45,10 @@ function measureCopy(qubits: number, placement: Placement, repeats: Repeats): Pr
     const { native, layout } = store;
     const free = firstBits(layout.localBits);
     native.clear(free, 0, shards);
-    await native.save(0, free, shards);
+    await native.copyOut(0, free, shards);
     const times = await repeat(repeats, () =>
       timeOnce(() => {
-        for (let copy = 0; copy < copies; copy++) native.restore(0, free, shards);
+        for (let copy = 0; copy < copies; copy++) native.copyBack(0, free, shards);
         return store.synchronize();
       }),
     );
@@ -68,45 +63,26 @@ export function countTraffic(
   earlier: readonly Gate[],
   gates: readonly Gate[],
   placement: Placement,
-): Promise<number> {
-  return withStore(qubits, placement, (store) => {
-    const plan = (some: readonly Gate[]) => {
-      let amplitudes = 0;
-      for (const step of planGates(some, store.layout, store.target)) {
-        amplitudes += trafficOf(step, store);
-      }
-      return amplitudes;
-    };
-    plan(earlier);
-    return plan(gates);
-  });
-}
-
-/** Also binds the step, since only that shows whether a pass has anything to do. */
-function trafficOf(step: Step, store: Store): number {
-  const { layout, placement, stats } = store;
-  const passes = stats.passes;
-  submit(step, { ...store, native: NO_DEVICE });
-  if (step.kind === 'clear') return step.shards.length * 2 ** count(step.region.free);
-  if (step.kind === 'wide') {
-    return 2 * step.shards.length * 2 ** (count(step.sets.free) + step.positions.length);
-  }
-  if (step.kind === 'swap') {
-    return scheduleSwap(step, layout.localBits, layout.globalBits, placement.network)
-      .flat()
-      .reduce((sum, { free }) => sum + 4 * 2 ** count(free), 0);
-  }
-  if (step.kind !== 'pass' || stats.passes === passes) return 0;
-  const written = step.shards.length * 2 ** (count(step.outer) + step.store.length);
-  return written + written / 2 ** count(step.absent);
+): number {
+  const planner = plannerFor(qubits, placement);
+  const plan = (some: readonly Gate[]) => {
+    let amplitudes = 0;
+    for (const { exchange, passes } of planner.gates(some)) {
+      for (const { free } of exchange.flat()) amplitudes += 4 * 2 ** count(free);
+      for (const { read, written } of passes) amplitudes += read + written;
+    }
+    return amplitudes;
+  };
+  plan(earlier);
+  return plan(gates);
 }
 
 async function withStore(
   qubits: number,
   placement: Placement,
-  use: (store: Store) => number | Promise<number>,
+  use: (store: ShardedState) => number | Promise<number>,
 ): Promise<number> {
-  const store = await Store.allocate(qubits, placement);
+  const store = await ShardedState.allocate(qubits, placement);
   try {
     return await use(store);
   } finally {

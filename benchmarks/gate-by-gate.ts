@@ -1,7 +1,7 @@
 // The yardstick for accuracy: one gate at a time in f64, with nothing of the planner or the kernels.
 
-import type { Gate, Matrix } from '#internal/circuit/gate.js';
-import { gateMatrix } from '#internal/circuit/gates.js';
+import { gateMatrix, type Gate } from '#internal/circuit/gates.js';
+import type { Matrix } from '#internal/circuit/matrix.js';
 
 /** The state that `gates` make of |0...0>, as re, im, re, im, ... */
 export function simulateGateByGate(qubits: number, gates: readonly Gate[]): Float64Array {

@@ -1,6 +1,8 @@
-import type { Gate } from '#internal/circuit/gate.js';
-import type { Placement } from '#internal/devices/placement-types.js';
-import { Engine } from '#internal/statevec/engine.js';
+import type { Gate } from '#internal/circuit/gates.js';
+import type { Placement } from '#internal/placement/types.js';
+import { readScattered } from '#internal/statevec/access.js';
+import { sampleIndices } from '#internal/statevec/observe/sample.js';
+import { ShardedState } from '#internal/statevec/sharded-state.js';
 import { denseCircuit } from './dense-state.js';
 import { countTraffic, floorOf, type Floor } from './floor.js';
 import { gatesOf } from './gates-of.js';
@@ -30,16 +32,16 @@ export function denseGates(qubits: number): Gate[] {
   return gatesOf(denseCircuit(qubits));
 }
 
-export async function withEngine<Result>(
+export async function withShardedState<Result>(
   qubits: number,
   placement: Placement,
-  use: (engine: Engine) => Promise<Result>,
+  use: (sharded: ShardedState) => Promise<Result>,
 ): Promise<Result> {
-  const engine = await Engine.create(qubits, placement);
+  const sharded = await ShardedState.allocate(qubits, placement);
   try {
-    return await use(engine);
+    return await use(sharded);
   } finally {
-    await engine.dispose();
+    await sharded.dispose();
   }
 }
 
@@ -59,22 +61,22 @@ export async function measure(
   repeats: Repeats,
 ): Promise<Measurement> {
   const dense = denseGates(qubits);
-  const runs = await withEngine(qubits, placement, async (engine) => {
+  const runs = await withShardedState(qubits, placement, async (sharded) => {
     // The host hands out memory when it is first touched, which belongs to allocation.
-    await engine.apply(dense);
+    await sharded.apply(dense);
     return repeat(repeats, async () => {
-      const resetMs = await timeOnce(() => engine.reset());
-      if (start === 'dense') await engine.apply(dense);
-      const before = { ...engine.stats };
-      const applyMs = await timeOnce(() => engine.apply(gates));
+      const resetMs = await timeOnce(() => Promise.resolve(sharded.reset()));
+      if (start === 'dense') await sharded.apply(dense);
+      const before = { ...sharded.stats };
+      const applyMs = await timeOnce(() => sharded.apply(gates));
       return {
         ms: applyMs + (start === 'zero' ? resetMs : 0),
-        passes: engine.stats.passes - before.passes,
-        exchanges: engine.stats.exchanges - before.exchanges,
+        passes: sharded.stats.passes - before.passes,
+        exchanges: sharded.stats.exchanges - before.exchanges,
       };
     });
   });
-  const traffic = await countTraffic(qubits, start === 'dense' ? dense : [], gates, placement);
+  const traffic = countTraffic(qubits, start === 'dense' ? dense : [], gates, placement);
   return {
     circuit: name,
     basis,
@@ -92,11 +94,11 @@ export function probeAmplitudes(
   { qubits, gates }: Workload,
   placement: Placement,
 ): Promise<{ indices: number[]; amplitudes: number[] }> {
-  return withEngine(qubits, placement, async (engine) => {
-    await engine.apply(gates);
+  return withShardedState(qubits, placement, async (sharded) => {
+    await sharded.apply(gates);
     // Sampled indices have large amplitudes, so the comparison is never one of zeros.
-    const sampled = await engine.sampleIndices(13, 1);
+    const sampled = await sampleIndices(sharded, 13, 1);
     const indices = [...new Set([0, 1, 2 ** qubits - 1, ...sampled])];
-    return { indices, amplitudes: [...(await engine.amplitudes(indices))] };
+    return { indices, amplitudes: [...(await readScattered(sharded, indices))] };
   });
 }

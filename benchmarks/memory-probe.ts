@@ -1,7 +1,7 @@
 // Simulates and samples one dense state, then prints its size and the peak of resident memory.
 
-import type { Precision } from '#internal/devices/precision.js';
-import { run } from '#internal/simulate/run.js';
+import type { Precision } from '#internal/placement/precision.js';
+import { run } from '#internal/run/run.js';
 import { denseCircuit } from './dense-state.js';
 
 export interface MemoryRequest {

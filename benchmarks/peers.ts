@@ -3,9 +3,8 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import type { Gate } from '#internal/circuit/gate.js';
-import { gateMatrix } from '#internal/circuit/gates.js';
-import type { Placement } from '#internal/devices/placement-types.js';
+import { gateMatrix, type Gate } from '#internal/circuit/gates.js';
+import type { Placement } from '#internal/placement/types.js';
 import type { Repeats } from './repeat.js';
 
 export interface PeerRequest extends Repeats, Pick<Placement, 'precision' | 'threads'> {
@@ -39,7 +38,7 @@ export const PEER_KEYS = Object.keys(PEERS) as PeerKey[];
 /** One process serves every circuit, so that a peer's libraries are loaded once. */
 export class Peer {
   readonly name: string;
-  #script: Script | undefined;
+  private script: Script | undefined;
 
   constructor(
     private readonly key: PeerKey,
@@ -52,12 +51,12 @@ export class Peer {
   async start(): Promise<Script> {
     const script = startScript(this.python, `${this.key}_peer.py`);
     await script.readLine();
-    return (this.#script = script);
+    return (this.script = script);
   }
 
   /** After a failure, the next call starts a new process. */
   async run(request: PeerRequest): Promise<PeerAnswer> {
-    const script = this.#script ?? (await this.start());
+    const script = this.script ?? (await this.start());
     script.writeLine(JSON.stringify({ ...request, gates: request.gates.flatMap(toPeerGates) }));
     try {
       return JSON.parse(await script.readLine()) as PeerAnswer;
@@ -68,8 +67,8 @@ export class Peer {
   }
 
   async stop(): Promise<void> {
-    await this.#script?.end();
-    this.#script = undefined;
+    await this.script?.end();
+    this.script = undefined;
   }
 }
 

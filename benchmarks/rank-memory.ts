@@ -1,7 +1,9 @@
 // Each CPU rank's peak memory beside its part of the state, through exchanges and sampling:
 //   mpirun -n 4 node dist/benchmarks/rank-memory.js [QUBITS]
 
-import { Circuit, mpiWorld, run } from 'qsim';
+import { Circuit } from '#internal/circuit/circuit.js';
+import { mpiWorld } from '#internal/platform/launcher.js';
+import { run } from '#internal/run/run.js';
 
 const ALLOWANCE = { share: 0.1, bytes: 200e6 };
 

@@ -2,19 +2,19 @@
 
 import { readFile, writeFile } from 'node:fs/promises';
 import { cpus } from 'node:os';
-import { cpuInstructionSets, surveyGpus } from '#internal/devices/addon.js';
-import type { Placement } from '#internal/devices/placement-types.js';
 import { ArgumentError } from '#internal/errors.js';
+import type { Placement } from '#internal/placement/types.js';
+import { cpuInstructionSets, surveyGpus } from '#internal/platform/addon.js';
 import { plural } from '#internal/wording.js';
 import { accuracy } from './sections/accuracy.js';
 import { circuits, type CircuitRow } from './sections/circuits.js';
 import { growthWithQubits, growthWithShards, growthWithThreads } from './sections/growth.js';
 import { sampling } from './sections/sampling.js';
 import type { Section, SectionName } from './sections/section.js';
-import { swap } from './sections/swap.js';
 import { startUp } from './sections/start-up.js';
-import { gradient, observable } from './sections/variational.js';
+import { swap } from './sections/swap.js';
 import { tasks } from './sections/tasks.js';
+import { gradient, observable } from './sections/variational.js';
 import type { Settings } from './settings.js';
 
 const FORMAT = 'qsim-benchmark-1';

@@ -10,10 +10,10 @@ import {
   type FlagValues,
 } from '#internal/cli/flags.js';
 import { PLACEMENT_FLAGS } from '#internal/cli/placement-flags.js';
-import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '#internal/devices/options.js';
-import type { Placement } from '#internal/devices/placement-types.js';
-import { place } from '#internal/devices/placement.js';
+import { place } from '#internal/devices/place.js';
 import { ArgumentError } from '#internal/errors.js';
+import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '#internal/placement/options.js';
+import type { Placement } from '#internal/placement/types.js';
 import { FAMILY_NAMES } from './circuits.js';
 import { STARTS, type Start } from './measure.js';
 import { PEER_KEYS, type PeerKey } from './peers.js';

@@ -9,10 +9,11 @@ import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Circuit } from '#internal/circuit/circuit.js';
 import { numberFlag } from '#internal/cli/flags.js';
+import { formatTable } from '#internal/cli/format/table.js';
 import { PLACEMENT_FLAGS } from '#internal/cli/placement-flags.js';
-import { formatTable } from '#internal/cli/table.js';
-import type { PlacementOptions } from '#internal/devices/options.js';
-import { run, sweep, type RunOptions } from '#internal/simulate/run.js';
+import type { PlacementOptions } from '#internal/placement/options.js';
+import type { RunOptions } from '#internal/run/read-request.js';
+import { run, sweep } from '#internal/run/run.js';
 import { runBenchmark } from './command.js';
 import { denseCircuit } from './dense-state.js';
 

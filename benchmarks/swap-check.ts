@@ -6,8 +6,8 @@ import { fileURLToPath } from 'node:url';
 import { numberFlag, textFlag } from '#internal/cli/flags.js';
 import { PLACEMENT_FLAGS } from '#internal/cli/placement-flags.js';
 import { DeviceError } from '#internal/errors.js';
+import { StateVector } from '#internal/run/state-vector.js';
 import type { BitPair } from '#internal/statevec/index-bit-swap.js';
-import { StateVector } from '#internal/statevec/state-vector.js';
 import { runBenchmark } from './command.js';
 
 const FLAGS = {

@@ -1,8 +1,8 @@
 // Rewrites gates into rz, sx, x and one two-qubit gate, as a compiler for IBM's chips would. There
 // is no routing, and the global phase is lost, as it is in any OpenQASM 2 export.
 
-import type { Gate, Matrix } from '#internal/circuit/gate.js';
-import { gateMatrix } from '#internal/circuit/gates.js';
+import { gateMatrix, type Gate, type GateName } from '#internal/circuit/gates.js';
+import type { Matrix } from '#internal/circuit/matrix.js';
 import { ArgumentError } from '#internal/errors.js';
 import { eulerAngles, product } from '#internal/plan/small-matrix.js';
 import { plural } from '#internal/wording.js';
@@ -16,13 +16,13 @@ const TOLERANCE = 1e-12;
 const ECR_DEFINITION = 'gate ecr q0,q1 { s q0; sx q1; cx q0,q1; x q0; }';
 
 /** A gate and its inverse, between which X acts as the named Pauli. */
-const AROUND_X: Partial<Record<string, readonly [string, string]>> = {
+const AROUND_X: Partial<Record<string, readonly [GateName, GateName]>> = {
   x: ['id', 'id'],
   y: ['sdg', 's'],
   z: ['h', 'h'],
 };
 /** For each target, a gate and its inverse, between which RZZ acts as the named rotation. */
-const AROUND_RZZ: Partial<Record<string, readonly (readonly [string, string])[]>> = {
+const AROUND_RZZ: Partial<Record<string, readonly (readonly [GateName, GateName])[]>> = {
   rzz: [],
   rxx: [
     ['h', 'h'],
@@ -52,16 +52,16 @@ export function transpile(qubits: number, gates: readonly Gate[], basis: Basis):
 /** Takes one-qubit gates and CX. Each run of one-qubit gates is merged and written anew. */
 class BasisWriter {
   readonly lines: string[] = [];
-  readonly #runs = new Map<number, Matrix>();
+  private readonly runs = new Map<number, Matrix>();
 
   constructor(private readonly basis: Basis) {}
 
   multiply(matrix: Matrix, qubit: number): void {
-    const earlier = this.#runs.get(qubit);
-    this.#runs.set(qubit, earlier ? product(matrix, earlier) : matrix);
+    const earlier = this.runs.get(qubit);
+    this.runs.set(qubit, earlier ? product(matrix, earlier) : matrix);
   }
 
-  named(name: string, qubit: number, ...params: number[]): void {
+  named(name: GateName, qubit: number, ...params: number[]): void {
     const gate: Gate = { kind: 'gate', name, params, targets: [qubit], controls: [] };
     this.multiply(gateMatrix(gate), qubit);
   }
@@ -81,9 +81,9 @@ class BasisWriter {
   }
 
   flush(qubit: number): void {
-    const matrix = this.#runs.get(qubit);
+    const matrix = this.runs.get(qubit);
     if (matrix === undefined) return;
-    this.#runs.delete(qubit);
+    this.runs.delete(qubit);
     for (const call of synthesise(matrix)) this.lines.push(`${call} q[${qubit}];`);
   }
 }
@@ -117,7 +117,7 @@ function decompose(gate: Gate, writer: BasisWriter): void {
   const { name, params, targets } = gate;
   const controls = gate.controls.map(({ qubit }) => qubit);
   const [first, second] = targets;
-  const [aroundX, aroundRzz] = [AROUND_X[name], AROUND_RZZ[name]];
+  const [aroundX, aroundRzz] = [AROUND_X[name], AROUND_RZZ[name]] as const;
 
   if (targets.length === 1 && controls.length === 0) {
     writer.multiply(gateMatrix(gate), first);

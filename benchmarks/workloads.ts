@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import type { Gate } from '#internal/circuit/gate.js';
 import { dataOf } from '#internal/circuit/circuit.js';
+import type { Gate } from '#internal/circuit/gates.js';
 import { readProgram } from '#internal/cli/read-program.js';
 import { ArgumentError } from '#internal/errors.js';
+import { qubitsToStore } from '#internal/methods/qubits-to-store.js';
 import { parseQasm } from '#internal/qasm/parse.js';
-import { qubitsToStore } from '#internal/simulate/qubits-to-store.js';
 import { benchmarkProgram, type FamilyName } from './circuits.js';
 import { gatesOf } from './gates-of.js';
 import { BASES, transpile } from './transpile.js';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PACKAGE_ROOT, installDependencies, npm } from './npm.js';
 
-const SOURCES = ['package.json', 'package-lock.json', 'tsconfig.json', 'src'];
+const SOURCES = ['package.json', 'package-lock.json', 'tsconfig.json', 'rolldown.config.js', 'src'];
 
 /**
  * Makes dist/ from src/. A global install from git has no dev dependencies, nor has an installed

@@ -3,7 +3,7 @@
 export type { Angle } from './circuit/angle.js';
 export type { GateOptions } from './circuit/arguments.js';
 export { Circuit } from './circuit/circuit.js';
-export type { Control, Gate } from './circuit/gate.js';
+export type { Control, Gate } from './circuit/gates.js';
 export type { Instruction, Measurement, Register } from './circuit/instruction.js';
 export type { NoiseChannel, NoiseModel } from './circuit/noise/model.js';
 export type { ObservableLike } from './circuit/observable.js';
@@ -16,10 +16,10 @@ export {
   type DevicesOptions,
   type DevicesReport,
 } from './devices/devices.js';
-export { mpiWorld } from './devices/launcher.js';
-export type { PlacementOptions } from './devices/options.js';
-export type { ShardInfo } from './devices/placement-types.js';
-export type { Precision } from './devices/precision.js';
+export { mpiWorld } from './platform/index.js';
+export type { PlacementOptions } from './placement/options.js';
+export type { ShardInfo } from './placement/types.js';
+export type { Precision } from './placement/precision.js';
 export { draw, type DrawOptions } from './draw/draw.js';
 export {
   ArgumentError,
@@ -31,12 +31,14 @@ export {
 } from './errors.js';
 export { parseQasm, type ParseOptions } from './qasm/parse.js';
 export { toQasm } from './qasm/write/to-qasm.js';
-export { run, sweep, type RunOptions, type RunResult } from './simulate/run.js';
+export type { RunResult } from './methods/method.js';
+export type { RunOptions } from './run/read-request.js';
+export { run, sweep } from './run/run.js';
 export {
   StateVector,
   type ApplyOptions,
   type SeedOptions,
   type Shot,
   type StateOptions,
-} from './statevec/state-vector.js';
-export type { Progress } from './statevec/watch.js';
+} from './run/state-vector.js';
+export type { Progress } from './control/monitor.js';

@@ -1,7 +1,7 @@
 // Checks and copies of options, which may come from untyped code.
 
-import { inspect } from 'node:util';
-import { ArgumentError } from './errors.js';
+import { ArgumentError, LimitError } from './errors.js';
+import { describeValue } from './wording.js';
 
 /** Whether it is an object of named values, and not such as a Map, or a list with a billion keys. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -11,7 +11,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** Throws unless `options` is an object with none but the `known` keys. */
 export function checkOptionNames(options: unknown, known: readonly string[]): void {
   if (!isRecord(options)) {
-    throw new ArgumentError(`options must be an object, not ${inspect(options)}.`);
+    throw new ArgumentError(`options must be an object, not ${describeValue(options)}.`);
   }
   const unknown = Object.keys(options).find((name) => !known.includes(name));
   if (unknown !== undefined) {
@@ -22,8 +22,21 @@ export function checkOptionNames(options: unknown, known: readonly string[]): vo
 /** Throws unless `value` is absent or one of the `choices`. */
 export function checkChoice(name: string, value: unknown, choices: readonly unknown[]): void {
   if (value !== undefined && !choices.includes(value)) {
-    throw new ArgumentError(`${name} must be one of ${choices.join(', ')}, not ${inspect(value)}.`);
+    throw new ArgumentError(
+      `${name} must be one of ${choices.join(', ')}, not ${describeValue(value)}.`,
+    );
   }
+}
+
+/** Throws unless `value` is a whole number from 1 to `limit`. */
+export function checkCount(name: string, value: unknown, limit = Infinity): number {
+  if (typeof value !== 'number' || !Number.isInteger(value) || value < 1) {
+    throw new ArgumentError(
+      `${name} must be a whole number of at least 1, not ${describeValue(value)}.`,
+    );
+  }
+  if (value <= limit) return value;
+  throw new LimitError(`${name} is ${value}, past the limit of ${limit}. Ask for fewer.`);
 }
 
 /**

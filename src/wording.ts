@@ -28,6 +28,13 @@ export function describeValue(value: unknown): string {
   return String(value);
 }
 
+/** Like `describeValue`, but shows the first items of a list. */
+export function describeList(value: unknown, depth = 2): string {
+  if (!Array.isArray(value) || depth === 0) return describeValue(value);
+  const shown = Array.from(value.slice(0, 8), (item) => describeList(item, depth - 1));
+  return `[${shown.join(', ')}${value.length > 8 ? ', ...' : ''}]`;
+}
+
 /** The first of the `words` that the fewest edits turn `text` into, whatever the letter case. */
 export function nearestWord(text: string, words: readonly string[]): string {
   const given = [...text.slice(0, 40).toLowerCase()];

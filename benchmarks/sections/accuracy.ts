@@ -1,7 +1,8 @@
-import { formatTable } from '#internal/cli/table.js';
-import type { Precision } from '#internal/devices/precision.js';
+import { formatTable } from '#internal/cli/format/table.js';
+import type { Precision } from '#internal/placement/precision.js';
+import { readRange } from '#internal/statevec/access.js';
 import { simulateGateByGate } from '../gate-by-gate.js';
-import { withEngine } from '../measure.js';
+import { withShardedState } from '../measure.js';
 import { reportFault, type Section } from './section.js';
 
 const MOST_QUBITS = 20;
@@ -21,9 +22,9 @@ export const accuracy: Section<AccuracyRow> = {
       const expected = simulateGateByGate(qubits, gates);
       const errorIn = async (precision: Precision) => {
         const placement = await settings.placeWith(qubits, { precision });
-        const actual = await withEngine(qubits, placement, async (engine) => {
-          await engine.apply(gates);
-          return engine.read(0, 2 ** qubits);
+        const actual = await withShardedState(qubits, placement, async (sharded) => {
+          await sharded.apply(gates);
+          return readRange(sharded, 0, 2 ** qubits);
         });
         const squares = expected.reduce((sum, part, at) => sum + (part - actual[at]) ** 2, 0);
         const error = Math.sqrt(squares);

@@ -1,6 +1,6 @@
 // Times the circuits here and on each installed peer, and checks that the states agree.
 
-import { formatTable } from '#internal/cli/table.js';
+import { formatTable } from '#internal/cli/format/table.js';
 import { findMismatch } from '../cross-check.js';
 import { measure, narrowed, probeAmplitudes, type Measurement } from '../measure.js';
 import { startPeers, type Peer, type PeerTiming } from '../peers.js';

@@ -1,7 +1,7 @@
 // How the circuits' times grow with qubits, shards or CPU threads.
 
-import { formatTable } from '#internal/cli/table.js';
-import type { Placement } from '#internal/devices/placement-types.js';
+import { formatTable } from '#internal/cli/format/table.js';
+import type { Placement } from '#internal/placement/types.js';
 import { measure, narrowed, type Measurement } from '../measure.js';
 import type { Settings } from '../settings.js';
 import { geometricMean } from '../statistics.js';

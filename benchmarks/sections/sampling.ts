@@ -1,6 +1,7 @@
-import { formatTable } from '#internal/cli/table.js';
+import { formatTable } from '#internal/cli/format/table.js';
+import { sampleIndices } from '#internal/statevec/observe/sample.js';
 import { floorOf, type Floor } from '../floor.js';
-import { denseGates, withEngine } from '../measure.js';
+import { denseGates, withShardedState } from '../measure.js';
 import { repeat, timeOnce, timingOf, type Timing } from '../repeat.js';
 import { FLOOR_HEADINGS, floorCells, type Section } from './section.js';
 
@@ -9,9 +10,9 @@ export const sampling: Section<Timing & Floor & { shots: number }> = {
   async *measure(settings) {
     const { qubits, placement, shots } = settings;
     let { seed } = settings;
-    const times = await withEngine(qubits, placement, async (engine) => {
-      await engine.apply(denseGates(qubits));
-      return repeat(settings, () => timeOnce(() => engine.sampleIndices(shots, seed++)));
+    const times = await withShardedState(qubits, placement, async (sharded) => {
+      await sharded.apply(denseGates(qubits));
+      return repeat(settings, () => timeOnce(() => sampleIndices(sharded, shots, seed++)));
     });
     const floor = await floorOf(2 ** qubits, qubits, placement, settings);
     yield { shots, ...timingOf(times), ...floor };

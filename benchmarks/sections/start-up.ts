@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { formatTable } from '#internal/cli/table.js';
+import { formatTable } from '#internal/cli/format/table.js';
 import { repeat, timeOnce, timingOf, type Timing } from '../repeat.js';
 import { median } from '../statistics.js';
 import { formatMs, type Section } from './section.js';

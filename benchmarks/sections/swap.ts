@@ -1,10 +1,11 @@
-import { formatTable } from '#internal/cli/table.js';
-import { surveyGpus } from '#internal/devices/addon.js';
+import { formatTable } from '#internal/cli/format/table.js';
 import { measureCopy } from '#internal/devices/bandwidth.js';
-import type { Placement } from '#internal/devices/placement-types.js';
-import { AMPLITUDE_BYTES } from '#internal/devices/precision.js';
-import { Engine } from '#internal/statevec/engine.js';
-import type { BitPair } from '#internal/statevec/index-bit-swap.js';
+import { AMPLITUDE_BYTES } from '#internal/placement/precision.js';
+import type { Placement } from '#internal/placement/types.js';
+import { surveyGpus } from '#internal/platform/addon.js';
+import { putInIndexOrder } from '#internal/statevec/access.js';
+import { swapIndexBits, type BitPair } from '#internal/statevec/index-bit-swap.js';
+import { ShardedState } from '#internal/statevec/sharded-state.js';
 import { formatBytes } from '#internal/wording.js';
 import { floorOf } from '../floor.js';
 import { denseGates } from '../measure.js';
@@ -69,23 +70,23 @@ export const swap: Section<Row> = {
     const placement = await settings.placeWith(qubits, { shards });
     const msPerByte = await copyMsPerByte(placement, settings);
     const freeBefore = await freeBytesOf(placement);
-    const engine = await Engine.create(qubits, placement);
+    const sharded = await ShardedState.allocate(qubits, placement);
     try {
-      const own = engine.shards.filter(({ device }) => device === engine.shards[0].device);
-      await engine.apply(denseGates(qubits));
-      await engine.putInIndexOrder();
+      const own = sharded.shards.filter(({ device }) => device === sharded.shards[0].device);
+      await sharded.apply(denseGates(qubits));
+      await putInIndexOrder(sharded);
       for (const pairs of swapsToTime(qubits - Math.log2(shards), Math.log2(shards))) {
-        const before = engine.stats.exchangedBytes;
+        const before = sharded.stats.exchangedBytes;
         const times = await repeat(settings, () =>
-          timeOnce(() => engine.swapIndexBits({ pairs, mask: [] })),
+          timeOnce(() => swapIndexBits(sharded, { pairs, mask: [] })),
         );
-        const bytes = (engine.stats.exchangedBytes - before) / times.length;
+        const bytes = (sharded.stats.exchangedBytes - before) / times.length;
         const extraBytes =
           freeBefore && freeBefore - (await freeBytesOf(placement))! - own.length * own[0].bytes;
         yield { shards, pairs, bytes, ...timingOf(times), copyMs: bytes * msPerByte, extraBytes };
       }
     } finally {
-      await engine.dispose();
+      await sharded.dispose();
     }
   },
 

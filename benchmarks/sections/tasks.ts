@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { formatTable } from '#internal/cli/table.js';
+import { formatTable } from '#internal/cli/format/table.js';
 import { repeat, timeOnce, timingOf, type Timing } from '../repeat.js';
 import type { Settings } from '../settings.js';
 import { describeCounts, loadTask, type Answer, type TaskName } from '../tasks.js';

@@ -2,11 +2,11 @@
 
 import { Circuit } from '#internal/circuit/circuit.js';
 import { readObservable } from '#internal/circuit/observable.js';
-import { formatTable } from '#internal/cli/table.js';
-import { simulate } from '#internal/simulate/run.js';
-import { PauliSums } from '#internal/statevec/pauli-sums.js';
+import { formatTable } from '#internal/cli/format/table.js';
+import { run } from '#internal/run/run.js';
+import { PauliSums } from '#internal/statevec/observe/pauli-sums.js';
 import { StoredQubits } from '#internal/statevec/stored-qubits.js';
-import { withEngine } from '../measure.js';
+import { withShardedState } from '../measure.js';
 import { repeat, timeOnce } from '../repeat.js';
 import { median } from '../statistics.js';
 import { familyWorkload } from '../workloads.js';
@@ -47,13 +47,16 @@ export const observable: Section<ObservableRow> = {
     const { gates } = familyWorkload('hea', qubits, seed);
     const terms = readObservable(heisenbergChain(qubits), { qubits });
     const sums = new PauliSums([terms], StoredQubits.all(qubits));
-    const runs = await withEngine(qubits, placement, async (engine) => {
-      await engine.apply(gates);
+    const runs = await withShardedState(qubits, placement, async (sharded) => {
+      await sharded.apply(gates);
       return repeat(settings, async () => {
-        const circuitMs = await timeOnce(() => engine.reset().then(() => engine.apply(gates)));
-        const before = engine.stats.passes;
-        const ms = await timeOnce(() => sums.measure(engine));
-        return { circuitMs, ms, passes: engine.stats.passes - before };
+        const circuitMs = await timeOnce(() => {
+          sharded.reset();
+          return sharded.apply(gates);
+        });
+        const before = sharded.stats.passes;
+        const ms = await timeOnce(() => sums.measure(sharded));
+        return { circuitMs, ms, passes: sharded.stats.passes - before };
       });
     });
     yield {
@@ -103,8 +106,7 @@ export const gradient: Section<GradientRow> = {
     };
     const runOnce = async (gradient: boolean) => {
       const startedAt = performance.now();
-      const context = { notify() {}, parseMs: 0 };
-      const { shards } = await simulate(circuit, { ...options, gradient }, context);
+      const { shards } = await run(circuit, { ...options, gradient });
       return { ms: performance.now() - startedAt, bytes: shards[0].bytes };
     };
     const runs = await repeat(settings, async () => [await runOnce(false), await runOnce(true)]);

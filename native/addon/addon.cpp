@@ -2,10 +2,9 @@
 
 #include "addon/arguments.hpp"
 #include "addon/native_state.hpp"
-#include "runtime/gpu_bandwidth.hpp"
-#include "runtime/gpu_links.hpp"
-#include "runtime/gpu_survey.hpp"
-#include "runtime/nvml.hpp"
+#include "gpu/machine/gpu_links.hpp"
+#include "gpu/machine/gpu_survey.hpp"
+#include "gpu/machine/nvml.hpp"
 
 namespace qsim::addon {
 namespace {
@@ -19,13 +18,15 @@ Napi::Value cpuInstructionSets(Arguments info) {
 }
 
 Napi::Value tileShape(Arguments info) {
-  const TileShape found = readKernelSpec(readObject(info[0])).tileShape();
+  const KernelSpec spec = readKernelSpec(readObject(info[0]));
+  const TileShape found = spec.tileShape();
   Napi::Object shape = Napi::Object::New(info.Env());
   shape["minTileBits"] = found.minTileBits;
   shape["maxTileBits"] = found.maxTileBits;
   shape["registerBits"] = found.registerBits;
   shape["laneBits"] = found.laneBits;
   shape["bankBits"] = found.bankBits;
+  shape["pauliTileBits"] = std::countr_zero(kPauliTileBytes / amplitudeBytes(spec.precision));
   return shape;
 }
 

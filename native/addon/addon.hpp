@@ -3,11 +3,11 @@
 #include <napi.h>
 
 #include "addon/arguments.hpp"
-#include "runtime/gpu_runtime.hpp"
+#include "gpu/gpu_runtime.hpp"
 
 namespace qsim::addon {
 
-/// Adds the addon's exports. src/devices/native.ts describes them.
+/// Adds the addon's exports. src/platform/native.ts describes them.
 Napi::Object initialize(Napi::Env env, Napi::Object exports);
 
 /// The functions that only the ranks of an MPI job use.

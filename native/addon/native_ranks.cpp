@@ -1,11 +1,11 @@
-// What the addon offers to the ranks of an MPI job. src/devices/native.ts describes it.
+// What the addon offers to the ranks of an MPI job. src/platform/native.ts describes it.
 #include <future>
 
 #include "addon/addon.hpp"
 #include "addon/arguments.hpp"
 #include "addon/native_state.hpp"
+#include "gpu/gpu_runtime.hpp"
 #include "ranks/job.hpp"
-#include "runtime/gpu_runtime.hpp"
 
 namespace qsim::addon {
 namespace {

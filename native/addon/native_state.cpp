@@ -5,14 +5,14 @@
 #include <chrono>
 
 #include "addon/arguments.hpp"
-#include "runtime/cpu_backend.hpp"
-#include "runtime/gpu_backend.hpp"
+#include "cpu/cpu_backend.hpp"
+#include "gpu/gpu_backend.hpp"
 
 namespace qsim::addon {
 namespace {
 
 constexpr uint32_t kMaxShards = 1 << 16;
-constexpr uint32_t kMaxSpares = 1 << 16;
+constexpr uint32_t kMaxSlots = 1 << 16;
 constexpr int kMaxThreads = 1 << 16;
 constexpr size_t kMaxPassNumbers = 1 << 27;
 
@@ -42,8 +42,8 @@ Napi::Function NativeState::define(Napi::Env env) {
   return DefineClass(
       env, "NativeState",
       {QSIM_METHOD(locateShards), QSIM_METHOD(runPass),    QSIM_METHOD(applyWideGate),
-       QSIM_METHOD(transfer),     QSIM_METHOD(clear),      QSIM_METHOD(save),
-       QSIM_METHOD(restore),      QSIM_METHOD(dropSpares), QSIM_METHOD(write),
+       QSIM_METHOD(transfer),     QSIM_METHOD(clear),      QSIM_METHOD(copyOut),
+       QSIM_METHOD(copyBack),     QSIM_METHOD(dropCopies), QSIM_METHOD(write),
        QSIM_METHOD(read),         QSIM_METHOD(weigh),      QSIM_METHOD(sample),
        QSIM_METHOD(listLikely),   QSIM_METHOD(runPaulis),  QSIM_METHOD(overlap),
        QSIM_METHOD(expect),       QSIM_METHOD(gather),     QSIM_METHOD(readOwn),
@@ -166,25 +166,25 @@ Napi::Value NativeState::clear(Arguments info) {
       [region, shards = readShards(info[2])](Backend& backend) { backend.clear(region, shards); });
 }
 
-Napi::Value NativeState::save(Arguments info) {
-  const uint32_t spare = readInteger(info[0], kMaxSpares);
+Napi::Value NativeState::copyOut(Arguments info) {
+  const uint32_t slot = readInteger(info[0], kMaxSlots);
   const Address free = readLocalBits(readNumber(info[1]));
-  return request([spare, free, shards = readShards(info[2])](Backend& backend) {
-    backend.save(spare, free, shards);
+  return request([slot, free, shards = readShards(info[2])](Backend& backend) {
+    backend.copyOut(slot, free, shards);
     return nothing;
   });
 }
 
-Napi::Value NativeState::restore(Arguments info) {
-  const uint32_t spare = readInteger(info[0], kMaxSpares);
+Napi::Value NativeState::copyBack(Arguments info) {
+  const uint32_t slot = readInteger(info[0], kMaxSlots);
   const Address free = readLocalBits(readNumber(info[1]));
-  return command([spare, free, shards = readShards(info[2])](Backend& backend) {
-    backend.restore(spare, free, shards);
+  return command([slot, free, shards = readShards(info[2])](Backend& backend) {
+    backend.copyBack(slot, free, shards);
   });
 }
 
-Napi::Value NativeState::dropSpares(Arguments) {
-  return command([](Backend& backend) { backend.dropSpares(); });
+Napi::Value NativeState::dropCopies(Arguments) {
+  return command([](Backend& backend) { backend.dropCopies(); });
 }
 
 Napi::Value NativeState::write(Arguments info) {

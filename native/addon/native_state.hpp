@@ -8,13 +8,13 @@
 
 #include "addon/arguments.hpp"
 #include "addon/reply.hpp"
+#include "backend/stop_flag.hpp"
+#include "backend/work_queue.hpp"
 #include "ranks/rank_backend.hpp"
-#include "runtime/stop_flag.hpp"
-#include "runtime/work_queue.hpp"
 
 namespace qsim::addon {
 
-/// The shards of one state. src/devices/native.ts describes the methods.
+/// The shards of one state. src/platform/native.ts describes the methods.
 ///
 /// Commands are checked and copied at once, and run later, in order. Those that return no promise
 /// report a failure through every later promise.
@@ -60,9 +60,9 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   Napi::Value applyWideGate(Arguments info);
   Napi::Value transfer(Arguments info);
   Napi::Value clear(Arguments info);
-  Napi::Value save(Arguments info);
-  Napi::Value restore(Arguments info);
-  Napi::Value dropSpares(Arguments info);
+  Napi::Value copyOut(Arguments info);
+  Napi::Value copyBack(Arguments info);
+  Napi::Value dropCopies(Arguments info);
   Napi::Value write(Arguments info);
   Napi::Value read(Arguments info);
   Napi::Value weigh(Arguments info);

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
+#include "backend/work_queue.hpp"
 #include "failure.hpp"
-#include "runtime/work_queue.hpp"
 
 namespace qsim::addon {
 

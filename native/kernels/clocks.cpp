@@ -9,7 +9,7 @@
 namespace qsim {
 namespace {
 
-constexpr double kMostProbability = 16;
+constexpr double kMaxProbability = 16;
 
 struct Tick {
   double time;
@@ -41,14 +41,14 @@ std::vector<Tick> sortByTime(const std::vector<Tick>& ticks, double horizon) {
 }  // namespace
 
 void checkClockCount(uint64_t count, double horizon) {
-  require(static_cast<double>(count) < kMostProbability * horizon + 1024, "a normalised state");
+  require(static_cast<double>(count) < kMaxProbability * horizon + 1024, "a normalised state");
 }
 
 std::vector<double> firstTicks(const std::vector<Clock>& clocks, uint64_t key, double horizon,
                                size_t shots) {
   double probability = 0;
   for (const Clock& clock : clocks) probability += clock.rate;
-  require(probability < kMostProbability, "a normalised state");
+  require(probability < kMaxProbability, "a normalised state");
   std::vector<Tick> ticks;
   ticks.reserve(static_cast<size_t>(horizon + 8 * std::sqrt(horizon)));
   for (const Clock& clock : clocks) {

@@ -120,7 +120,7 @@ struct alignas(16) PairStep {
 };
 
 /// A 4x4 unitary as six steps and a diagonal: 48 multiply-adds where the matrix takes 64, all in
-/// place. src/plan/pair-steps.ts works them out.
+/// place. src/plan/bind/pair-steps.ts works them out.
 template <class Real>
 struct PairSteps {
   PairStep<Real> steps[6];

@@ -1,5 +1,5 @@
 // The tile program: what one pass does, in the form that both back ends compile from.
-// src/plan/tile-program.ts writes it, and docs/architecture.md explains it.
+// src/plan/bind/tile-program.ts writes it, and docs/architecture.md explains it.
 //
 // An amplitude's place in a tile has `tileBits` coordinates. The low ones number a thread (on the
 // CPU, a vector lane and a loop counter) and the top `registerBits` number one of its registers.

@@ -8,8 +8,8 @@
 #include <optional>
 #include <thread>
 
+#include "backend/work_queue.hpp"
 #include "failure.hpp"
-#include "runtime/work_queue.hpp"
 
 namespace qsim {
 namespace {

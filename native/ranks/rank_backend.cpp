@@ -62,19 +62,19 @@ class RankBackend final : public SharedBackend, public Observer {
     onOwn(shards, [&](const Shards& own) { own_->clear(region, own); });
   }
 
-  void save(uint32_t spare, Address free, const Shards& shards) override {
-    team_.note({kSave, spare, free});
+  void copyOut(uint32_t slot, Address free, const Shards& shards) override {
+    team_.note({kSave, slot, free});
     const Shards own = ownOf(shards);
-    if (!own.empty()) team_.attempt([&] { own_->save(spare, free, own); }, true);
+    if (!own.empty()) team_.attempt([&] { own_->copyOut(slot, free, own); }, true);
     team_.meet();
   }
 
-  void restore(uint32_t spare, Address free, const Shards& shards) override {
-    onOwn(shards, [&](const Shards& own) { own_->restore(spare, free, own); });
+  void copyBack(uint32_t slot, Address free, const Shards& shards) override {
+    onOwn(shards, [&](const Shards& own) { own_->copyBack(slot, free, own); });
   }
 
-  void dropSpares() override {
-    if (own_) team_.attempt([&] { own_->dropSpares(); });
+  void dropCopies() override {
+    if (own_) team_.attempt([&] { own_->dropCopies(); });
   }
 
   void write(const Range& range, const char* from) override {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "runtime/backend.hpp"
+#include "backend/backend.hpp"
 
 namespace qsim {
 

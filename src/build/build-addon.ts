@@ -4,22 +4,16 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { DeviceError } from '../errors.js';
 import {
-  forgetConfiguration,
-  readFindings,
-  runCmake,
-  type Finding,
-  type Part,
-  type Watcher,
-} from './cmake.js';
-import {
   ADDON,
   BUILD_FOLDER,
   BUILD_LOG,
   PROBLEM_FILE,
   whyAddonIsMissing,
   withBuildCommand,
-} from './products.js';
-import { findToolchain, type Toolchain } from './toolchain.js';
+} from '../platform/products.js';
+import { forgetConfiguration, readPartStatuses, runCmake } from './cmake.js';
+import type { OptionalPart, PartStatus, Watcher } from './cmake.js';
+import { findLacks } from './toolchain.js';
 
 export interface BuildOptions extends Watcher {
   /** Whether to go on without CUDA or MPI if the build fails with them. */
@@ -28,18 +22,17 @@ export interface BuildOptions extends Watcher {
   readonly looksAgain?: boolean;
 }
 
-const PARTS: readonly Part[] = ['CUDA', 'MPI'];
-const COMPILER_OF: Record<Part, string> = { CUDA: 'nvcc', MPI: 'mpicxx' };
+const PARTS: readonly OptionalPart[] = ['CUDA', 'MPI'];
+const COMPILER_OF: Record<OptionalPart, string> = { CUDA: 'nvcc', MPI: 'mpicxx' };
 
 /** Resolves to a few lines on what was built. A `DeviceError` says why nothing was. */
 export async function buildAddon(options: BuildOptions): Promise<string> {
   startRecord();
   const wanted = PARTS.filter(isWanted);
-  const toolchain = findToolchain();
-  if (Array.isArray(toolchain)) {
-    const problems = toolchain.map(({ problem }) => problem).join('; ');
-    const needed = toolchain.map(({ needed }) => needed).join('; and ');
-    fail(`${problems}.`, `Install ${needed}. Then run:`);
+  const lacks = findLacks();
+  if (lacks.length > 0) {
+    const needed = lacks.map(([, program]) => program).join('; and ');
+    fail(`${lacks.map(([problem]) => problem).join('; ')}.`, `Install ${needed}. Then run:`);
   }
   if (options.looksAgain) forgetConfiguration();
   // The damaged file is newer than its sources, so it would pass for up to date.
@@ -48,40 +41,39 @@ export async function buildAddon(options: BuildOptions): Promise<string> {
     startRecord();
   }
 
-  const findings = await buildMost(toolchain, wanted, options);
+  const statuses = await buildMost(wanted, options);
   const loadProblem = whyAddonDoesNotLoad();
   if (loadProblem !== undefined) {
     fail(`what was built does not load: ${loadProblem}`, 'Mend that, then run:');
   }
   rmSync(PROBLEM_FILE, { force: true });
   const lines = PARTS.map((part) => {
-    const finding = findings[part] === 'off' && wanted.includes(part) ? 'unusable' : findings[part];
-    return `  ${part}: ${describeFinding(part, finding)}`;
+    const status = statuses[part] === 'off' && wanted.includes(part) ? 'unusable' : statuses[part];
+    return `  ${part}: ${describeStatus(part, status)}`;
   });
   return [`Built ${ADDON}`, ...lines].join('\n');
 }
 
 /** Tries with all the wanted parts, then without each, then without both. */
 async function buildMost(
-  toolchain: Toolchain,
-  wanted: readonly Part[],
+  wanted: readonly OptionalPart[],
   options: BuildOptions,
-): Promise<Record<Part, Finding>> {
-  const attempt = async (parts: readonly Part[]) =>
-    (await runCmake(toolchain, parts, options)) ? readFindings() : undefined;
-  let findings = await attempt(wanted);
-  if (findings) return findings;
+): Promise<Record<OptionalPart, PartStatus>> {
+  const attempt = async (parts: readonly OptionalPart[]) =>
+    (await runCmake(parts, options)) ? readPartStatuses() : undefined;
+  let statuses = await attempt(wanted);
+  if (statuses) return statuses;
 
-  const found = readFindings();
+  const found = readPartStatuses();
   const suspects = wanted.filter((part) => !found || found[part] === 'built');
   const omissions = [...suspects.map((part) => [part]), ...(suspects.length > 1 ? [suspects] : [])];
   let logStart = 0;
   for (const omitted of options.mayLeaveOut ? omissions : []) {
     logStart = readFileSync(BUILD_LOG, 'utf8').length;
-    findings = await attempt(wanted.filter((part) => !omitted.includes(part)));
-    if (findings) return findings;
+    statuses = await attempt(wanted.filter((part) => !omitted.includes(part)));
+    if (statuses) return statuses;
   }
-  const turnOff = (part: Part) => `QSIM_BUILD_${part}=off`;
+  const turnOff = (part: OptionalPart) => `QSIM_BUILD_${part}=off`;
   const firstError = /^.*\berror\b.*$/im.exec(readFileSync(BUILD_LOG, 'utf8').slice(logStart));
   return fail(
     `the build failed, and its log is ${BUILD_LOG}${firstError ? `\n    ${firstError[0]}` : ''}`,
@@ -110,7 +102,7 @@ function fail(problem: string, advice: string): never {
   throw new DeviceError(`qsim's native addon was not built: ${whyAddonIsMissing()}`);
 }
 
-function isWanted(part: Part): boolean {
+function isWanted(part: OptionalPart): boolean {
   const name = `QSIM_BUILD_${part}`;
   const value = process.env[name]?.toLowerCase() || 'auto';
   if (value !== 'auto' && value !== 'off') {
@@ -128,8 +120,8 @@ function whyAddonDoesNotLoad(): string | undefined {
   return status === 0 ? stdout.trim() || undefined : 'it crashes Node';
 }
 
-function describeFinding(part: Part, finding: Finding): string {
-  switch (finding) {
+function describeStatus(part: OptionalPart, status: PartStatus): string {
+  switch (status) {
     case 'built':
       return 'included';
     case 'off':

@@ -2,8 +2,8 @@
 
 import { ArgumentError } from '../errors.js';
 import { describeValue } from '../wording.js';
-import { constant, leavesOf, operation, type Expression } from './expression.js';
-import { NAMED_REALS, type Operator } from './operators.js';
+import { constant, leavesOf, operation, type Expression } from './classical/expression.js';
+import { NAMED_REALS, type Operator } from './classical/operators.js';
 import { DECIMAL, TextScanner } from './text-scanner.js';
 
 /** Radians, or an expression of named parameters: `'theta'`, `'2 * gamma + pi / 4'`. */

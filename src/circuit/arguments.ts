@@ -3,7 +3,7 @@
 import { ArgumentError } from '../errors.js';
 import { copyList, isRecord } from '../options.js';
 import { describeValue, plural } from '../wording.js';
-import type { Control } from './gate.js';
+import type { Control } from './gates.js';
 
 /** Further controls for a gate. It acts only where all of them are satisfied. */
 export interface GateOptions {

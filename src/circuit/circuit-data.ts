@@ -1,6 +1,6 @@
 // A circuit as plain data. `Circuit` builds it, and everything that reads a circuit takes this.
 
-import type { Expression } from './expression.js';
+import type { Expression } from './classical/expression.js';
 import type { Instruction, Parameter, Register } from './instruction.js';
 
 /** A classical result of a program that is no `bit`, and so is in no key of the counts. */

@@ -9,19 +9,15 @@ import {
   readControls,
   readQubitList,
   readRegisterValue,
-  type GateOptions,
 } from './arguments.js';
+import type { GateOptions } from './arguments.js';
 import type { CircuitData, Declarations, Output } from './circuit-data.js';
+import { constant, operation, type Expression } from './classical/expression.js';
+import { clearOf } from './classical/variables.js';
 import { gateWith, inverseOf } from './computed-gate.js';
-import { constant, operation, type Expression } from './expression.js';
-import { MAX_GATE_TARGETS, type Control } from './gate.js';
-import {
-  mapQubits,
-  MAX_CIRCUIT_QUBITS,
-  type Instruction,
-  type Parameter,
-  type Register,
-} from './instruction.js';
+import { MAX_GATE_TARGETS, type Control } from './gates.js';
+import { MAX_CIRCUIT_QUBITS, mapQubits } from './instruction.js';
+import type { Instruction, Parameter, Register } from './instruction.js';
 import type { NoiseChannel } from './noise/model.js';
 import { placeChannel } from './noise/read-channel.js';
 import { readObservable, type Observable, type ObservableLike } from './observable.js';
@@ -29,10 +25,9 @@ import { evolutionGates, rotationGates, type EvolveOptions } from './pauli-rotat
 import { Registers } from './registers.js';
 import { StandardGates, type AddGate } from './standard-gates.js';
 import { readUnitary, type MatrixLike } from './user-matrix.js';
-import { clearOf } from './variables.js';
 
 /** What a condition runs: a circuit, or a function that adds to the circuit that it is given. */
-export type Branch = Circuit | ((circuit: Circuit) => unknown);
+export type BranchBody = Circuit | ((circuit: Circuit) => unknown);
 
 let setData: (circuit: Circuit, data: CircuitData) => void;
 let getData: (circuit: Circuit) => CircuitData;
@@ -224,8 +219,8 @@ export class Circuit extends StandardGates {
   ifEquals(
     registerOrBit: string | number,
     value: number | bigint,
-    body: Branch,
-    otherwise?: Branch,
+    body: BranchBody,
+    otherwise?: BranchBody,
   ): this {
     const undoRegisters = this.#registers.undoFromHere();
     const [parameterCount, outputs] = [this.#parameters.size, this.#outputs];
@@ -283,7 +278,7 @@ export class Circuit extends StandardGates {
   }
 
   /** The instructions of a branch. A function is given this circuit, so closures work too. */
-  #record(branch: Branch): Instruction[] {
+  #record(branch: BranchBody): Instruction[] {
     const start = this.#instructions.length;
     try {
       if (typeof branch !== 'function') {

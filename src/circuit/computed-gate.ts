@@ -1,11 +1,10 @@
 // Gates whose angles are expressions.
 
 import { ArgumentError } from '../errors.js';
-import { operation, type Expression } from './expression.js';
-import type { Control, Gate } from './gate.js';
-import { inverseGate } from './gates.js';
+import { operation, type Expression } from './classical/expression.js';
+import type { Scalar } from './classical/operators.js';
+import { inverseAngles, inverseGate, type BaseGateName, type Control, type Gate } from './gates.js';
 import type { ComputedGate } from './instruction.js';
-import type { Scalar } from './operators.js';
 import { errorAt } from './site.js';
 
 /** The cause and remedy for an angle that is not finite. */
@@ -29,7 +28,7 @@ export function withAngles(gate: ComputedGate, values: readonly Scalar[]): Gate 
 
 /** A base gate, which is a plain one if all its angles are constant. */
 export function gateWith(
-  name: string,
+  name: BaseGateName,
   params: readonly Expression[],
   targets: readonly number[],
   controls: readonly Control[],
@@ -44,7 +43,6 @@ export function gateWith(
 export function inverseOf(given: Gate | ComputedGate): Gate | ComputedGate {
   const gate = given.call ? { ...given, call: undefined } : given;
   if (gate.kind === 'gate') return inverseGate(gate);
-  const negated = (position: number) => operation('negate', [gate.params[position]]);
-  const params = gate.name === 'u' ? [0, 2, 1].map(negated) : gate.params.with(0, negated(0));
+  const params = inverseAngles(gate.name, gate.params, (angle) => operation('negate', [angle]));
   return { ...gate, params };
 }

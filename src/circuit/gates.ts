@@ -1,220 +1,177 @@
-// The base gates: their matrices, which are Qiskit's, and their inverses.
+// Gates, and the table of base gates, which holds every fact about a gate that any part of qsim needs.
 
-import type { Gate, Matrix } from './gate.js';
-import { adjoint } from './matrix.js';
+import {
+  ECR,
+  HADAMARD,
+  axisRotation,
+  euler,
+  fixed,
+  globalPhase,
+  pauliRotation,
+  permutation,
+  phaseMatrix,
+  subspaceRotation,
+} from './gate-matrices.js';
+import type { MatrixOf } from './gate-matrices.js';
+import { adjoint, type Matrix } from './matrix.js';
 
-interface BaseGate {
-  readonly matrix: (params: readonly number[]) => Matrix;
-  readonly inverse: (gate: Gate) => Gate;
-}
+/** The most targets of one gate. Controls do not count. */
+export const MAX_GATE_TARGETS = 10;
 
-const { cos, sin, SQRT1_2: ROOT_HALF } = Math;
-
-/** A gate without angles. All its uses share one matrix. */
-function constant(entries: readonly number[]): () => Matrix {
-  const matrix = new Float64Array(entries);
-  return () => matrix;
-}
-
-/** Sets one entry of a matrix on two qubits. */
-function setEntry(matrix: Matrix, row: number, column: number, re: number, im: number): void {
-  matrix[8 * row + 2 * column] = re;
-  matrix[8 * row + 2 * column + 1] = im;
-}
-
-function globalPhase(params: readonly number[]): Matrix {
-  const matrix = new Float64Array(2);
-  matrix[0] = cos(params[0]);
-  matrix[1] = sin(params[0]);
-  return matrix;
-}
-
-/** diag(e^(i first), e^(i second)) */
-function diagonal(first: number, second: number): Matrix {
-  const matrix = new Float64Array(8);
-  matrix[0] = cos(first);
-  matrix[1] = sin(first);
-  matrix[6] = cos(second);
-  matrix[7] = sin(second);
-  return matrix;
-}
-
-/** A rotation by `theta` about the unit vector (x, y, 0). */
-function rotation(theta: number, x: number, y: number): Matrix {
-  const sine = sin(theta / 2);
-  const matrix = new Float64Array(8);
-  matrix[0] = matrix[6] = cos(theta / 2);
-  matrix[2] -= sine * y;
-  matrix[3] -= sine * x;
-  matrix[4] += sine * y;
-  matrix[5] -= sine * x;
-  return matrix;
-}
-
-function euler(theta: number, phi: number, lambda: number): Matrix {
-  const cosine = cos(theta / 2);
-  const sine = sin(theta / 2);
-  const cosPhi = cos(phi);
-  const sinPhi = sin(phi);
-  const cosLambda = cos(lambda);
-  const sinLambda = sin(lambda);
-  const matrix = new Float64Array(8);
-  matrix[0] = cosine;
-  matrix[2] -= sine * cosLambda;
-  matrix[3] -= sine * sinLambda;
-  matrix[4] += sine * cosPhi;
-  matrix[5] += sine * sinPhi;
-  matrix[6] += cosine * (cosPhi * cosLambda - sinPhi * sinLambda);
-  matrix[7] += cosine * (sinPhi * cosLambda + cosPhi * sinLambda);
-  return matrix;
+/** A qubit that must have `value` for a gate to act. An open control has the value 0. */
+export interface Control {
+  readonly qubit: number;
+  readonly value: 0 | 1;
 }
 
 /**
- * exp(-i theta P / 2), for a product P of two Paulis whose matrix is real. Row r of P has the one
- * entry `signs[r]`, in column r XOR `flips`.
+ * A gate on numbered qubits. Controlled gates are their base gate with `controls`: `cx` is `x` with
+ * one control. No qubit appears twice.
  */
-function pauliRotation(flips: number, signs: readonly number[]): BaseGate['matrix'] {
-  return (params) => {
-    const cosine = cos(params[0] / 2);
-    const sine = sin(params[0] / 2);
-    const matrix = new Float64Array(32);
-    for (let row = 0; row < 4; row++) {
-      setEntry(matrix, row, row, cosine, 0);
-      setEntry(matrix, row, row ^ flips, flips === 0 ? cosine : 0, -sine * signs[row]);
-    }
-    return matrix;
-  };
+export interface Gate {
+  readonly kind: 'gate';
+  /** A standard base gate, `gphase` (which has no targets), or `unitary`. */
+  readonly name: GateName;
+  readonly params: readonly number[];
+  /** `targets[0]` is the least significant bit of the matrix's row and column numbers. */
+  readonly targets: readonly number[];
+  readonly controls: readonly Control[];
+  /** Present exactly when `name` is `unitary`. */
+  readonly matrix?: Matrix;
+  /** @internal The call that ends with this gate, where its own name and controls do not tell it. */
+  readonly call?: Call;
 }
 
-/** The gate `r` between the basis states `low` and `high` of two qubits; the others stay. */
-function subspaceRotation(low: number, high: number): BaseGate['matrix'] {
-  return (params) => {
-    const cosine = cos(params[0] / 2);
-    const x = sin(params[0] / 2) * cos(params[1]);
-    const y = sin(params[0] / 2) * sin(params[1]);
-    const matrix = new Float64Array(32);
-    for (let row = 0; row < 4; row++) {
-      setEntry(matrix, row, row, row === low || row === high ? cosine : 1, 0);
-    }
-    setEntry(matrix, low, high, -y, -x);
-    setEntry(matrix, high, low, y, -x);
-    return matrix;
-  };
+/** A matrix that need not be unitary. Whoever applies it sees to the length of the state. */
+export interface KrausOperator {
+  readonly kind: 'kraus';
+  readonly targets: readonly number[];
+  readonly matrix: Matrix;
 }
 
-const itself = (gate: Gate): Gate => gate;
+/** A gate as a program wrote it, which is how a noise model names it. */
+export interface Call {
+  readonly name: string;
+  readonly qubits: readonly number[];
+  /** How many instructions it became. */
+  readonly gates: number;
+  /** Whether the program defines it. */
+  readonly isDefined?: boolean;
+  /** The call in its body that ends with the same gate. */
+  readonly inner?: Call;
+}
 
-const named =
-  (name: string) =>
-  (gate: Gate): Gate => ({ ...gate, name });
+interface GateFacts<Name> {
+  readonly matrix: MatrixOf;
+  /** For a gate without angles: its inverse, unless it is its own. `unitary` stands for its adjoint. */
+  readonly inverse?: Name | 'unitary' | 'reversed targets';
+  /** For one with angles: the first angles of its inverse are minus these; by default, minus its first. */
+  readonly negates?: readonly number[];
+  readonly isDiagonal?: true;
+  /** Whether its targets may come in any order. */
+  readonly isSymmetric?: true;
+  /** G, where the gate is exp(-i angle G / 2): Pauli strings on the targets, and their weights. */
+  readonly generator?: Readonly<Record<string, number>>;
+  /**
+   * For several angles: gates that each take one of them, times a sign, and whose product this is.
+   * A factor's other angles are 0, and a `p` acts on the last target.
+   */
+  readonly factors?: readonly (readonly [name: Name, angle: number, sign: 1 | -1])[];
+  /** In pictures, unless that is its name in capitals. */
+  readonly symbol?: string;
+  /**
+   * If stdgates.inc lacks it: what follows its name in a definition. That uses only stdgates.inc, and
+   * neither U nor u3, on whose global phase readers disagree.
+   */
+  readonly definition?: string;
+}
 
-const firstAngleNegated = (gate: Gate): Gate => ({
-  ...gate,
-  params: gate.params.with(0, -gate.params[0]),
+const tableOf = <Name extends string>(rows: Record<Name, GateFacts<NoInfer<Name>>>) => rows;
+const ROOT = Math.SQRT1_2;
+
+// prettier-ignore
+export const BASE_GATES = tableOf({
+  gphase: { matrix: globalPhase, generator: { '': -2 }, symbol: 'gphase' },
+
+  id: { matrix: fixed([1, 0, 0, 0, 0, 0, 1, 0]), symbol: 'I' },
+  x: { matrix: fixed([0, 0, 1, 0, 1, 0, 0, 0]) },
+  y: { matrix: fixed([0, 0, 0, -1, 0, 1, 0, 0]) },
+  z: { matrix: fixed([1, 0, 0, 0, 0, 0, -1, 0]), isDiagonal: true },
+  h: { matrix: fixed(HADAMARD) },
+  s: { matrix: fixed([1, 0, 0, 0, 0, 0, 0, 1]), inverse: 'sdg', isDiagonal: true },
+  sdg: { matrix: fixed([1, 0, 0, 0, 0, 0, 0, -1]), inverse: 's', isDiagonal: true, symbol: 'S†' },
+  t: { matrix: fixed([1, 0, 0, 0, 0, 0, ROOT, ROOT]), inverse: 'tdg', isDiagonal: true },
+  tdg: { matrix: fixed([1, 0, 0, 0, 0, 0, ROOT, -ROOT]), inverse: 't', isDiagonal: true, symbol: 'T†' },
+  sx: { matrix: fixed([0.5, 0.5, 0.5, -0.5, 0.5, -0.5, 0.5, 0.5]), inverse: 'sxdg', symbol: '√X' },
+  sxdg: { matrix: fixed([0.5, -0.5, 0.5, 0.5, 0.5, 0.5, 0.5, -0.5]), inverse: 'sx', symbol: '√X†',
+    definition: 'a { h a; sdg a; h a; }' },
+
+  p: { matrix: ([lambda]) => phaseMatrix(0, lambda), generator: { I: -1, Z: 1 }, isDiagonal: true },
+  rx: { matrix: ([theta]) => axisRotation(theta, 1, 0), generator: { X: 1 } },
+  ry: { matrix: ([theta]) => axisRotation(theta, 0, 1), generator: { Y: 1 } },
+  rz: { matrix: ([theta]) => phaseMatrix(-theta / 2, theta / 2), generator: { Z: 1 }, isDiagonal: true },
+  r: { matrix: ([theta, phi]) => axisRotation(theta, Math.cos(phi), Math.sin(phi)),
+    factors: [['p', 1, -1], ['rx', 0, 1], ['p', 1, 1]],
+    definition: '(p0, p1) a { rz(-p1) a; rx(p0) a; rz(p1) a; }' },
+  u: { matrix: ([theta, phi, lambda]) => euler(theta, phi, lambda), negates: [0, 2, 1],
+    factors: [['p', 2, 1], ['ry', 0, 1], ['p', 1, 1]],
+    definition: '(p0, p1, p2) a { p(p2) a; ry(p0) a; p(p1) a; }' },
+
+  swap: { matrix: permutation([0, 2, 1, 3]), isSymmetric: true },
+  iswap: { matrix: permutation([0, 2, 1, 3], [1, 2]), inverse: 'unitary', isSymmetric: true, symbol: 'iSWAP',
+    definition: 'a, b { s a; s b; cz a, b; swap a, b; }' },
+  dcx: { matrix: permutation([0, 3, 1, 2]), inverse: 'reversed targets', definition: 'a, b { cx a, b; cx b, a; }' },
+  ecr: { matrix: fixed(ECR), definition: 'a, b { s a; sx b; cx a, b; x a; gphase(-pi/4); }' },
+
+  rxx: { matrix: pauliRotation(0b11, [1, 1, 1, 1]), generator: { XX: 1 }, isSymmetric: true,
+    definition: '(p0) a, b { cx a, b; rx(p0) a; cx a, b; }' },
+  ryy: { matrix: pauliRotation(0b11, [-1, 1, 1, -1]), generator: { YY: 1 }, isSymmetric: true,
+    definition: '(p0) a, b { sdg a; sdg b; cx a, b; rx(p0) a; cx a, b; s a; s b; }' },
+  rzz: { matrix: pauliRotation(0b00, [1, -1, -1, 1]), generator: { ZZ: 1 }, isSymmetric: true,
+    isDiagonal: true, definition: '(p0) a, b { cx a, b; rz(p0) b; cx a, b; }' },
+  rzx: { matrix: pauliRotation(0b10, [1, -1, 1, -1]), generator: { ZX: 1 },
+    definition: '(p0) a, b { cz a, b; rx(p0) b; cz a, b; }' },
+  xx_plus_yy: { matrix: subspaceRotation(0b01, 0b10), generator: { XX: 0.5, YY: 0.5 }, symbol: 'XX+YY',
+    factors: [['p', 1, -1], ['xx_plus_yy', 0, 1], ['p', 1, 1]],
+    definition: '(p0, p1) a, b { cx b, a; rz(-p1) b; crx(p0) a, b; rz(p1) b; cx b, a; }' },
+  xx_minus_yy: { matrix: subspaceRotation(0b00, 0b11), generator: { XX: 0.5, YY: -0.5 }, symbol: 'XX-YY',
+    factors: [['p', 1, -1], ['xx_minus_yy', 0, 1], ['p', 1, 1]], isSymmetric: true,
+    definition: '(p0, p1) a, b { cx b, a; x a; rz(-p1) b; crx(p0) a, b; rz(p1) b; x a; cx b, a; }' },
 });
 
-const eulerInverse = (gate: Gate): Gate => {
-  const [theta, phi, lambda] = gate.params;
-  return { ...gate, params: [-theta, -lambda, -phi] };
-};
-
-const targetsReversed = (gate: Gate): Gate => ({ ...gate, targets: gate.targets.toReversed() });
-
-const adjointUnitary = (gate: Gate): Gate => ({
-  ...gate,
-  name: 'unitary',
-  matrix: adjoint(gateMatrix(gate)),
-});
-
-// prettier-ignore
-const SWAP = [
-  1, 0,   0, 0,   0, 0,   0, 0,
-  0, 0,   0, 0,   1, 0,   0, 0,
-  0, 0,   1, 0,   0, 0,   0, 0,
-  0, 0,   0, 0,   0, 0,   1, 0,
-];
-
-// prettier-ignore
-const ISWAP = [
-  1, 0,   0, 0,   0, 0,   0, 0,
-  0, 0,   0, 0,   0, 1,   0, 0,
-  0, 0,   0, 1,   0, 0,   0, 0,
-  0, 0,   0, 0,   0, 0,   1, 0,
-];
-
-// prettier-ignore
-const DCX = [
-  1, 0,   0, 0,   0, 0,   0, 0,
-  0, 0,   0, 0,   0, 0,   1, 0,
-  0, 0,   1, 0,   0, 0,   0, 0,
-  0, 0,   0, 0,   1, 0,   0, 0,
-];
-
-// prettier-ignore
-const ECR = [
-  0,  0,   1, 0,   0,  0,   0, 1,
-  1,  0,   0, 0,   0, -1,   0, 0,
-  0,  0,   0, 1,   0,  0,   1, 0,
-  0, -1,   0, 0,   1,  0,   0, 0,
-].map((entry) => entry * ROOT_HALF);
-
-const HADAMARD = [1, 0, 1, 0, 1, 0, -1, 0].map((entry) => entry * ROOT_HALF);
-
-const BASE_GATES = {
-  gphase: { matrix: globalPhase, inverse: firstAngleNegated },
-
-  id: { matrix: constant([1, 0, 0, 0, 0, 0, 1, 0]), inverse: itself },
-  x: { matrix: constant([0, 0, 1, 0, 1, 0, 0, 0]), inverse: itself },
-  y: { matrix: constant([0, 0, 0, -1, 0, 1, 0, 0]), inverse: itself },
-  z: { matrix: constant([1, 0, 0, 0, 0, 0, -1, 0]), inverse: itself },
-  h: { matrix: constant(HADAMARD), inverse: itself },
-  s: { matrix: constant([1, 0, 0, 0, 0, 0, 0, 1]), inverse: named('sdg') },
-  sdg: { matrix: constant([1, 0, 0, 0, 0, 0, 0, -1]), inverse: named('s') },
-  t: { matrix: constant([1, 0, 0, 0, 0, 0, ROOT_HALF, ROOT_HALF]), inverse: named('tdg') },
-  tdg: { matrix: constant([1, 0, 0, 0, 0, 0, ROOT_HALF, -ROOT_HALF]), inverse: named('t') },
-  sx: { matrix: constant([0.5, 0.5, 0.5, -0.5, 0.5, -0.5, 0.5, 0.5]), inverse: named('sxdg') },
-  sxdg: { matrix: constant([0.5, -0.5, 0.5, 0.5, 0.5, 0.5, 0.5, -0.5]), inverse: named('sx') },
-
-  p: { matrix: ([lambda]) => diagonal(0, lambda), inverse: firstAngleNegated },
-  rx: { matrix: ([theta]) => rotation(theta, 1, 0), inverse: firstAngleNegated },
-  ry: { matrix: ([theta]) => rotation(theta, 0, 1), inverse: firstAngleNegated },
-  rz: { matrix: ([theta]) => diagonal(-theta / 2, theta / 2), inverse: firstAngleNegated },
-  r: { matrix: ([theta, phi]) => rotation(theta, cos(phi), sin(phi)), inverse: firstAngleNegated },
-  u: { matrix: ([theta, phi, lambda]) => euler(theta, phi, lambda), inverse: eulerInverse },
-
-  swap: { matrix: constant(SWAP), inverse: itself },
-  iswap: { matrix: constant(ISWAP), inverse: adjointUnitary },
-  dcx: { matrix: constant(DCX), inverse: targetsReversed },
-  ecr: { matrix: constant(ECR), inverse: itself },
-
-  rxx: { matrix: pauliRotation(0b11, [1, 1, 1, 1]), inverse: firstAngleNegated },
-  ryy: { matrix: pauliRotation(0b11, [-1, 1, 1, -1]), inverse: firstAngleNegated },
-  rzz: { matrix: pauliRotation(0b00, [1, -1, -1, 1]), inverse: firstAngleNegated },
-  rzx: { matrix: pauliRotation(0b10, [1, -1, 1, -1]), inverse: firstAngleNegated },
-  xx_plus_yy: { matrix: subspaceRotation(0b01, 0b10), inverse: firstAngleNegated },
-  xx_minus_yy: { matrix: subspaceRotation(0b00, 0b11), inverse: firstAngleNegated },
-} satisfies Record<string, BaseGate>;
-
-/** Every name that a `Gate` may have, apart from `unitary`. */
 export type BaseGateName = keyof typeof BASE_GATES;
+export type GateName = BaseGateName | 'unitary';
 
-const BASE_GATES_BY_NAME: ReadonlyMap<string, BaseGate> = new Map(Object.entries(BASE_GATES));
+const UNITARY = { inverse: 'unitary', symbol: 'Unitary' } as const;
 
-function baseGate(name: string): BaseGate {
-  const base = BASE_GATES_BY_NAME.get(name);
-  if (base === undefined) throw new Error(`${name} is not a base gate`);
-  return base;
+export function factsOf(name: GateName): Omit<GateFacts<BaseGateName>, 'matrix'> {
+  return name === 'unitary' ? UNITARY : BASE_GATES[name];
 }
 
 /**
  * The matrix of a gate on its targets alone, whatever its controls: 1x1 for `gphase`. It may be
  * shared, so it must not be changed. In a gate without angles, the entries 0 and ±1 are exact.
  */
-export function gateMatrix(gate: Gate): Matrix {
-  return gate.matrix ?? baseGate(gate.name).matrix(gate.params);
+export function gateMatrix({ name, params, matrix }: Gate): Matrix {
+  return name === 'unitary' ? matrix! : BASE_GATES[name].matrix(params);
+}
+
+/** The angles of a gate's inverse, as numbers or as expressions. */
+export function inverseAngles<Angle>(
+  name: GateName,
+  angles: readonly Angle[],
+  negate: (angle: Angle) => Angle,
+): Angle[] {
+  const { negates = [0] } = factsOf(name);
+  return angles.map((angle, at) => (at < negates.length ? negate(angles[negates[at]]) : angle));
 }
 
 /** The gate that undoes `gate`, phase included. It is a base gate wherever one will do. */
 export function inverseGate(gate: Gate): Gate {
-  return gate.matrix ? adjointUnitary(gate) : baseGate(gate.name).inverse(gate);
+  const { inverse: name } = factsOf(gate.name);
+  if (gate.params.length > 0)
+    return { ...gate, params: inverseAngles(gate.name, gate.params, (angle) => -angle) };
+  if (name === 'unitary') return { ...gate, name, matrix: adjoint(gateMatrix(gate)) };
+  if (name === 'reversed targets') return { ...gate, targets: gate.targets.toReversed() };
+  return name ? { ...gate, name } : gate;
 }

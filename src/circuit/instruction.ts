@@ -1,5 +1,5 @@
-import type { Bits, Expression, Variable } from './expression.js';
-import type { Call, Gate } from './gate.js';
+import type { Bits, Expression, Variable } from './classical/expression.js';
+import type { Call, Gate } from './gates.js';
 import type { Channel } from './noise/channel.js';
 import type { NoiseChannel } from './noise/model.js';
 import type { Site } from './site.js';

@@ -1,4 +1,5 @@
-import type { Matrix } from './gate.js';
+/** A square complex matrix, row by row, as re, im, re, im, ... */
+export type Matrix = Float64Array;
 
 /** The number of rows. */
 export function sizeOf(matrix: Matrix): number {
@@ -11,19 +12,16 @@ export function identity(size: number): Matrix {
   return matrix;
 }
 
-/** The conjugate transpose, as a new matrix. */
+export function transpose(matrix: Matrix): Matrix {
+  const size = sizeOf(matrix);
+  return matrix.map(
+    (_, at) => matrix[2 * (((at >> 1) % size) * size + Math.floor(at / 2 / size)) + (at & 1)],
+  );
+}
+
+/** The conjugate transpose, as a new matrix. Subtraction, unlike negation, never gives -0. */
 export function adjoint(matrix: Matrix): Matrix {
-  const dimension = sizeOf(matrix);
-  const result = new Float64Array(matrix.length);
-  for (let row = 0; row < dimension; row++) {
-    for (let column = 0; column < dimension; column++) {
-      const from = 2 * (row * dimension + column);
-      const to = 2 * (column * dimension + row);
-      result[to] = matrix[from];
-      result[to + 1] = 0 - matrix[from + 1]; // Negation would turn 0 into -0.
-    }
-  }
-  return result;
+  return transpose(matrix).map((part, at) => (at & 1 ? 0 - part : part));
 }
 
 /** The largest magnitude among the entries of M M† - I: zero for a unitary matrix. */

@@ -5,6 +5,7 @@ import { describeValue, plural } from '../wording.js';
 import type { CircuitData } from './circuit-data.js';
 import { MAX_CIRCUIT_QUBITS } from './instruction.js';
 import { readTerms, type WrittenTerm } from './observable-text.js';
+import { partsOf } from './user-matrix.js';
 
 /** `paulis[k]`, which is X, Y or Z, acts on `qubits[k]`. The qubits rise; the identity has none. */
 export interface PauliTerm {
@@ -75,8 +76,7 @@ function writtenTerms(given: unknown): WrittenTerm[] {
 
 function listedTerm(item: unknown, at: number): WrittenTerm {
   if (isTerm(item) && item.length <= 3) {
-    const value = item.at(-1) as Coefficient | null;
-    const { re, im } = typeof value === 'object' && value ? value : { re: value, im: 0 };
+    const [re, im] = partsOf(item.at(-1));
     const qubits = item.length === 3 ? item[1] : undefined;
     const areNumbers = typeof re === 'number' && typeof im === 'number';
     if (areNumbers && (item.length === 2 || Array.isArray(qubits))) {

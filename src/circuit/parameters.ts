@@ -4,15 +4,17 @@ import { ArgumentError } from '../errors.js';
 import { copyList, isRecord } from '../options.js';
 import { describeValue } from '../wording.js';
 import type { CircuitData } from './circuit-data.js';
+import { substitute } from './classical/expression.js';
+import { isTrue, type Scalar } from './classical/operators.js';
 import { withAngles } from './computed-gate.js';
-import { substitute } from './expression.js';
 import { mapBlocks, mapExpressions, type Instruction, type Parameter } from './instruction.js';
-import { isTrue, type Scalar } from './operators.js';
 import { errorAt } from './site.js';
+import { rowsOf } from './user-matrix.js';
 
-type ParameterValue = number | bigint | boolean | readonly ParameterValue[];
+type ParameterValue = number | bigint | boolean | readonly ParameterValue[] | MathjsValues;
+type MathjsValues = { toArray(): unknown; toString(): string };
 
-/** Values by name. An integer past 2^53 is a bigint. An array `w` stands for `w[0]`, `w[1]`, ... */
+/** Values by name. An integer past 2^53 is a bigint. An array or a mathjs matrix `w` stands for `w[0]`, `w[1]`, ... */
 export type ParameterValues = Readonly<Record<string, ParameterValue>>;
 
 /** Checked values, one for each of a circuit's parameters. */
@@ -37,7 +39,8 @@ export function byElement(
   checkParameterObject(given);
   const names = parameters.map(({ name }) => name);
   const values = Object.create(null) as Record<string, unknown>;
-  const add = (name: string, value: unknown): void => {
+  const add = (name: string, given: unknown): void => {
+    const value = rowsOf(given);
     if (Array.isArray(value) && names.some((known) => known.startsWith(`${name}[`))) {
       copyList<unknown>(value).forEach((element, at) => add(`${name}[${at}]`, element));
     } else {
@@ -109,7 +112,7 @@ export function missingValue(parameter: Parameter): Error {
 
 /** The remedy for a parameter that has no value. */
 export function howToGive(name: string): string {
-  return `give it one with --param ${name}=VALUE, or with the option params`;
+  return `give it one with \`params: { ${name}: VALUE }\``;
 }
 
 function parameterError({ name, site }: Parameter, problem: string): Error {

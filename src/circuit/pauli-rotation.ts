@@ -3,10 +3,9 @@
 import { ArgumentError, LimitError } from '../errors.js';
 import { describeValue, plural } from '../wording.js';
 import { checkWholeNumber, type GateOptions } from './arguments.js';
+import { constant, operation, type Expression } from './classical/expression.js';
 import { gateWith } from './computed-gate.js';
-import { constant, operation, type Expression } from './expression.js';
-import type { Control, Gate } from './gate.js';
-import { inverseGate } from './gates.js';
+import { BASE_GATES, inverseGate, type BaseGateName, type Control, type Gate } from './gates.js';
 import type { ComputedGate } from './instruction.js';
 import type { Observable, PauliTerm } from './observable.js';
 
@@ -18,7 +17,6 @@ export interface EvolveOptions extends GateOptions {
 }
 
 const MAX_EVOLUTION_GATES = 10_000_000;
-const NAMED = new Set(['X', 'Y', 'Z', 'XX', 'YY', 'ZZ', 'ZX']);
 /** The shares of a step that Suzuki's fourth-order formula gives to five second-order steps. */
 const OUTER = 1 / (4 - Math.cbrt(4));
 const SUZUKI_SHARES = [OUTER, OUTER, 1 - 4 * OUTER, OUTER, OUTER];
@@ -32,15 +30,16 @@ export function rotationGates(
   angle: Expression,
   controls: readonly Control[],
 ): (Gate | ComputedGate)[] {
-  const turn = (name: string, targets: readonly number[], factor = coefficient) => {
+  const turn = (name: BaseGateName, targets: readonly number[], factor = coefficient) => {
     const scaled = factor === 1 ? angle : operation('*', [constant(factor), angle]);
     return gateWith(name, [scaled], targets, controls);
   };
   if (paulis === '') return [turn('gphase', [], -coefficient / 2)];
-  if (NAMED.has(paulis)) return [turn(`r${paulis.toLowerCase()}`, qubits)];
+  const own = `r${paulis.toLowerCase()}`;
+  if (own in BASE_GATES) return [turn(own as BaseGateName, qubits)];
 
   const before: Gate[] = [];
-  const add = (name: string, target: number, ...ones: number[]) => {
+  const add = (name: BaseGateName, target: number, ...ones: number[]) => {
     const controls = ones.map((qubit): Control => ({ qubit, value: 1 }));
     before.push({ kind: 'gate', name, params: [], targets: [target], controls });
   };

@@ -5,7 +5,7 @@ import { LimitError, QsimError } from '../errors.js';
 /** The most characters of a line that a report shows on each side of the caret. */
 const CONTEXT = 50;
 /** The most characters of one name or number that a report quotes. */
-const LONGEST_WORD = 60;
+const MAX_WORD = 60;
 
 /** Where something was written. Lines are counted only when there is something to report. */
 export interface Site {
@@ -82,6 +82,6 @@ function printable(text: string): string {
 function clipWords(text: string): string {
   return text
     .split(' ')
-    .map((word) => (word.length > LONGEST_WORD ? `${word.slice(0, LONGEST_WORD)}...` : word))
+    .map((word) => (word.length > MAX_WORD ? `${word.slice(0, MAX_WORD)}...` : word))
     .join(' ');
 }

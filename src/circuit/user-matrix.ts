@@ -1,8 +1,6 @@
-import { types } from 'node:util';
 import { ArgumentError } from '../errors.js';
 import { describeValue, plural } from '../wording.js';
-import type { Matrix } from './gate.js';
-import { sizeOf, unitarityError } from './matrix.js';
+import { sizeOf, unitarityError, type Matrix } from './matrix.js';
 
 /** A real number, `[re, im]` or `{ re, im }`, which includes a mathjs complex number. */
 export type ComplexLike = number | readonly number[] | { readonly re: number; readonly im: number };
@@ -84,16 +82,19 @@ export function readUnitary(input: unknown, targets: number): Matrix {
  * asynchronous `toArray`, whose rejection nothing here would handle.
  */
 function isMathjsMatrix(value: unknown): value is { toArray(): unknown } {
-  return (
-    isObject(value) && typeof value.toArray === 'function' && !types.isAsyncFunction(value.toArray)
-  );
+  return isObject(value) && typeof value.toArray === 'function' && !isAsync(value.toArray);
 }
 
-function partsOf(entry: unknown): readonly unknown[] {
+/** The real and imaginary parts of a `ComplexLike`, unchecked. */
+export function partsOf(entry: unknown): readonly unknown[] {
   if (Array.isArray(entry)) return entry.length === 2 ? entry : [];
   if (!isObject(entry)) return [entry, 0];
   if (entry.isBigNumber || entry.isFraction) return [Number(entry), 0];
   return [entry.re, entry.im];
+}
+
+function isAsync(method: unknown): boolean {
+  return Object.prototype.toString.call(method) === '[object AsyncFunction]';
 }
 
 function isObject(value: unknown): value is Record<string, unknown> {

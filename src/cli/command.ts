@@ -2,10 +2,10 @@
 
 import { ArgumentError } from '../errors.js';
 import { HELP_FLAG, describeFlags, parseFlags, type FlagValues, type Flags } from './flags.js';
-import type { Output } from './stdout.js';
+import type { Printout } from './stdout.js';
 
 /** Does what the words after its name ask. Resolves to the text for stdout. */
-export type Command = (words: readonly string[], signal: AbortSignal) => Promise<Output>;
+export type Command = (words: readonly string[], signal: AbortSignal) => Promise<Printout>;
 
 /** A command line, and what it does. */
 export type Example = readonly [line: string, effect: string];
@@ -21,7 +21,7 @@ export interface Manual<Table extends Flags> {
 /** A command that takes only flags. */
 export function plainCommand<Table extends Flags>(
   manual: Manual<Table>,
-  act: (values: FlagValues<Table>, signal: AbortSignal) => Promise<Output>,
+  act: (values: FlagValues<Table>, signal: AbortSignal) => Promise<Printout>,
 ): Command {
   const usage = `Usage: qsim ${manual.name} [flags]`;
   return command(manual, usage, (operands, values, signal) => {
@@ -33,7 +33,7 @@ export function plainCommand<Table extends Flags>(
 /** A command that takes one file, which may be `-`. */
 export function fileCommand<Table extends Flags>(
   manual: Manual<Table>,
-  act: (path: string, values: FlagValues<Table>, signal: AbortSignal) => Promise<Output>,
+  act: (path: string, values: FlagValues<Table>, signal: AbortSignal) => Promise<Printout>,
 ): Command {
   const usage = `Usage: qsim ${manual.name} FILE [flags]`;
   return command(manual, usage, (operands, values, signal) => {
@@ -52,7 +52,7 @@ export function describeExamples(examples: readonly Example[]): string {
 function command<Table extends Flags>(
   { about, flags: own, examples }: Manual<Table>,
   usage: string,
-  act: (operands: string[], values: FlagValues<Table>, signal: AbortSignal) => Promise<Output>,
+  act: (operands: string[], values: FlagValues<Table>, signal: AbortSignal) => Promise<Printout>,
 ): Command {
   const flags = { ...own, help: HELP_FLAG };
   return async (words, signal) => {

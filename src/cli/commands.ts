@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { ArgumentError } from '../errors.js';
 import { describeExamples, type Command } from './command.js';
-import { runCommand } from './run-command.js';
-import type { Output } from './stdout.js';
+import { runCommand } from './commands/run.js';
+import type { Printout } from './stdout.js';
 
 /** All but `run` are loaded only when they are called, which keeps its start short. */
 const COMMANDS = new Map<string, { readonly summary: string; readonly execute: Command }>([
@@ -11,28 +11,28 @@ const COMMANDS = new Map<string, { readonly summary: string; readonly execute: C
     'plan',
     {
       summary: "Show a program's memory, stages, exchanges and passes, with nothing allocated",
-      execute: async (...call) => (await import('./plan-command.js')).planCommand(...call),
+      execute: async (...call) => (await import('./commands/plan.js')).planCommand(...call),
     },
   ],
   [
     'draw',
     {
       summary: 'Draw a program as text or as SVG',
-      execute: async (...call) => (await import('./draw-command.js')).drawCommand(...call),
+      execute: async (...call) => (await import('./commands/draw.js')).drawCommand(...call),
     },
   ],
   [
     'devices',
     {
       summary: 'List the devices, the peer-access matrix and the network model',
-      execute: async (...call) => (await import('./devices-command.js')).devicesCommand(...call),
+      execute: async (...call) => (await import('./commands/devices.js')).devicesCommand(...call),
     },
   ],
   [
     'build',
     {
       summary: 'Build the native addon, if it is missing or CUDA or MPI has been installed since',
-      execute: async (...call) => (await import('./build-command.js')).buildCommand(...call),
+      execute: async (...call) => (await import('./commands/build.js')).buildCommand(...call),
     },
   ],
 ]);
@@ -52,7 +52,7 @@ const HELP = [
 ].join('\n');
 
 /** Does what the words after `qsim` ask. Resolves to the text for stdout. */
-export async function dispatch(words: readonly string[], signal: AbortSignal): Promise<Output> {
+export async function dispatch(words: readonly string[], signal: AbortSignal): Promise<Printout> {
   if (words.length === 0) throw new ArgumentError(`a command is needed.\n\n${HELP}`);
   const [name, ...rest] = words;
   if (name === 'help' && rest.length > 0) return dispatch([rest[0], '--help'], signal);

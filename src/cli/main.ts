@@ -8,11 +8,13 @@ import { tell } from './terminal.js';
 process.stderr.on('error', () => undefined);
 
 const signal = catchInterrupt();
-let outcome = await outcomeOf(process.argv.slice(2), signal);
-try {
-  if (outcome.output !== undefined) await print(outcome.output, signal);
-} catch (error) {
-  outcome = failureOf(error, signal);
-}
-process.exitCode = outcome.status;
-if (outcome.message !== undefined) tell(outcome.message);
+// No top-level await: the parts of the bundle that load later import this one, and would wait for it.
+void outcomeOf(process.argv.slice(2), signal).then(async (outcome) => {
+  try {
+    if (outcome.output !== undefined) await print(outcome.output, signal);
+  } catch (error) {
+    outcome = failureOf(error, signal);
+  }
+  process.exitCode = outcome.status;
+  if (outcome.message !== undefined) tell(outcome.message);
+});

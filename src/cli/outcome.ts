@@ -1,24 +1,15 @@
-import { isAnotherRanksFailure } from '../devices/addon.js';
-import { findLaunch } from '../devices/launcher.js';
-import { MPI_CHOICES, type MpiChoice } from '../devices/options.js';
+import { MPI_CHOICES, type MpiChoice } from '../placement/options.js';
+import { isAnotherRanksFailure } from '../platform/addon.js';
+import { findLaunch } from '../platform/launcher.js';
 import { dispatch } from './commands.js';
-import { EXIT_STATUS, LateFailure, describeFailure } from './failure.js';
-import type { Output } from './stdout.js';
-
-/** What a process is to print, and how it is to exit. */
-export interface Outcome {
-  readonly status: number;
-  /** For stdout. */
-  readonly output?: Output;
-  /** For stderr. */
-  readonly message?: string;
-  /** Whether it failed only because another rank did. */
-  readonly isConsequence?: boolean;
-}
+import { EXIT_STATUS, LateFailure, describeFailure, type CommandOutcome } from './failure.js';
 
 /** Does what the words after `qsim` ask, with the other ranks if there are any. */
-export async function outcomeOf(words: readonly string[], signal: AbortSignal): Promise<Outcome> {
-  const attempt = async (prepare?: () => Promise<void>): Promise<Outcome> => {
+export async function outcomeOf(
+  words: readonly string[],
+  signal: AbortSignal,
+): Promise<CommandOutcome> {
+  const attempt = async (prepare?: () => Promise<void>): Promise<CommandOutcome> => {
     try {
       await prepare?.();
       return { status: 0, output: await dispatch(words, signal) };
@@ -32,7 +23,7 @@ export async function outcomeOf(words: readonly string[], signal: AbortSignal): 
   return (await import('./ranks.js')).runAsRank(words, mpi, attempt);
 }
 
-export function failureOf(error: unknown, signal: AbortSignal): Outcome {
+export function failureOf(error: unknown, signal: AbortSignal): CommandOutcome {
   // Ranks stop together, so the interrupt may have come to another.
   const isInterrupted = signal.aborted || (error instanceof Error && error.name === 'AbortError');
   if (isInterrupted) return { message: 'interrupted', status: EXIT_STATUS.interrupted };

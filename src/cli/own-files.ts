@@ -3,9 +3,9 @@
 import { fstatSync, statSync, type Stats } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { joinedRanks } from '../devices/launcher.js';
 import { ArgumentError, QsimError } from '../errors.js';
-import { explainFileError } from '../files.js';
+import { explainFileError } from '../platform/files.js';
+import { joinedRanks } from '../platform/launcher.js';
 
 const STREAMS = ['stdin', 'stdout', 'stderr'];
 

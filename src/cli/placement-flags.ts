@@ -1,4 +1,4 @@
-import { MPI_CHOICES, type PlacementOptions } from '../devices/options.js';
+import { MPI_CHOICES, type PlacementOptions } from '../placement/options.js';
 import { NETWORKS } from '../sharding.js';
 import { choiceFlag, listFlag, numberFlag, type Flag } from './flags.js';
 

@@ -1,4 +1,4 @@
-import type { Progress, WatchOptions } from '../statevec/watch.js';
+import type { MonitorOptions, Progress } from '../control/monitor.js';
 import { clearStatus, paint, setStatus, showsStatus, statusWidth } from './terminal.js';
 
 /** A shorter run shows nothing. */
@@ -9,7 +9,7 @@ const NARROWEST_BAR = 5;
 
 /** Runs `work` with a bar on stderr, if that is a terminal. The bar is gone afterwards. */
 export async function withProgressBar<Result>(
-  work: (onProgress: WatchOptions['onProgress']) => Promise<Result>,
+  work: (onProgress: MonitorOptions['onProgress']) => Promise<Result>,
 ): Promise<Result> {
   if (!showsStatus()) return work(undefined);
   const startedAt = performance.now();

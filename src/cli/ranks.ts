@@ -1,24 +1,24 @@
 // A command as one rank of an MPI job. Rank 0 speaks for all, so that there is one result or one error.
 
 import { setTimeout } from 'node:timers/promises';
-import { findLaunch, joinRanks } from '../devices/launcher.js';
-import type { Farewell } from '../devices/native.js';
-import type { MpiChoice } from '../devices/options.js';
-import type { Job } from '../devices/ranks/job.js';
-import type { Outcome } from './outcome.js';
+import type { MpiChoice } from '../placement/options.js';
+import type { Job } from '../platform/job.js';
+import { findLaunch, joinRanks } from '../platform/launcher.js';
+import type { Farewell } from '../platform/native.js';
+import type { CommandOutcome } from './failure.js';
 
 /** How long a rank that has failed waits for rank 0 to say so, and rank 0 to learn the cause. */
 const PATIENCE_MS = { forReport: 10_000, forCause: 3000 };
 const POLL_MS = 10;
 
-type Attempt = (prepare?: () => Promise<void>) => Promise<Outcome>;
+type RankAttempt = (prepare?: () => Promise<void>) => Promise<CommandOutcome>;
 
 /** `attempt` runs the command after `prepare`. Resolves to what this rank is to print. */
 export async function runAsRank(
   words: readonly string[],
   mpi: MpiChoice,
-  attempt: Attempt,
-): Promise<Outcome> {
+  attempt: RankAttempt,
+): Promise<CommandOutcome> {
   let job: Job | undefined;
   const outcome = await attempt(async () => {
     job = await joinRanks(mpi);

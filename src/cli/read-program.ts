@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { addAbortSignal, type Readable } from 'node:stream';
-import { joinedRanks } from '../devices/launcher.js';
 import { ArgumentError, QsimError } from '../errors.js';
-import { describeFileError } from '../files.js';
+import { describeFileError } from '../platform/files.js';
+import { joinedRanks } from '../platform/launcher.js';
 import { checkProgramSize, decodeProgram } from '../qasm/decode.js';
 import { assignmentsFlag } from './flags.js';
 import { interruptibly } from './interrupt.js';

@@ -14,7 +14,7 @@ const INDEX_HEADINGS = /^(|Unnamed: \d+|index)$/;
 /** Such as 1,571, which may be a thousand times what it seems. */
 const THOUSANDS = /^[-+]?[1-9]\d{0,2},\d{3}$/;
 
-interface Row {
+interface CsvRow {
   readonly line: number;
   readonly cells: readonly string[];
 }
@@ -53,8 +53,8 @@ function parseJson(text: string, file: string): unknown {
 }
 
 class Table {
-  readonly #lines: readonly string[];
-  readonly #names: readonly string[];
+  private readonly lines: readonly string[];
+  private readonly names: readonly string[];
 
   constructor(
     text: string,
@@ -62,33 +62,33 @@ class Table {
     private readonly inputs: Inputs,
     private readonly notify: (notices: string[]) => void,
   ) {
-    this.#names = [...new Set([...inputs.open, ...inputs.given])];
-    this.#lines = text.split(/\r\n?|\n/);
+    this.names = [...new Set([...inputs.open, ...inputs.given])];
+    this.lines = text.split(/\r\n?|\n/);
   }
 
   points(): ParameterValues[] {
-    const firstNumbers = this.#lines.findIndex((line) => holdsNumbers(line));
-    const end = firstNumbers < 0 ? this.#lines.length : firstNumbers;
+    const firstNumbers = this.lines.findIndex((line) => holdsNumbers(line));
+    const end = firstNumbers < 0 ? this.lines.length : firstNumbers;
     // Lines above the heading are a title, and numpy.savetxt puts # before the heading itself.
-    const above = this.#lines
+    const above = this.lines
       .slice(0, end)
       .map((line) => line.replace(/^\s*#/, '').replace(/^ +/, ''));
-    const scores = above.map((line) => this.#scoreAsHeading(line));
+    const scores = above.map((line) => this.scoreAsHeading(line));
     const best = scores.reduce((a, b) => Math.max(a, b), -Infinity);
     const at = best === -Infinity ? -1 : scores.lastIndexOf(best);
     if (at < 0 && firstNumbers < 0) return [];
-    if (at < 0) throw this.#refuse(end + 1, 'a line of names must come before the numbers');
+    if (at < 0) throw this.refuse(end + 1, 'a line of names must come before the numbers');
 
     const own = delimiterOf(above[at]);
-    const columns = this.#columnsOf({ line: at + 1, cells: split([above[at]], own)[0] });
+    const columns = this.columnsOf({ line: at + 1, cells: split([above[at]], own)[0] });
     // numpy.savetxt separates numbers by spaces, whatever its heading has.
     const isWide = columns.length > 1;
-    const sample = this.#lines.slice(at + 1).find((line) => /\d/.test(line)) ?? '';
+    const sample = this.lines.slice(at + 1).find((line) => /\d/.test(line)) ?? '';
     const delimiter = isWide && !sample.includes(own) ? delimiterOf(sample) : own;
-    const rows = split(this.#lines.slice(at + 1), delimiter)
+    const rows = split(this.lines.slice(at + 1), delimiter)
       .map((cells, below) => ({ line: at + below + 2, cells }))
       .filter(({ cells }) => cells.some(Boolean) && !/^#(\s|$)/.test(cells[0]));
-    const read = this.#numberReader(rows, columns, delimiter);
+    const read = this.numberReader(rows, columns, delimiter);
     return rows.map((row) => {
       const given = row.cells.findLastIndex(Boolean) + 1;
       if (given > columns.length || row.cells.length <= columns.findLastIndex(Boolean)) {
@@ -96,7 +96,7 @@ class Table {
           given > columns.length && delimiter === ','
             ? '; with decimal commas, separate the columns by semicolons'
             : '';
-        throw this.#refuse(
+        throw this.refuse(
           row.line,
           `expected ${plural(columns.length, 'value')}, not ${given}${hint}`,
         );
@@ -108,29 +108,29 @@ class Table {
   }
 
   /** A heading names the most inputs, with the fewest other words and no number. */
-  #scoreAsHeading(line: string): number {
+  private scoreAsHeading(line: string): number {
     const words = wordsOf(line.replace(/Unnamed: \d+/g, ''));
     if (words.length === 0 || words.some((word) => NUMBER.test(word))) return -Infinity;
-    const named = words.filter((word) => this.#nameFor(word)).length;
+    const named = words.filter((word) => this.nameFor(word)).length;
     return named === 0 ? 0 : named + named / words.length;
   }
 
   /** The input that a heading names, in its own letter case or, where that is clear, in another. */
-  #nameFor(heading: string): string | undefined {
-    if (this.#names.includes(heading)) return heading;
-    const alike = this.#names.filter(
+  private nameFor(heading: string): string | undefined {
+    if (this.names.includes(heading)) return heading;
+    const alike = this.names.filter(
       (name) => name.toLowerCase() === heading.normalize().toLowerCase(),
     );
     return alike.length === 1 ? alike[0] : undefined;
   }
 
   /** The input of each column. An index has none, nor has a remark once every input has a column. */
-  #columnsOf({ line, cells }: Row): (string | undefined)[] {
+  private columnsOf({ line, cells }: CsvRow): (string | undefined)[] {
     const seen = new Set<string>();
-    const named = new Set(cells.map((heading) => this.#nameFor(heading)));
+    const named = new Set(cells.map((heading) => this.nameFor(heading)));
     const isComplete = named.size > 1 && this.inputs.open.every((name) => named.has(name));
     return cells.slice(0, cells.findLastIndex(Boolean) + 1).map((heading) => {
-      const name = this.#nameFor(heading);
+      const name = this.nameFor(heading);
       if (name === undefined) {
         if (seen.size === 0 && INDEX_HEADINGS.test(heading)) return undefined;
         if (isComplete) {
@@ -140,42 +140,46 @@ class Table {
           return undefined;
         }
         const remedy =
-          this.#names.length > 0
-            ? `the nearest is ${nearestWord(heading, this.#names)}`
+          this.names.length > 0
+            ? `the nearest is ${nearestWord(heading, this.names)}`
             : 'it has none';
-        throw this.#refuse(
+        throw this.refuse(
           line,
           `${describeValue(heading)} is not an input of the program; ${remedy}`,
         );
       }
-      if (seen.has(name)) throw this.#refuse(line, `two columns are for ${name}; remove one`);
+      if (seen.has(name)) throw this.refuse(line, `two columns are for ${name}; remove one`);
       seen.add(name);
       return name;
     });
   }
 
   /** A table has decimal points or decimal commas. One that could be read both ways is refused. */
-  #numberReader(rows: readonly Row[], columns: readonly (string | undefined)[], delimiter: string) {
+  private numberReader(
+    rows: readonly CsvRow[],
+    columns: readonly (string | undefined)[],
+    delimiter: string,
+  ) {
     const values = rows.flatMap(({ cells }) => cells.filter((_, column) => columns[column]));
     const hasPoints = values.some((cell) => cell.includes('.'));
     const hasDecimalCommas =
       (delimiter === ';' && columns.length > 1) ||
       values.some((cell) => cell.includes(',') && !THOUSANDS.test(cell));
-    return ({ line, cells }: Row, column: number): number | boolean => {
+    return ({ line, cells }: CsvRow, column: number): number | boolean => {
       const cell = cells[column];
       if (/^(true|false)$/i.test(cell)) return cell.length === 4;
       const text = cell.replaceAll('\u2212', '-').replace(',', '.');
       const what = `${columns[column]} is ${describeValue(cell)}`;
-      if (!NUMBER.test(text)) throw this.#refuse(line, `${what}, and must be a number`);
+      if (!NUMBER.test(text)) throw this.refuse(line, `${what}, and must be a number`);
       if (!cell.includes(',') || (hasDecimalCommas && !hasPoints)) return Number(text);
-      throw this.#refuse(
+      throw this.refuse(
         line,
         `${what}, whose comma may be a decimal one or mark thousands; write decimal points throughout`,
       );
     };
   }
 
-  #refuse(line: number, problem: string): ArgumentError {
+  private refuse(line: number, problem: string): ArgumentError {
     return new ArgumentError(`${this.file}:${line}: ${problem}.`);
   }
 }

@@ -4,12 +4,12 @@ import { randomBytes } from 'node:crypto';
 import { constants } from 'node:fs';
 import { access, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { joinedRanks } from '../devices/launcher.js';
+import { Timeline } from '../control/timeline.js';
 import { ArgumentError } from '../errors.js';
-import { explainFileError, inspectPath, withPartialFile } from '../files.js';
+import { explainFileError, inspectPath, withPartialFile } from '../platform/files.js';
+import { joinedRanks } from '../platform/launcher.js';
 import { renderReport, type ReportContents } from '../report/report.js';
-import type { RunContext } from '../simulate/run.js';
-import { Timeline } from '../statevec/timeline.js';
+import { withFlags } from './failure.js';
 import { interruptibly } from './interrupt.js';
 import { notify } from './notify.js';
 import { checkOnRankZero, refuseOverwrite, type OtherFiles } from './own-files.js';
@@ -17,7 +17,8 @@ import { checkOnRankZero, refuseOverwrite, type OtherFiles } from './own-files.j
 /** The report of a run that is about to start. */
 export interface PendingReport {
   /** What the run is to be given, so that the report has its notices and its timeline. */
-  readonly context: Pick<RunContext, 'notify' | 'timeline'>;
+  readonly notify: (notices: readonly string[]) => void;
+  readonly timeline: Timeline;
   /** Only rank 0 writes. */
   write(contents: Omit<ReportContents, 'command' | 'notices' | 'spans'>): Promise<void>;
 }
@@ -29,11 +30,12 @@ export async function startReport(path: string, others: OtherFiles): Promise<Pen
   const timeline = new Timeline();
   const notices: string[] = [];
   const keepNotices = (more: readonly string[]) => {
-    notices.push(...more);
+    notices.push(...more.map(withFlags));
     notify(more);
   };
   return {
-    context: { notify: keepNotices, timeline },
+    notify: keepNotices,
+    timeline,
     async write(contents) {
       if (!isWriter) return;
       const own = { command: process.argv.slice(2), notices, spans: timeline.spans };

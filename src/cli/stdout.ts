@@ -1,15 +1,15 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { DeviceError } from '../errors.js';
-import { describeFileError } from '../files.js';
+import { describeFileError } from '../platform/files.js';
 
 /** Text for stdout, whole or in pieces, without its last line break. */
-export type Output = Iterable<string>;
+export type Printout = Iterable<string>;
 
 const CHARACTERS_AT_ONCE = 2 ** 20;
 
 /** Writes all of `output`, or rejects. A reader that has seen enough, such as `head`, is no failure. */
-export async function print(output: Output, signal: AbortSignal): Promise<void> {
+export async function print(output: Printout, signal: AbortSignal): Promise<void> {
   try {
     let text = '';
     for (const piece of typeof output === 'string' ? [output] : output) {

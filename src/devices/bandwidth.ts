@@ -1,6 +1,5 @@
-import { loadAddon, rethrowNative } from './addon.js';
-import type { CopySpeed } from './native.js';
-import type { Gpu } from './placement-types.js';
+import type { Gpu } from '../placement/types.js';
+import { loadAddon, rethrowNative, type CopySpeed } from '../platform/index.js';
 
 /** The addon's number for the host. */
 const HOST = -1;

@@ -1,22 +1,25 @@
 // What this machine has to offer: the library's `devices` and the command of that name.
 
-import { cpus, totalmem } from 'node:os';
-import { inspect } from 'node:util';
 import { ArgumentError } from '../errors.js';
 import { checkOptionNames } from '../options.js';
+import { usableGpus, type Machine } from '../placement/candidates.js';
+import { chooseNetwork } from '../placement/network.js';
+import { checkPlacementOptions, type PlacementOptions } from '../placement/options.js';
+import type { Precision } from '../placement/precision.js';
+import { mostQubits } from '../placement/too-large.js';
+import {
+  describeProcessor,
+  joinRanks,
+  openGpus,
+  surveyGpus,
+  surveyHost,
+} from '../platform/index.js';
 import type { Network } from '../sharding.js';
-import { openGpus, surveyGpus } from './addon.js';
+import { describeValue } from '../wording.js';
 import { measureBandwidth, type Bandwidth } from './bandwidth.js';
-import { usableGpus, type Machine } from './candidates.js';
-import { surveyHost } from './host.js';
-import { joinRanks } from './launcher.js';
 import { connectGpus } from './links.js';
-import { chooseNetwork } from './network.js';
-import { checkPlacementOptions, type PlacementOptions } from './options.js';
-import { warn } from './placement.js';
-import type { Precision } from './precision.js';
+import { warnOf } from './place.js';
 import type { RankInfo } from './ranks/ring.js';
-import { mostQubits } from './too-large.js';
 
 /** What to look at besides the devices themselves. */
 export interface DevicesOptions {
@@ -65,9 +68,9 @@ export async function devices(options: DevicesOptions = {}): Promise<DevicesRepo
   const { bandwidth = false, mpi } = options;
   checkPlacementOptions({ mpi });
   if (typeof bandwidth !== 'boolean') {
-    throw new ArgumentError(`bandwidth must be true or false, not ${inspect(bandwidth)}.`);
+    throw new ArgumentError(`bandwidth must be true or false, not ${describeValue(bandwidth)}.`);
   }
-  return describeDevices({ bandwidth, mpi }, warn);
+  return describeDevices({ bandwidth, mpi }, warnOf);
 }
 
 /** `devices`, for a caller that reports notices itself. */
@@ -110,9 +113,8 @@ async function describeHost(
       })),
       {
         device: 'cpu',
-        name: cpus().at(0)?.model.trim() ?? 'CPU',
+        ...describeProcessor(),
         freeBytes: machine.host.freeBytes,
-        totalBytes: totalmem(),
         maxQubits: maxQubits({ backend: 'cpu' }, machine),
       },
     ],

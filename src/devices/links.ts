@@ -1,9 +1,8 @@
 // The links between GPUs: enabling and testing them, and telling the user of the slow ones.
 
-import { loadAddon, rethrowNative } from './addon.js';
-import type { Link } from './native.js';
+import { loadAddon, rethrowNative, type Link } from '../platform/index.js';
 
-const MOST_PAIRS_NAMED = 6;
+const MAX_PAIRS_NAMED = 6;
 
 /**
  * Enables peer access between these GPUs and tests each link, once in a process. Resolves to a line
@@ -30,7 +29,7 @@ function describeFallback({ route, hasPeerAccess }: Link): string {
 }
 
 function namePairs(links: readonly Link[]): string {
-  const named = links.slice(0, MOST_PAIRS_NAMED).map(({ a, b }) => `${a}-${b}`);
+  const named = links.slice(0, MAX_PAIRS_NAMED).map(({ a, b }) => `${a}-${b}`);
   const more = links.length - named.length;
   return named.join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

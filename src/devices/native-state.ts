@@ -1,6 +1,6 @@
-import { chooseInstructionSet, loadAddon, rethrowNative } from './addon.js';
-import type { NativeState } from './native.js';
-import type { Placement } from './placement-types.js';
+import type { Placement } from '../placement/types.js';
+import { chooseInstructionSet, loadAddon, rethrowNative } from '../platform/index.js';
+import type { NativeState } from '../platform/index.js';
 
 /** Starts to allocate shards of 2^`localBits` amplitudes. A failure shows in the first promise. */
 export async function createNativeState(

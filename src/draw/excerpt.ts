@@ -1,21 +1,16 @@
 // Chooses the part of a circuit that a picture shows, and says what that leaves out.
 
 import type { CircuitData } from '../circuit/circuit-data.js';
-import type { Expression } from '../circuit/expression.js';
-import {
-  qubitsOf,
-  type Conditional,
-  type Delay,
-  type Instruction,
-  type Loop,
-} from '../circuit/instruction.js';
+import type { Expression } from '../circuit/classical/expression.js';
+import { qubitsOf } from '../circuit/instruction.js';
+import type { Conditional, Delay, Instruction, Loop } from '../circuit/instruction.js';
 import { plural } from '../wording.js';
 import { formatAngle, type Labels } from './labels.js';
 
 export type Simple = Exclude<Instruction, Conditional | Loop | Delay>;
 
 /** A circuit with its blocks laid flat. A condition on one instruction alone goes with it. */
-export type Step =
+export type ExcerptStep =
   | { readonly kind: 'simple'; readonly instruction: Simple; readonly condition?: Expression }
   | { readonly kind: 'open' | 'else' | 'close'; readonly block: Conditional | Loop };
 
@@ -24,7 +19,7 @@ export interface Excerpt {
   readonly qubits: readonly number[];
   /** How many other qubits are in use. They all come after those shown. */
   readonly otherQubits: number;
-  readonly steps: readonly Step[];
+  readonly steps: readonly ExcerptStep[];
   /** Whether the circuit goes on after these steps. Blocks may then be left open. */
   readonly isCut: boolean;
   /** Sentences about all that the steps do not show. */
@@ -45,9 +40,9 @@ export function excerptOf(circuit: CircuitData, labels: Labels, bounds: Bounds):
   const others = candidates.slice(qubits.length);
   const firstOther = others[0] ?? Infinity;
   const [elsewhere, later] = [new Tally(), new Tally()];
-  const steps: Step[] = [];
+  const steps: ExcerptStep[] = [];
   /** The edges of blocks in which nothing has been shown yet. */
-  const waiting: Step[] = [];
+  const waiting: ExcerptStep[] = [];
   let [room, depth, phase] = [bounds.maxGates, 0, 0];
 
   for (const step of flatten(circuit.instructions)) {
@@ -87,8 +82,8 @@ export function excerptOf(circuit: CircuitData, labels: Labels, bounds: Bounds):
 }
 
 /** Drops the waiting edges of a block that has ended. Tells whether none of it was shown. */
-function forget(waiting: Step[], block: Conditional | Loop): boolean {
-  const isLast = (kind: Step['kind']) => {
+function forget(waiting: ExcerptStep[], block: Conditional | Loop): boolean {
+  const isLast = (kind: ExcerptStep['kind']) => {
     const last = waiting.at(-1);
     return last?.kind === kind && last.kind !== 'simple' && last.block === block;
   };
@@ -108,8 +103,8 @@ function qubitsWorthShowing(circuit: CircuitData, most: number): number[] {
 }
 
 /** It keeps its own stack, since blocks may nest more deeply than calls can. */
-function* flatten(instructions: readonly Instruction[]): Generator<Step> {
-  const stack: Iterator<Instruction | Step>[] = [instructions.values()];
+function* flatten(instructions: readonly Instruction[]): Generator<ExcerptStep> {
+  const stack: Iterator<Instruction | ExcerptStep>[] = [instructions.values()];
   while (stack.length > 0) {
     const next = stack[stack.length - 1].next();
     if (next.done) stack.pop();
@@ -119,7 +114,7 @@ function* flatten(instructions: readonly Instruction[]): Generator<Step> {
   }
 }
 
-function* partsOf(block: Conditional | Loop): Generator<Instruction | Step> {
+function* partsOf(block: Conditional | Loop): Generator<Instruction | ExcerptStep> {
   const { kind, body, condition } = block;
   const otherwise = kind === 'if' ? block.otherwise : [];
   if (kind === 'if' && body.length === 1 && otherwise.length === 0 && !('body' in body[0])) {
@@ -140,12 +135,12 @@ function withinHalfTurn(radians: number): number {
 
 /** Instructions, counted by their kind. */
 class Tally {
-  readonly #counts = NOUNS.map(() => 0);
+  private readonly counts = NOUNS.map(() => 0);
   isEmpty = true;
 
   add(instruction: Simple): void {
     const { kind } = instruction;
-    this.#counts[
+    this.counts[
       'targets' in instruction
         ? 0
         : kind === 'reset'
@@ -161,7 +156,7 @@ class Tally {
 
   /** `12 gates, 2 measurements and 1 reset` */
   describe(): string {
-    const parts = this.#counts.flatMap((count, at) => (count > 0 ? plural(count, NOUNS[at]) : []));
+    const parts = this.counts.flatMap((count, at) => (count > 0 ? plural(count, NOUNS[at]) : []));
     return [parts.slice(0, -1).join(', '), parts.at(-1)].filter(Boolean).join(' and ');
   }
 }

@@ -1,16 +1,13 @@
 // Turns the steps of an excerpt into figures: symbols on wires, with no place along them yet.
 
-import type { Expression } from '../circuit/expression.js';
-import type { Gate } from '../circuit/gate.js';
+import type { Expression } from '../circuit/classical/expression.js';
+import { factsOf, type Gate } from '../circuit/gates.js';
 import type { ComputedGate } from '../circuit/instruction.js';
-import type { Excerpt, Simple, Step } from './excerpt.js';
+import type { Excerpt, ExcerptStep, Simple } from './excerpt.js';
 import type { Labels } from './labels.js';
 import { clipped } from './lettering.js';
 
-const MOST_LABEL_CHARACTERS = 48;
-
-/** The gates on several qubits whose targets may come in any order. */
-const SYMMETRIC = new Set(['iswap', 'rxx', 'ryy', 'rzz', 'xx_minus_yy']);
+const MAX_LABEL_CHARACTERS = 48;
 
 /** From the top: the qubits, one wire for all the others, and one for classical steps. */
 export interface Wire {
@@ -54,49 +51,49 @@ export function figuresOf(excerpt: Excerpt, labels: Labels): { wires: Wire[]; fi
 }
 
 class Sketcher {
-  readonly #wireOf: ReadonlyMap<number, number>;
+  private readonly wireOf: ReadonlyMap<number, number>;
 
   constructor(
     private readonly labels: Labels,
     qubits: readonly number[],
     private readonly classicalWire: number,
   ) {
-    this.#wireOf = new Map(qubits.map((qubit, wire) => [qubit, wire]));
+    this.wireOf = new Map(qubits.map((qubit, wire) => [qubit, wire]));
   }
 
-  figureOf(step: Step): Figure {
-    if (step.kind === 'simple') return this.#simple(step.instruction, step.condition);
+  figureOf(step: ExcerptStep): Figure {
+    if (step.kind === 'simple') return this.simple(step.instruction, step.condition);
     const { kind, condition } = step.block;
     const [text, nesting] =
       step.kind === 'open'
-        ? [`${kind} ${this.#condition(condition)}`, 1]
+        ? [`${kind} ${this.condition(condition)}`, 1]
         : step.kind === 'else'
           ? ['else', 0]
           : [`end ${kind}`, -1];
-    return { marks: [this.#statement(text)], isFence: true, nesting };
+    return { marks: [this.statement(text)], isFence: true, nesting };
   }
 
-  #simple(instruction: Simple, condition?: Expression): Figure {
-    const { marks, text, reads, ...effects } = this.#parts(instruction);
-    const guard = condition && `if ${this.#condition(condition)}`;
+  private simple(instruction: Simple, condition?: Expression): Figure {
+    const { marks, text, reads, ...effects } = this.parts(instruction);
+    const guard = condition && `if ${this.condition(condition)}`;
     const statement = [guard, text].filter(Boolean).join(': ');
     const shown = marks.flatMap((mark) => {
-      const wire = this.#wireOf.get(mark.wire);
+      const wire = this.wireOf.get(mark.wire);
       return wire === undefined ? [] : { ...mark, wire };
     });
     shown.sort((first, second) => first.wire - second.wire);
-    if (shown.length < marks.length) shown.push({ wire: this.#wireOf.size, shape: 'elsewhere' });
-    if (statement) shown.push(this.#statement(statement));
+    if (shown.length < marks.length) shown.push({ wire: this.wireOf.size, shape: 'elsewhere' });
+    if (statement) shown.push(this.statement(statement));
     return { ...effects, marks: shown, reads: reads || condition !== undefined };
   }
 
   /** Its marks, with qubits in place of wires, or else the text of a statement. */
-  #parts(instruction: Simple): Figure & { text?: string } {
+  private parts(instruction: Simple): Figure & { text?: string } {
     const { labels } = this;
     switch (instruction.kind) {
       case 'gate':
       case 'computed-gate': {
-        const marks = this.#gateMarks(instruction);
+        const marks = this.gateMarks(instruction);
         const reads = instruction.kind === 'computed-gate' && readsMemory(instruction.params);
         return { marks, reads, text: marks.length === 0 ? labels.gate(instruction) : undefined };
       }
@@ -127,18 +124,18 @@ class Sketcher {
     }
   }
 
-  #gateMarks(gate: Gate | ComputedGate): Mark[] {
+  private gateMarks(gate: Gate | ComputedGate): Mark[] {
     const { name, params, targets, controls } = gate;
     const box = (wire: number, text: string): Mark => ({
       wire,
       shape: params.length > 0 ? 'rotation' : 'gate',
-      label: clipped(text, MOST_LABEL_CHARACTERS),
+      label: clipped(text, MAX_LABEL_CHARACTERS),
     });
     const onTargets = targets.map((wire, at): Mark => {
       if (name === 'swap') return { wire, shape: 'swap' };
       if (name === 'x' && controls.length > 0) return { wire, shape: 'not' };
       if (name === 'z' && controls.length > 0) return { wire, shape: 'control' };
-      const isOrdered = targets.length > 1 && !SYMMETRIC.has(name);
+      const isOrdered = targets.length > 1 && !factsOf(name).isSymmetric;
       return box(wire, this.labels.gate(gate, isOrdered ? `#${at}` : ''));
     });
     // A controlled phase has no target, so its label goes on the control that is highest up.
@@ -152,13 +149,13 @@ class Sketcher {
     return onTargets.concat(onControls);
   }
 
-  #condition(condition: Expression): string {
+  private condition(condition: Expression): string {
     const isAlways = condition.kind === 'constant' && condition.value === 1n;
     return isAlways ? 'true' : this.labels.expression(condition);
   }
 
-  #statement(text: string): Mark {
-    const label = clipped(text, MOST_LABEL_CHARACTERS);
+  private statement(text: string): Mark {
+    const label = clipped(text, MAX_LABEL_CHARACTERS);
     return { wire: this.classicalWire, shape: 'statement', label };
   }
 }

@@ -1,29 +1,15 @@
 // What a picture calls qubits, bits, gates, angles and classical expressions.
 
 import type { CircuitData } from '../circuit/circuit-data.js';
-import type { Expression, Operation } from '../circuit/expression.js';
-import type { Gate } from '../circuit/gate.js';
+import type { Application, Expression } from '../circuit/classical/expression.js';
+import type { Operator } from '../circuit/classical/operators.js';
+import { factsOf, type Gate } from '../circuit/gates.js';
 import type { ComputedGate, Register } from '../circuit/instruction.js';
-import type { Operator } from '../circuit/operators.js';
 import { clipped } from './lettering.js';
 
-const MOST_NAME_CHARACTERS = 20;
+const MAX_NAME_CHARACTERS = 20;
 /** An expression with more terms is longer than any label. */
-const MOST_TERMS = 100;
-
-/** The other gates go by their names in capitals. */
-const GATE_NAMES: Readonly<Record<string, string>> = {
-  id: 'I',
-  sdg: 'S†',
-  tdg: 'T†',
-  sx: '√X',
-  sxdg: '√X†',
-  iswap: 'iSWAP',
-  xx_plus_yy: 'XX+YY',
-  xx_minus_yy: 'XX-YY',
-  gphase: 'gphase',
-  unitary: 'Unitary',
-};
+const MAX_TERMS = 100;
 
 /** Infix operators, from the loosest to the tightest. */
 const LEVELS = ['||', '&&', '|', '^', '&', '== !=', '< <= > >=', '<< >>', '+ -', '* / %'].map(
@@ -59,7 +45,8 @@ export class Labels {
 
   /** Its name and angles, such as `Rx(π/2)`. `place` tells one target from the others. */
   gate({ name, params }: Gate | ComputedGate, place = ''): string {
-    const title = GATE_NAMES[name] ?? (name[0] === 'r' ? `R${name.slice(1)}` : name.toUpperCase());
+    const title =
+      factsOf(name).symbol ?? (name[0] === 'r' ? `R${name.slice(1)}` : name.toUpperCase());
     const angles = params.map((angle) =>
       typeof angle === 'number' ? formatAngle(angle) : this.expression(angle, formatAngle),
     );
@@ -70,7 +57,7 @@ export class Labels {
   expression(whole: Expression, formatReal: (value: number) => string = String): string {
     let terms = 0;
     const termOf = (expression: Expression): Term => {
-      if (++terms > MOST_TERMS) return { text: '…', level: ATOM };
+      if (++terms > MAX_TERMS) return { text: '…', level: ATOM };
       switch (expression.kind) {
         case 'constant': {
           const { value } = expression;
@@ -78,20 +65,20 @@ export class Labels {
           return { text, level: /\/|\dπ/.test(text) ? PRODUCT : text[0] === '-' ? PREFIX : ATOM };
         }
         case 'parameter':
-          return { text: clipped(expression.name, MOST_NAME_CHARACTERS), level: ATOM };
+          return { text: clipped(expression.name, MAX_NAME_CHARACTERS), level: ATOM };
         case 'variable':
           return { text: `v${expression.index}`, level: ATOM };
         case 'bits':
           return { text: this.bits.name(expression.first, expression.size), level: ATOM };
         case 'operation':
-          return combine(expression, expression.operands.slice(0, MOST_TERMS).map(termOf));
+          return combine(expression, expression.operands.slice(0, MAX_TERMS).map(termOf));
       }
     };
     return termOf(whole).text;
   }
 }
 
-function combine({ operator }: Operation, operands: readonly Term[]): Term {
+function combine({ operator }: Application, operands: readonly Term[]): Term {
   const within = ({ text, level }: Term, least: number) => (level < least ? `(${text})` : text);
   const [first, second] = operands;
   if (operator in PREFIXES)
@@ -126,21 +113,21 @@ export function formatAngle(radians: number): string {
 
 /** Qubits or bits, which are numbered across their registers. */
 class Elements {
-  readonly #owners: { register: Register; first: number }[] = [];
+  private readonly owners: { register: Register; first: number }[] = [];
 
   constructor(registers: readonly Register[]) {
     for (const register of registers) {
-      const owner = { register, first: this.#owners.length };
-      for (let index = 0; index < register.size; index++) this.#owners.push(owner);
+      const owner = { register, first: this.owners.length };
+      for (let index = 0; index < register.size; index++) this.owners.push(owner);
     }
   }
 
   /** `c` for a whole register, and `c[2]` or `c[2:4]` for part of one. */
   name(start: number, count = 1): string {
     const last = start + count - 1;
-    const { register, first } = this.#owners[start];
+    const { register, first } = this.owners[start];
     if (last >= first + register.size) return `{${this.name(start)} to ${this.name(last)}}`;
-    const name = clipped(register.name, MOST_NAME_CHARACTERS);
+    const name = clipped(register.name, MAX_NAME_CHARACTERS);
     if (count === register.size) return name;
     return `${name}[${start - first}${count > 1 ? `:${last - first}` : ''}]`;
   }

@@ -86,6 +86,6 @@ export function fold(
 function tooLarge(): LimitError {
   return new LimitError(
     `the picture is too large; the limit is ${plural(MAX_PLACES, 'place')}, wires times columns.\n` +
-      '  Show less of it with --max-gates or --max-qubits, or the options maxGates and maxQubits.',
+      '  Show less of it with `maxGates` or `maxQubits`.',
   );
 }

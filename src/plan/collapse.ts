@@ -3,13 +3,7 @@
 
 import { bit, has, without, xor } from './bits.js';
 import type { Layout } from './layout.js';
-import { settle } from './operation.js';
-import { planPasses } from './passes.js';
-import type { Region, Step } from './steps.js';
-import type { Target } from './target.js';
-
-/** Each collapse leaves smaller amplitudes. They are scaled back long before a float underflows. */
-const LARGEST_SCALE = 2 ** 24;
+import type { Region, Scheduling } from './schedule/steps.js';
 
 /** The value of a qubit that sleeps. */
 export function knownValue(layout: Layout, qubit: number): 0 | 1 | undefined {
@@ -39,25 +33,25 @@ export function* planCollapse(
   qubit: number,
   value: 0 | 1,
   probability: number,
-  target: Target,
-): Generator<Step> {
+): Scheduling {
   const wire = layout.wireOf[qubit];
-  if (layout.isAsleep(wire)) return;
+  if (layout.isAsleep(wire)) return layout;
   const storedOne = storesOne(layout, wire, value);
   if (storedOne) {
     const mask = layout.addressOf(layout.asleep);
     yield { kind: 'swap', pairs: [], flips: layout.addressOf(bit(wire)), mask, ones: 0 };
-    layout.flipped = xor(layout.flipped, bit(wire));
   }
-  for (const { wires, turns } of layout.phases.take(bit(wire))) {
-    if (storedOne) layout.phases.addGlobal(turns);
-    layout.phases.add(wires - bit(wire), storedOne ? -turns : turns);
+  const phases = layout.phases.clone();
+  for (const { wires, turns } of phases.take(bit(wire))) {
+    if (storedOne) phases.addGlobal(turns);
+    phases.add(wires - bit(wire), storedOne ? -turns : turns);
   }
-  layout.asleep += bit(wire);
-  layout.scale /= Math.sqrt(probability);
-  if (layout.scale > LARGEST_SCALE) {
-    yield* planPasses([settle(layout.qubitWires)], undefined, layout, target);
-  }
+  return layout.with({
+    phases,
+    flipped: storedOne ? xor(layout.flipped, bit(wire)) : layout.flipped,
+    asleep: layout.asleep + bit(wire),
+    scale: layout.scale / Math.sqrt(probability),
+  });
 }
 
 function storesOne(layout: Layout, wire: number, value: 0 | 1): boolean {

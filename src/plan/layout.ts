@@ -2,8 +2,11 @@ import { MIN_LOCAL_BITS } from '../sharding.js';
 import { bit, count, firstBits, has, permute, range, without, xor, type Mask } from './bits.js';
 import { WaitingPhases } from './phases.js';
 
+type Changeable = 'wireOf' | 'positionOf' | 'flipped' | 'asleep' | 'phases' | 'scale' | 'norm';
+
 /**
- * How the stored amplitudes relate to the state. Every reader honours it.
+ * How the stored amplitudes relate to the state. Every reader honours it. It never changes: each
+ * phase of the planner takes one layout, and gives the one that holds after its work.
  *
  * A wire is a stored qubit. Each qubit has a wire, and each wire an address bit, its position. A
  * shard with fewer than MIN_LOCAL_BITS qubits is padded with wires that always sleep.
@@ -12,17 +15,18 @@ export class Layout {
   readonly localBits: number;
   /** The wires from `qubits` on are the padding. */
   readonly wires: number;
-  wireOf: number[];
-  positionOf: number[];
+  readonly wireOf: readonly number[];
+  readonly positionOf: readonly number[];
   /** Wires whose stored bit is the opposite of their qubit's. */
-  flipped: Mask = 0;
+  readonly flipped: Mask = 0;
   /** Wires whose stored bit is 0 throughout. Memory where one of them is 1 holds anything. */
-  asleep: Mask;
+  readonly asleep: Mask;
   /** The state is the stored amplitudes times these phases and `scale`. */
-  phases = new WaitingPhases();
-  scale = 1;
+  readonly phases: Pick<WaitingPhases, 'isEmpty' | 'touches' | 'at' | 'clone'> =
+    new WaitingPhases();
+  readonly scale: number = 1;
   /** The length of the state: 1, unless it was made from an array of another length. */
-  norm = 1;
+  readonly norm: number = 1;
 
   /** The layout of |0...0>, in index order. */
   constructor(
@@ -36,12 +40,14 @@ export class Layout {
     this.asleep = firstBits(this.wires);
   }
 
-  clone(): Layout {
-    return Object.assign(new Layout(this.qubits, this.globalBits), this, {
-      wireOf: [...this.wireOf],
-      positionOf: [...this.positionOf],
-      phases: this.phases.clone(),
-    });
+  with(changes: Partial<Pick<Layout, Changeable>>): Layout {
+    return Object.assign(Object.create(Layout.prototype) as Layout, this, changes);
+  }
+
+  /** The same layout with the positions of two wires traded. */
+  withSwapped(a: number, b: number): Layout {
+    const { positionOf } = this;
+    return this.with({ positionOf: positionOf.with(a, positionOf[b]).with(b, positionOf[a]) });
   }
 
   /** The position of a qubit, or of a padding wire, in index order. */
@@ -110,9 +116,5 @@ export class Layout {
 
   isAsleep(wire: number): boolean {
     return has(this.asleep, wire);
-  }
-
-  swapPositions(a: number, b: number): void {
-    [this.positionOf[a], this.positionOf[b]] = [this.positionOf[b], this.positionOf[a]];
   }
 }

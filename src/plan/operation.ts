@@ -1,8 +1,9 @@
-import type { Matrix } from '../circuit/gate.js';
+import type { Matrix } from '../circuit/matrix.js';
 import { bit, count, maskOf, or, type Mask } from './bits.js';
 import type { PhaseTerm } from './phases.js';
+import type { Costs } from './target.js';
 
-export enum Kind {
+export enum OperationKind {
   /** Phase terms. They only join the waiting ones. */
   Diagonal,
   /** A unitary on one wire, without controls. */
@@ -26,7 +27,7 @@ export enum Kind {
  * `kind`, `moves` and `reads`; the numbers are read when a pass is bound.
  */
 export interface Operation {
-  readonly kind: Kind;
+  readonly kind: OperationKind;
   /** The first is the least significant bit of the matrix's row and column numbers. */
   readonly targets: readonly number[];
   /** The targets, which need a place in a tile. */
@@ -43,7 +44,7 @@ const NONE: readonly never[] = [];
 const NO_MATRIX: Matrix = new Float64Array(0);
 
 function operation(
-  kind: Kind,
+  kind: OperationKind,
   targets: readonly number[],
   reads: Mask,
   ones: Mask,
@@ -56,15 +57,15 @@ function operation(
 export function diagonal(terms: readonly PhaseTerm[]): Operation {
   let reads = 0;
   for (const term of terms) reads = or(reads, term.wires);
-  return operation(Kind.Diagonal, NONE, reads, 0, NO_MATRIX, terms);
+  return operation(OperationKind.Diagonal, NONE, reads, 0, NO_MATRIX, terms);
 }
 
 export function rotation(wire: number, matrix: Matrix): Operation {
-  return operation(Kind.Rotation, [wire], 0, 0, matrix, NONE);
+  return operation(OperationKind.Rotation, [wire], 0, 0, matrix, NONE);
 }
 
 export function not(target: number, controls: Mask, ones: Mask): Operation {
-  return operation(Kind.Not, [target], controls, ones, NO_MATRIX, NONE);
+  return operation(OperationKind.Not, [target], controls, ones, NO_MATRIX, NONE);
 }
 
 export function controlledNot(control: number, target: number): Operation {
@@ -78,34 +79,33 @@ export function dense(
   controls: Mask = 0,
   ones: Mask = 0,
 ): Operation {
-  const kind = targets.length === 0 ? Kind.Scale : targets.length <= 2 ? Kind.Matrix : Kind.Wide;
+  const kind =
+    targets.length === 0
+      ? OperationKind.Scale
+      : targets.length <= 2
+        ? OperationKind.Matrix
+        : OperationKind.Wide;
   return operation(kind, targets, controls, ones, matrix, NONE);
 }
 
 /** It reads `all` wires, so as to come last: a CX from one of `wires` would put phases back on it. */
 export function flush(wires: Mask, all: Mask): Operation {
-  return operation(Kind.Flush, NONE, all, wires, NO_MATRIX, NONE);
+  return operation(OperationKind.Flush, NONE, all, wires, NO_MATRIX, NONE);
 }
 
 export function settle(wires: Mask): Operation {
-  return operation(Kind.Settle, NONE, wires, 0, NO_MATRIX, NONE);
+  return operation(OperationKind.Settle, NONE, wires, 0, NO_MATRIX, NONE);
 }
 
 /** A CX is linear in the address bits, so a transpose can do it for nothing. */
 export function isControlledNot(op: Operation): boolean {
-  return op.kind === Kind.Not && count(op.reads) === 1;
+  return op.kind === OperationKind.Not && count(op.reads) === 1;
 }
 
-/** Roughly what an operation costs in registers, in rotations. */
-export function costOf(op: Operation): number {
-  switch (op.kind) {
-    case Kind.Diagonal:
-      return 0;
-    case Kind.Not:
-      return count(op.reads) === 1 ? 0.5 : 1;
-    case Kind.Matrix:
-      return op.targets.length === 1 ? 2 : 3.7;
-    default:
-      return 1;
-  }
+/** What an operation costs in registers. */
+export function costOf(op: Operation, costs: Costs): number {
+  if (op.kind === OperationKind.Diagonal) return 0;
+  if (op.kind === OperationKind.Matrix)
+    return op.targets.length === 1 ? costs.matrix : costs.pairMatrix;
+  return isControlledNot(op) ? costs.controlledNot : 1;
 }

@@ -1,7 +1,7 @@
 // The little linear algebra that lowering and fusion need.
 
-import type { Matrix } from '../circuit/gate.js';
-import { sizeOf } from '../circuit/matrix.js';
+import { BASE_GATES } from '../circuit/gates.js';
+import { sizeOf, type Matrix } from '../circuit/matrix.js';
 import { countInWord, permute } from './bits.js';
 import type { PhaseTerm } from './phases.js';
 import { argument, cosine, sine, wrap, type Turns } from './turns.js';
@@ -9,7 +9,7 @@ import { argument, cosine, sine, wrap, type Turns } from './turns.js';
 /** An entry this small is rounding error: a few units in the last place of 1. */
 const NEGLIGIBLE = 2e-15;
 
-export const PAULI_X: Matrix = Float64Array.of(0, 0, 1, 0, 1, 0, 0, 0);
+export const PAULI_X = BASE_GATES.x.matrix([]);
 
 /** Whether each row r has its only entry in column r XOR `flips`. With 0, the matrix is diagonal. */
 export function onlyFlips(matrix: Matrix, flips: number): boolean {

@@ -1,51 +1,57 @@
-/** What a back end's kernel asks of a tile program. It mirrors the addon's TileShape. */
-export interface TileShape {
-  readonly minTileBits: number;
-  readonly maxTileBits: number;
-  readonly registerBits: number;
-  /** The coordinates that lie across a CPU vector. None on a GPU. */
-  readonly laneBits: number;
-  /** How many low bits of a slot choose a bank of the GPU's shared memory. None on a CPU. */
-  readonly bankBits: number;
+import type { TileShape } from '../sharding.js';
+
+/** Rough times, in units of one rotation of the whole state. */
+export interface Costs {
+  readonly controlledNot: number;
+  /** Any 2x2 matrix, and any 4x4 one. */
+  readonly matrix: number;
+  readonly pairMatrix: number;
+  readonly round: number;
+  readonly pass: number;
 }
 
-/** The machine that a plan is for. Costs are in rotations of the whole state. */
+/** The machine that a plan is for. */
 export interface Target extends TileShape {
   /** This many of the lowest address bits are in every tile, so that it is read in whole lines. */
   readonly lowBits: number;
-  readonly passCost: number;
-  readonly roundCost: number;
+  /** Operations with targets in one pass. It keeps the program in the cache, and the search short. */
+  readonly maxPassOperations: number;
+  readonly costs: Costs;
   /** Up to 2^this amplitudes, more than the least effort in planning costs more than it saves. */
   readonly cheapBits: number;
 }
+
+const GATE_COSTS = { controlledNot: 0.5, matrix: 2, pairMatrix: 3.7 };
 
 /** A warp's 32 threads are the five lowest coordinates. */
 export const WARP_LANE_BITS = 5;
 
 export function gpuTarget(shape: TileShape): Target {
+  const costs = { ...GATE_COSTS, round: 2, pass: 20 };
   // Both a line of memory and a row of banks are 128 bytes.
-  return { ...shape, lowBits: shape.bankBits, passCost: 20, roundCost: 2, cheapBits: 24 };
+  return { ...shape, lowBits: shape.bankBits, maxPassOperations: 192, costs, cheapBits: 24 };
 }
 
 /** A small state gets smaller tiles, so that every thread has some. */
 export function cpuTarget(shape: TileShape, qubits: number, threads: number): Target {
-  const SMALLEST_WORTH_SHARING = 12;
+  const MIN_WORTH_SHARING = 12;
   const threadBits = Math.ceil(Math.log2(threads));
-  const shared = Math.max(qubits - threadBits, SMALLEST_WORTH_SHARING);
+  const shared = Math.max(qubits - threadBits, MIN_WORTH_SHARING);
   const lowBits = 5;
   return {
     ...shape,
     minTileBits: Math.max(shape.minTileBits, lowBits),
     maxTileBits: Math.min(shape.maxTileBits, shared),
     lowBits,
-    passCost: 8,
-    roundCost: 2.5,
+    maxPassOperations: 192,
+    costs: { ...GATE_COSTS, round: 2.5, pass: 8 },
     cheapBits: 19 + threadBits,
   };
 }
 
+const MAX_EFFORT = 32;
+
 /** How many starting points a search tries, for a state of 2^`bits` amplitudes. */
 export function effortFor(target: Target, bits: number): number {
-  const MOST = 32;
-  return Math.min(MOST, 2 ** Math.max(0, bits - target.cheapBits));
+  return Math.min(MAX_EFFORT, 2 ** Math.max(0, bits - target.cheapBits));
 }

@@ -1,9 +1,9 @@
 // Turns the bytes of a program, however its editor saved them, into text.
 
-import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { errorAt, type ProgramError } from '../circuit/site.js';
 import { LimitError } from '../errors.js';
+import { isUtf8 } from '../platform/index.js';
 
 /** The largest file, in bytes, that is read as a program. */
 export const MAX_PROGRAM_BYTES = 256 * 2 ** 20;

@@ -1,64 +1,70 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
 import { QsimError } from '../errors.js';
-import { describeFileError } from '../files.js';
+import {
+  describeFileError,
+  dirname,
+  isAbsolute,
+  join,
+  readFileSync,
+  realpathSync,
+  statSync,
+} from '../platform/index.js';
 import { plural } from '../wording.js';
-import { decodeProgram, MAX_PROGRAM_BYTES } from './decode.js';
+import { MAX_PROGRAM_BYTES, decodeProgram } from './decode.js';
 import { INCLUDES } from './gates/library.js';
-import { MAX_INCLUDE_DEPTH, MAX_INCLUDES } from './limits.js';
+import { MAX_INCLUDES, MAX_INCLUDE_DEPTH } from './limits.js';
 import type { Source, Sources } from './source.js';
 import type { Include } from './syntax/tree.js';
 
 /** Opens the files that a program includes, each relative to the file that names it. */
 export class Includes {
-  readonly #sources: Sources;
-  readonly #mainFile: string | undefined;
+  private readonly sources: Sources;
+  private readonly mainFile: string | undefined;
   /** The real paths of the files that are being read, outermost first. */
-  readonly #open: string[] = [];
-  readonly #paths: string[];
+  private readonly open: string[] = [];
+  private readonly paths: string[];
 
   /** A program that has no file of its own may open none. Those opened are added to `paths`. */
   constructor(sources: Sources, mainFile: string | undefined, paths: string[]) {
-    this.#sources = sources;
-    this.#mainFile = mainFile;
-    this.#paths = paths;
+    this.sources = sources;
+    this.mainFile = mainFile;
+    this.paths = paths;
   }
 
   /** Hands the text of an included file to `read`. */
   within(include: Include, read: (source: Source) => void): void {
     const { offset, path } = include;
-    if (this.#mainFile === undefined) {
-      throw this.#cannotRead(include, 'parseQasm opens files only when it has the option file');
+    if (this.mainFile === undefined) {
+      throw this.cannotRead(include, 'parseQasm opens files only when it has the option file');
     }
-    const includer = this.#sources.site(offset).source.file;
+    const includer = this.sources.site(offset).source.file;
     const file = isAbsolute(path) ? path : join(dirname(includer), path);
-    const text = this.#load(include, file);
+    const text = this.load(include, file);
     const realPath = realPathOf(file);
-    if (this.#open.includes(realPath) || realPath === realPathOf(this.#mainFile)) {
-      throw this.#sources.error(
+    if (this.open.includes(realPath) || realPath === realPathOf(this.mainFile)) {
+      throw this.sources.error(
         offset,
         `"${path}" is already being read, so the includes form a cycle; remove one of them`,
       );
     }
-    if (this.#open.length === MAX_INCLUDE_DEPTH) {
+    if (this.open.length === MAX_INCLUDE_DEPTH) {
       const limit = plural(MAX_INCLUDE_DEPTH, 'level');
-      throw this.#sources.limitError(offset, `includes nest too deeply; the limit is ${limit}`);
+      throw this.sources.limitError(offset, `includes nest too deeply; the limit is ${limit}`);
     }
-    if (this.#paths.push(file) > MAX_INCLUDES) {
+    if (this.paths.push(file) > MAX_INCLUDES) {
       const limit = plural(MAX_INCLUDES, 'file');
-      throw this.#sources.limitError(offset, `there are too many includes; the limit is ${limit}`);
+      throw this.sources.limitError(offset, `there are too many includes; the limit is ${limit}`);
     }
-    this.#open.push(realPath);
-    read(this.#sources.add(file, text));
-    this.#open.pop();
+    this.open.push(realPath);
+    read(this.sources.add(file, text));
+    this.open.pop();
   }
 
-  #load(include: Include, file: string): string {
+  private load(include: Include, file: string): string {
     try {
       const status = statSync(file);
-      if (!status.isFile()) throw this.#cannotRead(include, `${file} is not a plain file`);
-      if (this.#sources.length + status.size > MAX_PROGRAM_BYTES) {
-        throw this.#sources.limitError(
+      if (!status.isFile()) throw this.cannotRead(include, `${file} is not a plain file`);
+      if (this.sources.length + status.size > MAX_PROGRAM_BYTES) {
+        throw this.sources.limitError(
           include.offset,
           `the program and its includes are too long; the limit is ${MAX_PROGRAM_BYTES / 2 ** 20} MiB`,
         );
@@ -66,13 +72,13 @@ export class Includes {
       return decodeProgram(readFileSync(file), file);
     } catch (error) {
       if (error instanceof QsimError) throw error;
-      throw this.#cannotRead(include, `${describeFileError(error)} (${file})`);
+      throw this.cannotRead(include, `${describeFileError(error)} (${file})`);
     }
   }
 
-  #cannotRead({ offset, path }: Include, cause: string): Error {
+  private cannotRead({ offset, path }: Include, cause: string): Error {
     const builtIn = [...INCLUDES.keys()].join(', ');
-    return this.#sources.error(
+    return this.sources.error(
       offset,
       `cannot include "${path}": ${cause}; put it beside the program, or use one of ${builtIn}`,
     );

@@ -3,9 +3,18 @@ import { checkParameterObject, type ParameterValues } from '../circuit/parameter
 import { ProgramError } from '../circuit/site.js';
 import { ArgumentError } from '../errors.js';
 import { isRecord } from '../options.js';
+import { warn } from '../platform/index.js';
 import { describeValue } from '../wording.js';
 import { Context } from './evaluate/context.js';
-import { finishProgram, runGlobalStatement } from './evaluate/statements.js';
+import { assignTo } from './evaluate/declarations.js';
+import {
+  finishProgram,
+  runBlock,
+  runGlobalStatement,
+  runStatements,
+} from './evaluate/statements.js';
+import { callSubroutine } from './evaluate/subroutines.js';
+import { evaluate, evaluateInteger } from './evaluate/values/expressions.js';
 import { INCLUDES } from './gates/library.js';
 import { Includes } from './includes.js';
 import { Sources, type Source } from './source.js';
@@ -53,13 +62,19 @@ export function parseProgram(
     );
   }
   checkOptions(options);
-  const sources = new Sources(options.onWarning ?? emitWarning);
+  const sources = new Sources(options.onWarning ?? warn);
   const source = sources.add(options.file ?? '<input>', text);
   const tokens = new Tokens(sources, source);
   const version = parseVersion(tokens);
   try {
     tokens.version = version ?? (startsWithQelib1(sources, source) ? 2 : 3);
-    const context = new Context(sources, tokens.version, options.params ?? {}, openValues);
+    const context = new Context(
+      RECURSION,
+      sources,
+      tokens.version,
+      options.params ?? {},
+      openValues,
+    );
     readStatements(context, tokens, new Includes(sources, options.file, included));
     return finishProgram(context, source.text.trimEnd().length);
   } catch (error) {
@@ -107,9 +122,7 @@ function readStatements(context: Context, tokens: Tokens, includes: Includes): v
   }
 }
 
-function emitWarning(message: string): void {
-  process.emitWarning(message, 'QsimWarning');
-}
+const RECURSION = { runBlock, runStatements, callSubroutine, evaluate, evaluateInteger, assignTo };
 
 function checkOptions(options: unknown): void {
   const refuse = (problem: string) => new ArgumentError(`parseQasm: ${problem}`);

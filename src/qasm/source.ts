@@ -15,29 +15,29 @@ export interface Source {
  * numbered end to end, so the rest of the reader knows a place only as an offset.
  */
 export class Sources {
-  readonly #list: Source[] = [];
-  readonly #warned = new Set<number>();
-  readonly #onWarning: (message: string) => void;
-  #length = 0;
+  private readonly list: Source[] = [];
+  private readonly warned = new Set<number>();
+  private readonly onWarning: (message: string) => void;
+  private total = 0;
 
   constructor(onWarning: (message: string) => void) {
-    this.#onWarning = onWarning;
+    this.onWarning = onWarning;
   }
 
   /** The characters in all the texts. */
   get length(): number {
-    return this.#length;
+    return this.total;
   }
 
   add(file: string, text: string): Source {
-    const source = { file, text: text.replace(/^\uFEFF/, ''), base: this.#length };
-    this.#list.push(source);
-    this.#length += text.length + 1;
+    const source = { file, text: text.replace(/^\uFEFF/, ''), base: this.total };
+    this.list.push(source);
+    this.total += text.length + 1;
     return source;
   }
 
   site(offset: number): Site {
-    const source = this.#list.findLast(({ base }) => base <= offset) ?? this.#list[0];
+    const source = this.list.findLast(({ base }) => base <= offset) ?? this.list[0];
     return { source, offset: offset - source.base };
   }
 
@@ -60,8 +60,8 @@ export class Sources {
 
   /** Reports what is valid but probably not meant, once for each place. */
   warn(offset: number, problem: string): void {
-    if (this.#warned.has(offset) || this.#warned.size === MAX_WARNINGS) return;
-    this.#warned.add(offset);
-    this.#onWarning(reportAt(this.site(offset), `warning: ${problem}`));
+    if (this.warned.has(offset) || this.warned.size === MAX_WARNINGS) return;
+    this.warned.add(offset);
+    this.onWarning(reportAt(this.site(offset), `warning: ${problem}`));
   }
 }

@@ -2,13 +2,13 @@
 
 import { clipped } from '../draw/lettering.js';
 import { markup, type Content } from '../draw/markup.js';
-import type { PackedResult } from '../simulate/run.js';
+import type { PackedResult } from '../methods/method.js';
 import { largest } from '../wording.js';
 import { noteRest } from './outcomes.js';
-import { MOST_ROWS, aligned, bar, figure, note, table, type Heading } from './parts.js';
+import { MAX_ROWS, aligned, bar, figure, note, table, type Heading } from './parts.js';
 
 /** The most observables that get a table or a curve of their own. */
-export const MOST_OBSERVABLES = 8;
+export const MAX_OBSERVABLES = 8;
 
 /** An observable's text on one short line. */
 export function nameObservable(text: string, most = 120): string {
@@ -27,7 +27,7 @@ export function showExpectations(
   ];
   if (errors) headings.push(['Standard error', 'number']);
   const rows = values
-    .slice(0, MOST_ROWS)
+    .slice(0, MAX_ROWS)
     .map((value, at) => [
       nameObservable(observables[at]),
       figure(value, 10),
@@ -45,7 +45,7 @@ export function showGradients(
 ): Content {
   const gradients = [gradient].flat();
   const shown = gradients
-    .slice(0, MOST_OBSERVABLES)
+    .slice(0, MAX_OBSERVABLES)
     .map((each, at) => [
       gradients.length > 1 && markup`<h3><code>${nameObservable(observables[at])}</code></h3>`,
       showGradient(Object.entries(each)),
@@ -56,9 +56,9 @@ export function showGradients(
 function showGradient(all: readonly [name: string, derivative: number][]): Content {
   if (all.length === 0) return note('The program has no real inputs.');
   const sizes = all.map(([, derivative]) => Math.abs(derivative));
-  const steepest = largest(sizes, MOST_ROWS);
+  const steepest = largest(sizes, MAX_ROWS);
   const scale = sizes[steepest[0]] || 1;
-  const shown = all.length > MOST_ROWS ? steepest.map((at) => all[at]) : all;
+  const shown = all.length > MAX_ROWS ? steepest.map((at) => all[at]) : all;
   const rows = shown.map(([name, derivative]) => [
     clipped(name, 60),
     bar(0.5, 0.5 + derivative / scale / 2, derivative < 0 ? 'hue1' : 'hue0'),

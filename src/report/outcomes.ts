@@ -1,11 +1,11 @@
 // Counts, probabilities and amplitudes: a bar for each of a few, and an overview of many.
 
 import { markup, type Content, type Markup } from '../draw/markup.js';
-import type { PackedResult } from '../simulate/run.js';
-import type { Histogram } from '../statevec/counts.js';
+import type { PackedResult } from '../methods/method.js';
+import type { Histogram } from '../methods/shots/counts.js';
 import { largest, plural } from '../wording.js';
 import {
-  MOST_ROWS,
+  MAX_ROWS,
   aligned,
   bar,
   chart,
@@ -15,8 +15,8 @@ import {
   shortBits,
   table,
   whole,
-  type Heading,
 } from './parts.js';
+import type { Heading } from './parts.js';
 
 /** An overview has a column for each value of this many bits. */
 const OVERVIEW_BITS = 7;
@@ -43,7 +43,7 @@ export function showCounts(counts: Histogram): Content {
 export function showOutput(shotsByValue: Readonly<Record<string, number>>): Content {
   const values = Object.entries(shotsByValue);
   const weights = values.map(([, shots]) => shots);
-  const shown = largest(weights, MOST_ROWS).sort((a, b) => a - b);
+  const shown = largest(weights, MAX_ROWS).sort((a, b) => a - b);
   return [
     barTable(
       shown.map((at) => values[at]),
@@ -66,7 +66,7 @@ export function showProbabilities(weights: readonly number[], qubits: readonly n
 }
 
 export function showMostLikely(outcomes: NonNullable<PackedResult['mostLikely']>): Content {
-  const shown = outcomes.slice(0, MOST_ROWS);
+  const shown = outcomes.slice(0, MAX_ROWS);
   return [
     note('Qubit 0 is on the right.'),
     barTable(shown, 1, 'Probability', aligned),
@@ -78,7 +78,7 @@ export function showAmplitudes(
   amplitudes: NonNullable<PackedResult['amplitudes']>,
   qubits: number,
 ): Content {
-  const shown = amplitudes.slice(0, MOST_ROWS);
+  const shown = amplitudes.slice(0, MAX_ROWS);
   const highest = Math.max(...shown.map(([, re, im]) => re * re + im * im)) || 1;
   const headings: Heading[] = [
     ['Index', 'code'],
@@ -112,8 +112,8 @@ function showDistribution(
 ): Content {
   const { weights, keyAt } = distribution;
   const total = sum(weights);
-  const areFew = weights.length <= MOST_ROWS;
-  const shown = largest(weights, areFew ? MOST_ROWS : ROWS_BELOW_OVERVIEW).map(
+  const areFew = weights.length <= MAX_ROWS;
+  const shown = largest(weights, areFew ? MAX_ROWS : ROWS_BELOW_OVERVIEW).map(
     (at) => [keyAt(at), weights[at]] as const,
   );
   if (areFew)

@@ -4,10 +4,10 @@
 import { markup, type Content, type Markup } from '../draw/markup.js';
 
 /** The most rows of a table of outcomes, amplitudes or derivatives. */
-export const MOST_ROWS = 32;
+export const MAX_ROWS = 32;
 
 /** Longer strings of bits lose their middle. */
-const MOST_BITS = 96;
+const MAX_BITS = 96;
 
 export function section(title: string, ...content: Content[]): Markup {
   return markup`<section><h2>${title}</h2>\n${content}</section>\n`;
@@ -117,7 +117,7 @@ export function duration(milliseconds: number): string {
 }
 
 export function shortBits(bits: string): string {
-  return bits.length <= MOST_BITS
+  return bits.length <= MAX_BITS
     ? bits
-    : `${bits.slice(0, MOST_BITS / 2)}…${bits.slice(-MOST_BITS / 2)}`;
+    : `${bits.slice(0, MAX_BITS / 2)}…${bits.slice(-MAX_BITS / 2)}`;
 }

@@ -1,14 +1,13 @@
 // A run as one HTML page, which has no script and refers to nothing outside itself.
 
-import { createHash } from 'node:crypto';
-import { basename } from 'node:path';
 import type { Circuit } from '../circuit/circuit.js';
 import type { ParameterValues } from '../circuit/parameters.js';
+import type { Span } from '../control/timeline.js';
 import { draw } from '../draw/draw.js';
 import { clipped } from '../draw/lettering.js';
 import { Markup, markup, type Content } from '../draw/markup.js';
-import type { PackedResult } from '../simulate/run.js';
-import type { Span } from '../statevec/timeline.js';
+import type { PackedResult } from '../methods/method.js';
+import { basename, sha256 } from '../platform/index.js';
 import { formatBytes, plural } from '../wording.js';
 import { showExpectations, showGradients } from './expectations.js';
 import {
@@ -25,11 +24,11 @@ import { STYLE } from './style.js';
 import { showSweep } from './sweep.js';
 import { showTimeline } from './timeline.js';
 
-const [MOST_GATES, MOST_QUBITS] = [500, 40];
-const MOST_PICTURE_LENGTH = 150_000;
+const [MAX_GATES, MAX_QUBITS] = [500, 40];
+const MAX_PICTURE_LENGTH = 150_000;
 /** The points of a sweep whose outputs are shown in full. */
-const MOST_POINTS = 8;
-const MOST_OUTPUTS = 16;
+const MAX_POINTS = 8;
+const MAX_OUTPUTS = 16;
 
 /** What a report tells of. */
 export interface ReportContents {
@@ -54,7 +53,7 @@ export interface ReportContents {
 export function renderReport(report: ReportContents): string {
   const { file, command, circuit, results, notices = [], spans } = report;
   const name = basename(file);
-  const styleHash = createHash('sha256').update(STYLE).digest('base64');
+  const styleHash = btoa(String.fromCharCode(...sha256(STYLE)));
   const policy = `default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'`;
   const sections = [
     showResults(report),
@@ -85,9 +84,9 @@ ${sections}</main>
 }
 
 /** Gates that each need a column of many wires make a long picture, so fewer of them are shown. */
-function pictureOf(circuit: Circuit, maxGates = MOST_GATES): Markup {
-  const svg = draw(circuit, { format: 'svg', maxGates, maxQubits: MOST_QUBITS });
-  const isSmall = svg.length <= MOST_PICTURE_LENGTH || maxGates < 10;
+function pictureOf(circuit: Circuit, maxGates = MAX_GATES): Markup {
+  const svg = draw(circuit, { format: 'svg', maxGates, maxQubits: MAX_QUBITS });
+  const isSmall = svg.length <= MAX_PICTURE_LENGTH || maxGates < 10;
   return isSmall ? new Markup(svg) : pictureOf(circuit, Math.floor(maxGates / 5));
 }
 
@@ -126,7 +125,7 @@ function showResults(report: ReportContents): Content {
   const { results, points, observables = [] } = report;
   if (!points)
     return outputsOf(results[0], report).map(([title, content]) => section(title, content));
-  const shown = points.slice(0, MOST_POINTS).map((point, at) => {
+  const shown = points.slice(0, MAX_POINTS).map((point, at) => {
     const values = Object.entries(point).map(([name, value]) => `${name} = ${String(value)}`);
     const outputs = outputsOf(results[at], report).map(
       ([title, content]) => markup`<h3>${title}</h3>${content}`,
@@ -148,7 +147,7 @@ function outputsOf(
   const { counts, amplitudes, probabilities, mostLikely, expectation, gradient, qubits } = result;
   const outputs: [title: string, content: Content][] = [
     ...Object.entries(result.outputs ?? {})
-      .slice(0, MOST_OUTPUTS)
+      .slice(0, MAX_OUTPUTS)
       .map(([name, values]): [string, Content] => [
         `Output ${clipped(name, 60)}`,
         showOutput(values),

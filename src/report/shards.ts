@@ -1,14 +1,14 @@
 // Where the shards were: a strip of the whole state, and a row for each run of shards in one place.
 
-import type { ShardInfo } from '../devices/placement-types.js';
 import { markup, type Content } from '../draw/markup.js';
+import type { ShardInfo } from '../placement/types.js';
 import { formatBytes, plural } from '../wording.js';
 import { axis, folded, hue, note, part, swatch, table, type Heading } from './parts.js';
 
 /** Further rows are folded away. */
-const MOST_OPEN_ROWS = 16;
+const MAX_OPEN_ROWS = 16;
 /** The strip has a gap between its pieces up to this many. */
-const MOST_SEPARATE_PIECES = 128;
+const MAX_SEPARATE_PIECES = 128;
 
 const HEADINGS: Heading[] = [
   ['Shards', 'name'],
@@ -33,11 +33,11 @@ export function showShards(shards: readonly ShardInfo[]): Content {
     formatBytes(run.bytes),
     formatBytes(run.bytes * run.count),
   ]);
-  const later = rows.slice(MOST_OPEN_ROWS);
+  const later = rows.slice(MAX_OPEN_ROWS);
   return [
     note(`The state was held in ${describePlaces(shards)}.`),
     showStrip(runs, shards.length),
-    table('Shards by device', HEADINGS, rows.slice(0, MOST_OPEN_ROWS)),
+    table('Shards by device', HEADINGS, rows.slice(0, MAX_OPEN_ROWS)),
     later.length > 0 &&
       folded(plural(later.length, 'more row'), table('More shards by device', HEADINGS, later)),
   ];
@@ -73,7 +73,7 @@ function rangeOf({ index, count }: Run): string {
 
 function showStrip(runs: readonly Run[], shards: number): Content {
   const pieces =
-    shards > MOST_SEPARATE_PIECES
+    shards > MAX_SEPARATE_PIECES
       ? runs
       : runs.flatMap((run) =>
           Array.from({ length: run.count }, (_, at) => ({
@@ -82,7 +82,7 @@ function showStrip(runs: readonly Run[], shards: number): Content {
             count: 1,
           })),
         );
-  const isFine = pieces.length > MOST_SEPARATE_PIECES;
+  const isFine = pieces.length > MAX_SEPARATE_PIECES;
   const gap = isFine ? 0 : Math.min(0.004, 0.2 / pieces.length);
   const boxes = pieces.map((piece) => {
     const { index, count, colour, device, rank } = piece;

@@ -3,26 +3,16 @@
 import type { ParameterValues } from '../circuit/parameters.js';
 import { clipped } from '../draw/lettering.js';
 import { markup, type Content } from '../draw/markup.js';
-import type { PackedResult } from '../simulate/run.js';
+import type { PackedResult } from '../methods/method.js';
 import { plural } from '../wording.js';
-import { MOST_OBSERVABLES, nameObservable } from './expectations.js';
+import { MAX_OBSERVABLES, nameObservable } from './expectations.js';
 import { noteRest } from './outcomes.js';
-import {
-  MOST_ROWS,
-  aligned,
-  chart,
-  figure,
-  hue,
-  part,
-  swatch,
-  table,
-  whole,
-  type Heading,
-} from './parts.js';
+import { MAX_ROWS, aligned, chart, figure, hue, part, swatch, table, whole } from './parts.js';
+import type { Heading } from './parts.js';
 
-const MOST_PARAMETERS = 6;
+const MAX_PARAMETERS = 6;
 /** Up to this many points are dotted on a curve. */
-const MOST_DOTS = 64;
+const MAX_DOTS = 64;
 /** A curve keeps the lowest and the highest value in each of this many strips. */
 const STRIPS = 500;
 
@@ -38,7 +28,7 @@ export function showSweep(sweep: Sweep): Content {
   const names = Object.keys(points[0]);
   const varied = names.filter((name) => points.some((point) => point[name] !== points[0][name]));
   const curves = observables
-    .slice(0, MOST_OBSERVABLES)
+    .slice(0, MAX_OBSERVABLES)
     .map((_, at) => results.map(({ expectation }) => [expectation!].flat()[at]));
   const legend = curves.map(
     (_, at) =>
@@ -48,9 +38,9 @@ export function showSweep(sweep: Sweep): Content {
   return [
     showCurves(curves, points, varied.length === 1 ? varied[0] : undefined),
     markup`<ul class="legend">${legend}</ul>\n`,
-    showTable(sweep, parameters.slice(0, MOST_PARAMETERS), curves),
-    noteRest(points.length - MOST_ROWS, 'more row'),
-    noteRest(parameters.length - MOST_PARAMETERS, 'more parameter'),
+    showTable(sweep, parameters.slice(0, MAX_PARAMETERS), curves),
+    noteRest(points.length - MAX_ROWS, 'more row'),
+    noteRest(parameters.length - MAX_PARAMETERS, 'more parameter'),
     noteRest(observables.length - curves.length, 'more observable'),
   ];
 }
@@ -67,7 +57,7 @@ function showCurves(curves: readonly number[][], points: Sweep['points'], by?: s
       y: 1 - up.shareOf(values[at]),
     }));
     const path = thinned(places).map(({ x, y }) => markup`${1000 * x},${1000 * y} `);
-    const dots = (places.length <= MOST_DOTS ? places : []).map(
+    const dots = (places.length <= MAX_DOTS ? places : []).map(
       ({ at, x, y }) =>
         markup`<circle cx="${part(x)}" cy="${part(y)}" r="3"><title>${figure(xs[at])}: ${figure(values[at])}</title></circle>`,
     );
@@ -135,15 +125,15 @@ function showTable(
     'The points of the sweep',
     [['Point', 'name'], ...columns.map(([text]): Heading => [text, 'number'])],
     points
-      .slice(0, MOST_ROWS)
+      .slice(0, MAX_ROWS)
       .map((_, point) => [whole(point + 1), ...columns.map(([, cellAt]) => cellAt(point))]),
   );
 }
 
 /** An axis that holds all of some values. */
 class Scale {
-  readonly #low: number;
-  readonly #high: number;
+  private readonly low: number;
+  private readonly high: number;
 
   constructor(values: readonly number[]) {
     const low = values.reduce((least, value) => Math.min(least, value));
@@ -151,16 +141,16 @@ class Scale {
     // Rounding noise is not stretched into a curve.
     const size = Math.max(Math.abs(low), Math.abs(high));
     const margin = high - low > 1e-12 * size ? 0 : size / 2 || 1;
-    [this.#low, this.#high] = [low - margin, high + margin];
+    [this.low, this.high] = [low - margin, high + margin];
   }
 
   shareOf(value: number): number {
-    return (value / 2 - this.#low / 2) / (this.#high / 2 - this.#low / 2);
+    return (value / 2 - this.low / 2) / (this.high / 2 - this.low / 2);
   }
 
   /** With as many digits as tell the ends apart. */
   labelAt(share: number): string {
-    const [value, range] = [this.#low * (1 - share) + this.#high * share, this.#high - this.#low];
+    const [value, range] = [this.low * (1 - share) + this.high * share, this.high - this.low];
     if (Math.abs(value) < 1e-4 * range && range < Infinity) return '0';
     return figure(value, 4 + Math.max(0, Math.floor(Math.log10(Math.abs(value) / range))));
   }

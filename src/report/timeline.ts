@@ -1,8 +1,8 @@
 // When the devices were busy: a lane for each kind of work, and the sums.
 
+import type { Span } from '../control/timeline.js';
 import { markup, type Content } from '../draw/markup.js';
-import type { PackedResult } from '../simulate/run.js';
-import type { Span } from '../statevec/timeline.js';
+import type { PackedResult } from '../methods/method.js';
 import { formatBytes, plural } from '../wording.js';
 import { axis, duration, note, part, swatch, table, whole } from './parts.js';
 

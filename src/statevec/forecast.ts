@@ -1,17 +1,17 @@
-// What running gates would cost. It takes the steps of a real run, and hands them to no device.
+// What running gates would cost. It takes the stages of a real run, and hands them to no device.
 
-import { setImmediate } from 'node:timers/promises';
-import type { Gate } from '../circuit/gate.js';
-import type { Placement, ShardInfo } from '../devices/placement-types.js';
-import { AMPLITUDE_BYTES } from '../devices/precision.js';
+import type { Gate } from '../circuit/gates.js';
+import { AMPLITUDE_BYTES } from '../placement/precision.js';
+import type { Placement, ShardInfo } from '../placement/types.js';
 import { bit, count } from '../plan/bits.js';
-import { Layout } from '../plan/layout.js';
-import { planGates } from '../plan/plan.js';
-import type { SwapStep } from '../plan/steps.js';
-import { scheduleSwap, type Transfer } from '../plan/transfers.js';
+import { transfersOf, type Transfer } from '../plan/exchange/transfers.js';
+import type { Layout } from '../plan/layout.js';
+import type { SwapStep } from '../plan/schedule/steps.js';
+import type { Pass } from '../plan/stage.js';
+import { nextTurn } from '../platform/index.js';
 import { NETWORKS, type Network } from '../sharding.js';
-import { submit, type Destination } from './execute.js';
-import { describeShards, noStats, targetFor, type Stats } from './store.js';
+import { describeShards, plannerFor } from './sharded-state.js';
+import { countExchange, noStats, type Stats } from './stats.js';
 
 /** In bytes a second. */
 export interface Speeds {
@@ -21,7 +21,7 @@ export interface Speeds {
   readonly memory: number;
 }
 
-export interface Stage {
+export interface StageCost {
   /** The bytes of the exchange that starts it. The first stage has none. */
   exchangedBytes: number;
   passes: number;
@@ -36,18 +36,9 @@ export interface Estimate {
 export interface Forecast {
   readonly shards: readonly ShardInfo[];
   readonly stats: Stats;
-  readonly stages: Stage[];
+  readonly stages: StageCost[];
   readonly estimate?: Estimate;
 }
-
-const ignore = () => undefined;
-/** Takes every command, and does nothing. */
-export const NO_DEVICE = {
-  runPass: ignore,
-  applyWideGate: ignore,
-  clear: ignore,
-  transfer: ignore,
-};
 
 /** Plans batches of gates in turn from |0...0>. There is an estimate if speeds are given. */
 export async function forecast(
@@ -56,29 +47,25 @@ export async function forecast(
   placement: Placement,
   { speeds, signal }: { speeds?: Speeds; signal?: AbortSignal } = {},
 ): Promise<Forecast> {
-  const layout = new Layout(qubits, Math.log2(placement.shardDevices.length));
-  const target = targetFor(qubits, placement);
+  const planner = plannerFor(qubits, placement);
   const stats = noStats();
-  const destination: Destination = { native: NO_DEVICE, layout, target, placement, stats };
-  const stages: Stage[] = [{ exchangedBytes: 0, passes: 0 }];
-  const timer = speeds && new Timer(placement, layout, speeds);
-  function* steps() {
-    for (const gates of batches) yield* planGates(gates, layout, target);
-  }
-  for (const step of steps()) {
-    const before = { ...stats };
-    submit(step, destination);
-    if (stats.exchanges > before.exchanges) {
-      stages.push({ exchangedBytes: stats.exchangedBytes - before.exchangedBytes, passes: 0 });
+  const stages: StageCost[] = [{ exchangedBytes: 0, passes: 0 }];
+  const timer = speeds && new Timer(placement, planner.layout, speeds);
+  for (const gates of batches) {
+    for (const { swap, exchange, passes } of planner.gates(gates)) {
+      const exchangedBytes = countExchange(stats, exchange, placement.precision);
+      if (exchangedBytes > 0) stages.push({ exchangedBytes, passes: 0 });
+      if (swap) timer?.addSwap(swap);
+      for (const pass of passes) {
+        if (pass.kind === 'clear') continue;
+        stats.passes++;
+        stages[stages.length - 1].passes++;
+        timer?.addPass(pass);
+        // Lets an interrupt be seen.
+        await nextTurn();
+        signal?.throwIfAborted();
+      }
     }
-    if (step.kind === 'swap') timer?.addSwap(step);
-    if (stats.passes > before.passes && 'shards' in step) {
-      stages[stages.length - 1].passes++;
-      timer?.addPass(step.shards);
-    }
-    // Lets an interrupt be seen.
-    await setImmediate();
-    signal?.throwIfAborted();
   }
   const devices = placement.shardDevices.map((id) => (placement.backend === 'cpu' ? -1 : id));
   const shards = describeShards(devices, qubits, placement);
@@ -95,9 +82,12 @@ class Timer {
     private readonly speeds: Speeds,
   ) {}
 
-  addPass(shards: readonly number[]): void {
+  addPass({ shards, written }: Pass): void {
     const busy = new Busy();
-    const seconds = (2 * this.bytesOf(this.layout.awakeLocalBits)) / this.speeds.memory;
+    const seconds =
+      (2 * written * AMPLITUDE_BYTES[this.placement.precision]) /
+      shards.length /
+      this.speeds.memory;
     for (const shard of shards) busy.add(this.placement.shardDevices[shard], seconds);
     this.estimate.passSeconds += busy.longest;
   }
@@ -105,7 +95,7 @@ class Timer {
   addSwap(swap: SwapStep): void {
     const { localBits, globalBits } = this.layout;
     for (const network of NETWORKS) {
-      for (const step of scheduleSwap(swap, localBits, globalBits, network)) {
+      for (const step of transfersOf(swap, localBits, globalBits, network)) {
         this.estimate.exchangeSeconds[network] += this.secondsOf(step, network);
       }
     }

@@ -1,11 +1,11 @@
 // The public index-bit swap: its arguments, and the step that carries it out.
 
-import { inspect } from 'node:util';
 import { ArgumentError } from '../errors.js';
 import { checkOptionNames, copyList } from '../options.js';
 import { maskOf } from '../plan/bits.js';
-import type { Layout } from '../plan/layout.js';
-import type { SwapStep } from '../plan/steps.js';
+import { describeList } from '../wording.js';
+import { putInIndexOrder } from './access.js';
+import type { ShardedState } from './sharded-state.js';
 
 export type BitPair = readonly [number, number];
 
@@ -63,18 +63,26 @@ function readPairs(list: unknown, expectation: string): BitPair[] {
     Number.isInteger(pair[1]);
   const items: unknown[] | undefined = Array.isArray(list) ? copyList(list) : undefined;
   if (items?.every(isPair)) return items.map(([first, second]) => [first, second]);
-  throw new ArgumentError(`${expectation}, not ${inspect(list, { breakLength: Infinity })}.`);
+  throw new ArgumentError(`${expectation}, not ${describeList(list)}.`);
 }
 
-/** The layout must be in index order. */
-export function planIndexBitSwap({ pairs, mask }: IndexBitSwap, layout: Layout): SwapStep {
-  const addressOf = (bits: readonly BitPair[]) =>
-    layout.addressOf(maskOf(bits.map(([bit]) => bit)));
-  return {
-    kind: 'swap',
-    pairs: pairs.map(([a, b]) => [layout.positionOf[a], layout.positionOf[b]]),
-    flips: 0,
-    mask: addressOf(mask) + layout.addressOf(layout.asleep),
-    ones: addressOf(mask.filter(([, value]) => value === 1)),
-  };
+/** Moves the amplitudes as `swap` says, with its bits counted as in an index. */
+export async function swapIndexBits(
+  state: ShardedState,
+  { pairs, mask }: IndexBitSwap,
+): Promise<void> {
+  await putInIndexOrder(state);
+  const stages = state.planner.move(function* (layout) {
+    const addressOf = (bits: readonly BitPair[]) =>
+      layout.addressOf(maskOf(bits.map(([bit]) => bit)));
+    yield {
+      kind: 'swap',
+      pairs: pairs.map(([a, b]) => [layout.positionOf[a], layout.positionOf[b]]),
+      flips: 0,
+      mask: addressOf(mask) + layout.addressOf(layout.asleep),
+      ones: addressOf(mask.filter(([, value]) => value === 1)),
+    };
+    return layout;
+  });
+  await state.execute(stages);
 }

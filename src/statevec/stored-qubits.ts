@@ -1,14 +1,14 @@
-import type { Gate } from '../circuit/gate.js';
+import type { Gate, KrausOperator } from '../circuit/gates.js';
 
 /** Which of a circuit's qubits a state holds. The others are 0 throughout, and cost nothing. */
 export class StoredQubits {
-  readonly #positions: ReadonlyMap<number, number>;
-  readonly #renumbers: boolean;
+  private readonly positions: ReadonlyMap<number, number>;
+  private readonly renumbers: boolean;
 
   /** `qubits` is in increasing order. */
   constructor(private readonly qubits: readonly number[]) {
-    this.#positions = new Map(qubits.map((qubit, position) => [qubit, position]));
-    this.#renumbers = qubits.some((qubit, position) => qubit !== position);
+    this.positions = new Map(qubits.map((qubit, position) => [qubit, position]));
+    this.renumbers = qubits.some((qubit, position) => qubit !== position);
   }
 
   static all(count: number): StoredQubits {
@@ -21,17 +21,19 @@ export class StoredQubits {
 
   /** The state's qubit for one of the circuit's, if it has one. */
   positionOf(qubit: number): number | undefined {
-    return this.#positions.get(qubit);
+    return this.positions.get(qubit);
   }
 
   /** The same gates on the state's qubits. All their qubits must be stored. */
-  renumber(gates: readonly Gate[]): readonly Gate[] {
-    if (!this.#renumbers) return gates;
-    const positionOf = (qubit: number) => this.#positions.get(qubit)!;
+  renumber<Kind extends Gate | KrausOperator>(gates: readonly Kind[]): readonly Kind[] {
+    if (!this.renumbers) return gates;
+    const positionOf = (qubit: number) => this.positions.get(qubit)!;
     return gates.map((gate) => ({
       ...gate,
       targets: gate.targets.map(positionOf),
-      controls: gate.controls.map(({ qubit, value }) => ({ qubit: positionOf(qubit), value })),
+      ...(gate.kind === 'gate' && {
+        controls: gate.controls.map(({ qubit, value }) => ({ qubit: positionOf(qubit), value })),
+      }),
     }));
   }
 
@@ -53,7 +55,7 @@ export class StoredQubits {
     // JavaScript's bit operators stop at 32 bits.
     const [low, high] = [index % 2 ** 32, Math.floor(index / 2 ** 32)];
     return (qubit) => {
-      const position = this.#renumbers || qubit >= this.count ? this.positionOf(qubit) : qubit;
+      const position = this.renumbers || qubit >= this.count ? this.positionOf(qubit) : qubit;
       if (position === undefined) return 0;
       return (position < 32 ? low >>> position : high >>> (position - 32)) & 1 ? 1 : 0;
     };

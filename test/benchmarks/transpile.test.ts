@@ -4,7 +4,7 @@ import { FAMILY_NAMES } from '../../benchmarks/circuits.js';
 import { BASES, transpile } from '../../benchmarks/transpile.js';
 import { familyWorkload, inBasis } from '../../benchmarks/workloads.js';
 import { Circuit } from '../../src/circuit/circuit.js';
-import type { Gate } from '../../src/circuit/gate.js';
+import type { Gate } from '../../src/circuit/gates.js';
 import { parseQasm } from '../../src/qasm/parse.js';
 import { oneShot } from '../circuit/one-shot.js';
 import { operatorOf } from '../circuit/operator.js';

@@ -4,7 +4,7 @@ import { measure, type Start } from '../../benchmarks/measure.js';
 import { repeat } from '../../benchmarks/repeat.js';
 import { familyWorkload } from '../../benchmarks/workloads.js';
 import { Circuit } from '../../src/circuit/circuit.js';
-import { place } from '../../src/devices/placement.js';
+import { place } from '../../src/devices/place.js';
 import { oneShot } from '../circuit/one-shot.js';
 import { buildCircuit } from '../support/build-circuit.js';
 import { distance, evolve, step, zeroState } from '../support/reference.js';

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { dataOf, Circuit } from '../../src/circuit/circuit.js';
-import { Execution } from '../../src/circuit/execution.js';
-import type { Gate } from '../../src/circuit/gate.js';
+import { Circuit, dataOf } from '../../src/circuit/circuit.js';
+import { Execution } from '../../src/circuit/classical/execution.js';
+import type { Gate } from '../../src/circuit/gates.js';
 import { ArgumentError } from '../../src/errors.js';
+import { keyOf } from '../support/internals.js';
 import { listing } from './listing.js';
 import { oneShot, type Oracle } from './one-shot.js';
-import { keyOf } from '../support/internals.js';
 
 const gatesOf = (circuit: Circuit, oracle?: Oracle) =>
   listing({ instructions: oneShot(circuit, oracle).gates });

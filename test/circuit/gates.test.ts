@@ -2,10 +2,15 @@ import fc from 'fast-check';
 import { complex, evaluate, type Complex, type Matrix as MathjsMatrix } from 'mathjs';
 import { describe, expect, it } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
-import type { Gate } from '../../src/circuit/gate.js';
-import { gateMatrix, inverseGate, type BaseGateName } from '../../src/circuit/gates.js';
-import { expectClose, operatorOf } from './operator.js';
+import {
+  gateMatrix,
+  inverseGate,
+  type BaseGateName,
+  type Gate,
+  type GateName,
+} from '../../src/circuit/gates.js';
 import { assembleCircuit } from '../support/internals.js';
+import { expectClose, operatorOf } from './operator.js';
 
 /** The left factor of `kron` acts on the second target, which is the more significant bit. */
 const PRELUDE = `
@@ -60,7 +65,7 @@ function expectedMatrix(expression: string, [a = 0, b = 0, c = 0]: readonly numb
 describe.each(Object.entries(DEFINITIONS))('%s', (name, [angles, targets, expression]) => {
   const gateWith = (params: number[]): Gate => ({
     kind: 'gate',
-    name,
+    name: name as GateName,
     params,
     targets: [2, 0].slice(0, targets),
     controls: [{ qubit: 1, value: 0 }],

@@ -1,6 +1,6 @@
 import { dataOf, type Circuit } from '../../src/circuit/circuit.js';
-import { Execution } from '../../src/circuit/execution.js';
-import type { Gate } from '../../src/circuit/gate.js';
+import { Execution } from '../../src/circuit/classical/execution.js';
+import type { Gate } from '../../src/circuit/gates.js';
 import { keyOf } from '../support/internals.js';
 
 /** Stands in for a state: what a qubit is seen to be once it has been the target of so many gates. */
@@ -14,16 +14,16 @@ export function oneShot(circuit: Circuit, oracle: Oracle = () => 1) {
   const counts = new Uint32Array(circuit.qubits);
   const outcomeOf = (qubit: number) => oracle(qubit, counts[qubit]);
   for (;;) {
-    const { gates: next, stop } = execution.advance();
+    const { gates: next, end } = execution.advance();
     for (const gate of next) {
       if (gate.kind !== 'gate') continue;
       gates.push(gate);
       for (const target of gate.targets) counts[target]++;
     }
-    if (stop.kind === 'end') break;
-    if (stop.kind === 'pause') continue;
-    stops.push(`${stop.kind} ${stop.qubit}`);
-    execution.resolve(outcomeOf(stop.qubit));
+    if (end.kind === 'end') break;
+    if (end.kind === 'pause') continue;
+    stops.push(`${end.kind} ${end.qubit}`);
+    execution.resolve(outcomeOf(end.qubit));
   }
   return {
     gates,

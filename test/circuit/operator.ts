@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import type { Circuit } from '../../src/circuit/circuit.js';
-import type { Gate, Matrix } from '../../src/circuit/gate.js';
-import { gateMatrix } from '../../src/circuit/gates.js';
+import { gateMatrix, type Gate } from '../../src/circuit/gates.js';
+import type { Matrix } from '../../src/circuit/matrix.js';
 import { oneShot } from './one-shot.js';
 
 /** The matrix of all the gates of a small circuit. */

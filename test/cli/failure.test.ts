@@ -16,3 +16,11 @@ it('reports any other error as a bug, with its stack', () => {
   expect(message).toMatch(/bug in qsim.*\nTypeError: surprise\n +at /);
   expect(status).toBe(1);
 });
+
+it("names flags where the library's messages name options", () => {
+  const message =
+    "Use `gpuIds: [0,1]`, `precision: 'f32'` or `params: { w[0]: VALUE }`, not `shards` or `x`.";
+  expect(describeFailure(new ArgumentError(message)).message).toBe(
+    'error: Use --gpu-ids 0,1, --precision f32 or --param w[0]=VALUE, not --shards or `x`.',
+  );
+});

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { formatResult } from '../../src/cli/format-result.js';
-import type { RunResult } from '../../src/simulate/run.js';
-import { range } from '../support/random.js';
+import { formatResult } from '../../src/cli/format/result.js';
+import type { RunResult } from '../../src/methods/method.js';
 import { packed } from '../support/internals.js';
+import { range } from '../support/random.js';
 
 const RESULT: RunResult = {
   qubits: 2,

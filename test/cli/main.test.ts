@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
-import type { RunResult } from '../../src/simulate/run.js';
+import type { RunResult } from '../../src/methods/method.js';
 import { runNode, startNode, type Invocation } from '../support/processes.js';
 import { withProjectFolder } from '../support/project-folder.js';
 import { CHECKING_ADDON } from '../support/targets.js';
@@ -81,7 +81,7 @@ describe('qsim run', () => {
   it('loads no package on the way to a result', async () => {
     const { status, stderr } = await qsim('run -', { env: { NODE_DEBUG: 'esm' } });
     expect(status).toBe(0);
-    expect(stderr).toContain('dist/cli/bundled-');
+    expect(stderr).toContain('dist/cli/main.js');
     expect(stderr).not.toContain('node_modules/');
   });
 

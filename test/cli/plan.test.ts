@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { dataOf, Circuit } from '../../src/circuit/circuit.js';
-import type { Plan } from '../../src/cli/format-plan.js';
-import type { RunResult } from '../../src/simulate/run.js';
-import { workOf } from '../../src/simulate/work.js';
+import { Circuit, dataOf } from '../../src/circuit/circuit.js';
+import type { Plan } from '../../src/cli/format/plan.js';
+import type { RunResult } from '../../src/methods/method.js';
+import { workOf } from '../../src/run/preview.js';
 import { TOPOLOGIES, environmentFor, pretendMachine } from '../support/checking-device.js';
 import { runNode } from '../support/processes.js';
 import { range } from '../support/random.js';

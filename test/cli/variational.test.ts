@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
-import { runCommand } from '../../src/cli/run-command.js';
+import { runCommand } from '../../src/cli/commands/run.js';
 import { textOf } from '../support/internals.js';
 
 const folder = await mkdtemp(join(tmpdir(), 'qsim-variational-'));

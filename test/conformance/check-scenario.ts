@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import type { Precision } from '../../src/devices/precision.js';
-import { StateVector } from '../../src/statevec/state-vector.js';
+import type { Precision } from '../../src/placement/precision.js';
+import { StateVector } from '../../src/run/state-vector.js';
 import { buildCircuit } from '../support/build-circuit.js';
 import { randomState } from '../support/random.js';
 import { distance, evolve, zeroState } from '../support/reference.js';

@@ -1,4 +1,4 @@
-import { surveyGpus } from '../../src/devices/addon.js';
+import { surveyGpus } from '../../src/platform/addon.js';
 import { cudaTargets } from '../support/targets.js';
 import { conformanceSuite } from './suite.js';
 

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
-import { simulate, unpack } from '../../src/simulate/run.js';
-import { StateVector } from '../../src/statevec/state-vector.js';
+import { unpack } from '../../src/run/run.js';
+import { StateVector } from '../../src/run/state-vector.js';
 import { DYNAMIC_BITS, buildDynamicCircuit, dynamicSteps } from '../support/dynamic-circuits.js';
+import { simulate } from '../support/internals.js';
 import { allBranches, distributionOf, keyOfBranch } from '../support/reference-dynamic.js';
 import { distance } from '../support/reference.js';
 import { shotsApart, sigmas } from '../support/statistics.js';
@@ -16,7 +17,7 @@ const PLAIN: Target = { options: { backend: 'cpu', precision: 'f64', shards: 1, 
 
 async function countsOn(target: Target, circuit: Circuit, seed: number, copyBytes?: number) {
   const options = { ...select(target, circuit.qubits), shots: SHOTS, seed };
-  const result = await simulate(circuit, options, { notify() {}, parseMs: 0, copyBytes });
+  const result = await simulate(circuit, options, { copyBytes });
   return (await unpack(result)).counts!;
 }
 

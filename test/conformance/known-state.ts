@@ -1,9 +1,11 @@
 // A dense, entangled state of any width whose amplitudes and samples can be checked one by one.
 
 import { expect } from 'vitest';
-import type { PlacementOptions } from '../../src/devices/options.js';
-import { place } from '../../src/devices/placement.js';
-import { Engine } from '../../src/statevec/engine.js';
+import { place } from '../../src/devices/place.js';
+import type { PlacementOptions } from '../../src/placement/options.js';
+import { readScattered } from '../../src/statevec/access.js';
+import { sampleIndices } from '../../src/statevec/observe/sample.js';
+import { ShardedState } from '../../src/statevec/sharded-state.js';
 import { oneShot } from '../circuit/one-shot.js';
 import { buildCircuit } from '../support/build-circuit.js';
 import { range, seededRandom } from '../support/random.js';
@@ -57,20 +59,20 @@ export async function expectKnownState(
 ): Promise<Float64Array> {
   const { spread, entangle, mix } = knownCircuit(qubits);
   const gatesOf = (steps: Step[]) => oneShot(buildCircuit(qubits, steps)).gates;
-  const engine = await Engine.create(qubits, (await place(qubits, options)).placement);
+  const sharded = await ShardedState.allocate(qubits, (await place(qubits, options)).placement);
   try {
-    expect(engine.shards).toHaveLength(options.shards);
-    await engine.apply(gatesOf([...spread, ...entangle]));
-    expect(engine.stats.exchanges > 0).toBe(options.shards > 1);
-    const samples = await engine.sampleIndices(SHOTS, 11);
+    expect(sharded.shards).toHaveLength(options.shards);
+    await sharded.apply(gatesOf([...spread, ...entangle]));
+    expect(sharded.stats.exchanges > 0).toBe(options.shards > 1);
+    const samples = await sampleIndices(sharded, SHOTS, 11);
     expectSamples(qubits, samples);
 
-    await engine.apply(gatesOf(mix));
+    await sharded.apply(gatesOf(mix));
     const indices = indicesToRead(qubits);
-    expectAmplitudes(qubits, indices, await engine.amplitudes(indices));
+    expectAmplitudes(qubits, indices, await readScattered(sharded, indices));
     return samples;
   } finally {
-    await engine.dispose();
+    await sharded.dispose();
   }
 }
 

@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
 import type { NoiseModel } from '../../src/circuit/noise/model.js';
-import { simulate, unpack } from '../../src/simulate/run.js';
+import { unpack } from '../../src/run/run.js';
+import { simulate } from '../support/internals.js';
 import { CHANNEL_KINDS, noisyCase } from '../support/noisy-circuits.js';
 import { range } from '../support/random.js';
 import { DensityReference } from '../support/reference-noise.js';
@@ -21,9 +22,7 @@ interface Task {
 
 async function countsOn(target: Target, { circuit, ...task }: Task, copyBytes?: number) {
   const options = { ...select(target, circuit.qubits), ...task };
-  const { counts = {} } = await unpack(
-    await simulate(circuit, options, { notify() {}, parseMs: 0, copyBytes }),
-  );
+  const { counts = {} } = await unpack(await simulate(circuit, options, { copyBytes }));
   return counts;
 }
 
@@ -84,7 +83,7 @@ export function noiseSuite(name: string, targets: readonly Target[], mostQubits:
       const { circuit, noise, steps } = noisyCase(kind, 1, turn % 3 === 0, seed);
       const reference = new DensityReference(3).run(steps);
       const options = { ...select(target, 3), noise, observable, seed, shots: SHOTS };
-      const result = await simulate(circuit, options, { notify() {}, parseMs: 0 });
+      const result = await simulate(circuit, options);
       const [means, errors] = [result.expectation, result.standardError] as number[][];
       labels.forEach((label, at) => {
         const error = Math.abs(means[at] - reference.expectation(label));

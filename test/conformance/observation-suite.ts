@@ -1,11 +1,14 @@
 import fc, { type Arbitrary } from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import type { Gate } from '../../src/circuit/gate.js';
-import { place } from '../../src/devices/placement.js';
-import { OPERATOR } from '../../src/plan/lower.js';
-import type { PauliString } from '../../src/plan/pauli-passes.js';
-import { Schedules } from '../../src/plan/schedules.js';
-import { Engine } from '../../src/statevec/engine.js';
+import type { Gate } from '../../src/circuit/gates.js';
+import { place } from '../../src/devices/place.js';
+import type { PauliString } from '../../src/plan/pauli/pauli-passes.js';
+import { ScheduleCache } from '../../src/plan/schedule/cache.js';
+import { readRange } from '../../src/statevec/access.js';
+import { marginals, mostLikely } from '../../src/statevec/observe/distribution.js';
+import { overlap } from '../../src/statevec/observe/overlap.js';
+import { addPauliSum, expectPaulis } from '../../src/statevec/observe/paulis.js';
+import { ShardedState } from '../../src/statevec/sharded-state.js';
 import { buildCircuit } from '../support/build-circuit.js';
 import { everyGate, partlyAsleep } from '../support/circuit-families.js';
 import { range } from '../support/random.js';
@@ -21,7 +24,7 @@ interface Case {
   readonly someQubits: readonly number[];
 }
 
-type Check = (engine: Engine, tolerance: number, target: Target) => Promise<void>;
+type Check = (sharded: ShardedState, tolerance: number, target: Target) => Promise<void>;
 
 /** Strings of every weight: those on all the qubits flip more than a shard has. */
 function cases(fewest: number, most: number): Arbitrary<Case> {
@@ -72,21 +75,21 @@ function overlapOf(bra: Float64Array, ket: Float64Array): [number, number] {
 
 const gatesOf = (qubits: number, steps: readonly Step[]) =>
   buildCircuit(qubits, steps).instructions as Gate[];
-const readAll = (engine: Engine, qubits: number) => engine.read(0, 2 ** qubits);
+const readAll = (sharded: ShardedState, qubits: number) => readRange(sharded, 0, 2 ** qubits);
 
-async function withEngine(
+async function withShardedState(
   target: Target,
   qubits: number,
-  use: (engine: Engine) => Promise<void>,
+  use: (sharded: ShardedState) => Promise<void>,
 ): Promise<void> {
-  const engine = await Engine.create(
+  const sharded = await ShardedState.allocate(
     qubits,
     (await place(qubits, select(target, qubits))).placement,
   );
-  await use(engine).finally(() => engine.dispose());
+  await use(sharded).finally(() => sharded.dispose());
 }
 
-/** Compares what the engine finds out about a state, beyond its amplitudes, with the reference. */
+/** Compares what the sharded finds out about a state, beyond its amplitudes, with the reference. */
 export function observationSuite(
   name: string,
   targets: readonly Target[],
@@ -97,7 +100,7 @@ export function observationSuite(
     { fewest: mostQubits - 2, most: mostQubits - 1, runs: 1 },
   ];
   describe.each(sizes)('observing $fewest to $most qubits', ({ fewest, most, runs }) => {
-    /** The engine has run the case's steps, and has `spare` qubits more than they use. */
+    /** The sharded has run the case's steps, and has `spare` qubits more than they use. */
     function holds(
       title: string,
       prepare: (test: Case, state: Float64Array) => Check,
@@ -106,9 +109,9 @@ export function observationSuite(
       const property = fc.asyncProperty(cases(fewest, most), async (test) => {
         const check = prepare(test, evolve(zeroState(test.qubits), test.steps));
         for (const target of targets) {
-          await withEngine(target, test.qubits + spare, async (engine) => {
-            await engine.apply(gatesOf(test.qubits, test.steps));
-            await check(engine, target.options.precision === 'f32' ? 3e-5 : 1e-11, target);
+          await withShardedState(target, test.qubits + spare, async (sharded) => {
+            await sharded.apply(gatesOf(test.qubits, test.steps));
+            await check(sharded, target.options.precision === 'f32' ? 3e-5 : 1e-11, target);
           }).catch((cause: unknown) => {
             throw new Error(`on ${describeTarget(target)}`, { cause });
           });
@@ -120,16 +123,16 @@ export function observationSuite(
 
     holds('Pauli strings, which leave the state as it was', ({ qubits, words }, state) => {
       const expected = words.map((word) => overlapOf(state, imageOf(state, word))[0]);
-      return async (engine, tolerance) => {
-        expect(distance(await engine.expectPaulis(words.map(stringOf)), expected)).toBeLessThan(
+      return async (sharded, tolerance) => {
+        expect(distance(await expectPaulis(sharded, words.map(stringOf)), expected)).toBeLessThan(
           tolerance,
         );
-        expect(distance(await readAll(engine, qubits), state)).toBeLessThan(tolerance);
+        expect(distance(await readAll(sharded, qubits), state)).toBeLessThan(tolerance);
       };
     });
 
     holds(
-      'a sum of Pauli strings, applied across a spare qubit',
+      'a sum of Pauli strings, applied across an ancilla',
       ({ qubits, words }, state) => {
         const weights = words.map((_, at) => Math.cos(at) / 4);
         const expected = new Float64Array(2 * state.length);
@@ -139,9 +142,9 @@ export function observationSuite(
             (part, i) => (expected[state.length + i] += weights[at] * part),
           ),
         );
-        return async (engine, tolerance) => {
-          await engine.addPauliSum(words.map(stringOf), weights, qubits);
-          expect(distance(await readAll(engine, qubits + 1), expected)).toBeLessThan(tolerance);
+        return async (sharded, tolerance) => {
+          await addPauliSum(sharded, words.map(stringOf), weights, qubits);
+          expect(distance(await readAll(sharded, qubits + 1), expected)).toBeLessThan(tolerance);
         };
       },
       1,
@@ -157,9 +160,9 @@ export function observationSuite(
           probability;
       });
       const largest = all.toSorted((a, b) => b - a).slice(0, 3);
-      return async (engine, tolerance) => {
-        expect(distance(await engine.marginals(someQubits), expected)).toBeLessThan(tolerance);
-        const outcomes = await engine.mostLikely(3);
+      return async (sharded, tolerance) => {
+        expect(distance(await marginals(sharded, someQubits), expected)).toBeLessThan(tolerance);
+        const outcomes = await mostLikely(sharded, 3);
         const found = largest.map((_, at) => outcomes.at(at)?.probability ?? 0);
         expect(distance(found, largest)).toBeLessThan(tolerance * Math.sqrt(largest[0]));
         for (const { index, probability } of outcomes)
@@ -170,14 +173,14 @@ export function observationSuite(
     holds('the inner product, on one placement and on two', ({ qubits, steps }, state) => {
       const others = [...steps, step('u', [0], 1, 2, 3), step('rz', [qubits - 1], 1)];
       const expected = overlapOf(state, evolve(zeroState(qubits), others));
-      return async (engine, tolerance, target) => {
+      return async (sharded, tolerance, target) => {
         for (const shards of new Set([target.options.shards, 1])) {
-          await withEngine(
+          await withShardedState(
             { ...target, options: { ...target.options, shards } },
             qubits,
             async (other) => {
               await other.apply(gatesOf(qubits, others));
-              const { re, im } = await engine.innerProduct(other);
+              const { re, im } = await overlap(sharded, other);
               expect(distance([re, im], expected)).toBeLessThan(tolerance);
             },
           );
@@ -192,11 +195,9 @@ export function observationSuite(
         if (at & (2 << qubit)) return 0.3 * part;
         return 0.6 * part + (at % 2 ? 0.5 : -0.5) * state[(at ^ 1) | (2 << qubit)];
       });
-      return async (engine, tolerance) => {
-        await engine.apply([
-          { kind: 'gate', name: OPERATOR, params: [], targets: [qubit], controls: [], matrix },
-        ]);
-        expect(distance(await readAll(engine, qubits), expected)).toBeLessThan(tolerance);
+      return async (sharded, tolerance) => {
+        await sharded.apply([{ kind: 'kraus', targets: [qubit], matrix }]);
+        expect(distance(await readAll(sharded, qubits), expected)).toBeLessThan(tolerance);
       };
     });
 
@@ -207,12 +208,12 @@ export function observationSuite(
         ),
       );
       const expected = points.map((point) => evolve(zeroState(qubits), point));
-      return async (engine, tolerance) => {
-        const schedules = new Schedules();
+      return async (sharded, tolerance) => {
+        const schedules = new ScheduleCache();
         for (const [at, point] of points.entries()) {
-          await engine.reset();
-          await engine.apply(gatesOf(qubits, point), { schedules, flushPhases: true });
-          expect(distance(await readAll(engine, qubits), expected[at])).toBeLessThan(tolerance);
+          sharded.reset();
+          await sharded.apply(gatesOf(qubits, point), { schedules, flushPhases: true });
+          expect(distance(await readAll(sharded, qubits), expected[at])).toBeLessThan(tolerance);
         }
       };
     });

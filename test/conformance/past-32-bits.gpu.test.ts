@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { surveyGpus } from '../../src/devices/addon.js';
+import { surveyGpus } from '../../src/platform/addon.js';
 import { shotsApart, tally } from '../support/statistics.js';
 import { expectKnownState } from './known-state.js';
 

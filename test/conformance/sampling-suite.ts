@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { StateVector } from '../../src/statevec/state-vector.js';
+import { StateVector } from '../../src/run/state-vector.js';
 import { buildCircuit } from '../support/build-circuit.js';
 import { range, seededRandom } from '../support/random.js';
 import { evolve, step, zeroState, type Step } from '../support/reference.js';

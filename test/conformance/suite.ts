@@ -1,5 +1,5 @@
 import { describe } from 'vitest';
-import { cpuInstructionSets } from '../../src/devices/addon.js';
+import { cpuInstructionSets } from '../../src/platform/addon.js';
 import { cpuTargets, type Target } from '../support/targets.js';
 import { amplitudesSuite } from './amplitudes-suite.js';
 import { dynamicSuite } from './dynamic-suite.js';

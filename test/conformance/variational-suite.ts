@@ -1,16 +1,16 @@
 import fc, { type Arbitrary } from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { dataOf, type Circuit } from '../../src/circuit/circuit.js';
-import { trace } from '../../src/circuit/derivative.js';
 import { readObservables } from '../../src/circuit/observable.js';
-import { place } from '../../src/devices/placement.js';
-import { withProbes } from '../../src/plan/generators.js';
-import { conesOf } from '../../src/plan/retire.js';
-import { run, sweep } from '../../src/simulate/run.js';
-import { adjointGradients } from '../../src/statevec/adjoint.js';
-import { Engine } from '../../src/statevec/engine.js';
-import { PauliSums } from '../../src/statevec/pauli-sums.js';
-import { StateVector } from '../../src/statevec/state-vector.js';
+import { place } from '../../src/devices/place.js';
+import { adjointGradients } from '../../src/methods/adjoint/adjoint.js';
+import { withProbes } from '../../src/methods/adjoint/generators.js';
+import { lightCones } from '../../src/methods/adjoint/light-cones.js';
+import { trace } from '../../src/methods/adjoint/trace.js';
+import { run, sweep } from '../../src/run/run.js';
+import { StateVector } from '../../src/run/state-vector.js';
+import { PauliSums } from '../../src/statevec/observe/pauli-sums.js';
+import { ShardedState } from '../../src/statevec/sharded-state.js';
 import { StoredQubits } from '../../src/statevec/stored-qubits.js';
 import { buildCircuit } from '../support/build-circuit.js';
 import { everyGate, ordinaryAngle, partlyAsleep } from '../support/circuit-families.js';
@@ -223,17 +223,17 @@ export function variationalSuite(
       const test = { ...drawn, steps: [...start, ...rest], picks: [0, ...drawn.picks] };
       const [params] = test.points;
       const traced = trace(dataOf(circuitOf(test)), new Map(Object.entries(params)));
-      shrunk += [...conesOf(withProbes(traced, qubits), qubits, 1)].length - 1;
+      shrunk += [...lightCones(withProbes(traced, qubits), qubits, 1)].length - 1;
       const stored = StoredQubits.all(qubits);
       const sums = new PauliSums(readObservables(test.observables, { qubits }), stored);
       const expected = differencesOf(test, params);
       for (const target of takingTurn(targets, turn, 2)) {
         const { placement } = await place(qubits + 1, select(target, qubits));
-        const engine = await Engine.create(qubits + 1, placement);
-        const gradients = await engine
+        const sharded = await ShardedState.allocate(qubits + 1, placement);
+        const gradients = await sharded
           .apply(traced.gates)
-          .then(() => adjointGradients(engine, stored, traced, sums, {}, 1))
-          .finally(() => engine.dispose());
+          .then(() => adjointGradients(sharded, stored, traced, sums, {}, 1))
+          .finally(() => sharded.dispose());
         const found = gradients.flatMap(({ a, b, c }) => [a, b, c]);
         expect(
           distance(found, expected),

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import type { Machine } from '../../src/devices/candidates.js';
-import { choosePlacement, needsGpuSurvey } from '../../src/devices/choose-placement.js';
-import type { PlacementOptions } from '../../src/devices/options.js';
 import { ArgumentError, DeviceError, LimitError, OutOfMemoryError } from '../../src/errors.js';
+import type { Machine } from '../../src/placement/candidates.js';
+import { choosePlacement, needsGpuSurvey } from '../../src/placement/choose.js';
+import type { PlacementOptions } from '../../src/placement/options.js';
 
 const GIB = 2 ** 30;
 
@@ -131,8 +131,8 @@ describe('choosePlacement', () => {
 
   it.each([
     [{ backend: 'cuda' }, LAPTOP, DeviceError, 'there is none (no driver)'],
-    [{ gpuIds: [0] }, LAPTOP, DeviceError, 'Leave out --gpu-ids'],
-    [{ backend: 'cuda', gpus: 4 }, ONE_GPU, ArgumentError, 'Use --gpus 1, or --shards 4'],
+    [{ gpuIds: [0] }, LAPTOP, DeviceError, 'Leave out `gpuIds`'],
+    [{ backend: 'cuda', gpus: 4 }, ONE_GPU, ArgumentError, 'Use `gpus: 1`, or `shards: 4`'],
     [{ gpuIds: [0, 1] }, ONE_GPU, ArgumentError, 'there is no GPU 1.\n  Choose from 0 (Card).'],
   ] as const)('refuses %j without the GPUs for it', (options, on, type, message) => {
     expect(() => choosePlacement(5, options, on)).toThrow(type);
@@ -173,7 +173,7 @@ describe('a state that does not fit', () => {
     expect(() => choosePlacement(100_000, {}, LAPTOP)).toThrow(
       new LimitError(
         'a state of 100000 qubits is past the limit of 52.\n' +
-          '  At most 29 qubits would fit, or 30 with --precision f32.',
+          "  At most 29 qubits would fit, or 30 with `precision: 'f32'`.",
       ),
     );
   });
@@ -184,21 +184,21 @@ describe('a state that does not fit', () => {
       { gpus: 2 },
       FOUR_GPUS,
       '34 qubits in f64 need 256 GiB; the 2 GPUs have 155 GiB free.',
-      'They would fit with --precision f32, or with --gpus 4.',
+      "They would fit with `precision: 'f32'`, or with `gpus: 4`.",
     ],
     [
       33,
       { backend: 'cuda' },
       ONE_GPU,
       '33 qubits in f64 need 128 GiB; GPU 0 has 77.7 GiB free.',
-      'They would fit with --precision f32, or with --backend cpu.',
+      "They would fit with `precision: 'f32'`, or with `backend: 'cpu'`.",
     ],
     [
       40,
       {},
       FOUR_GPUS,
       '40 qubits in f64 need 16 TiB; the 4 GPUs have 311 GiB free, and the host has 99 GiB free.',
-      'At most 34 qubits would fit, or 35 with --precision f32.',
+      "At most 34 qubits would fit, or 35 with `precision: 'f32'`.",
     ],
     [
       33,
@@ -206,7 +206,7 @@ describe('a state that does not fit', () => {
       machine(8, 78, 20),
       '33 qubits in f32 need 64 GiB; the 2 GPUs have 97.5 GiB free, ' +
         'but GPU 1 has 19.7 GiB for its share of 32 GiB.',
-      'They would fit without --shards.',
+      'They would fit without `shards`.',
     ],
     [
       30,
@@ -220,7 +220,7 @@ describe('a state that does not fit', () => {
       { shards: 4096, precision: 'f32' },
       machine(0.125),
       '12 qubits in f32 on 4,096 shards need 256 MiB; the host has 126 MiB free.',
-      'They would fit without --shards.',
+      'They would fit without `shards`.',
     ],
   ])('of %i qubits with %j is refused with a remedy', (qubits, options, on, cause, remedy) => {
     expect(() => choosePlacement(qubits, options, on)).toThrow(

@@ -1,7 +1,7 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { describe, expect, it } from 'vitest';
-import { cgroupCores } from '../../src/devices/cgroup.js';
-import { surveyHost } from '../../src/devices/host.js';
+import { cgroupCores } from '../../src/platform/cgroup.js';
+import { surveyHost } from '../../src/platform/host.js';
 
 const GIB = 2 ** 30;
 const MACHINE = { '/proc/meminfo': `MemFree: 1024 kB\nMemAvailable:   ${64 * 2 ** 20} kB\n` };

@@ -1,9 +1,9 @@
 // The real multi-device code, on the checking device.
 
 import { afterEach, describe, expect, it } from 'vitest';
-import { place } from '../../src/devices/placement.js';
+import { place } from '../../src/devices/place.js';
 import { Circuit, DeviceError, StateVector, run } from '../../src/index.js';
-import { Store } from '../../src/statevec/store.js';
+import { ShardedState } from '../../src/statevec/sharded-state.js';
 import {
   LINK,
   TOPOLOGIES,
@@ -77,7 +77,7 @@ describe('links', () => {
   async function noticesOn(machine: PretendMachine): Promise<readonly string[]> {
     useMachine(machine);
     const { placement } = await place(5, { gpus: machine.links.length });
-    const store = await Store.allocate(5, placement);
+    const store = await ShardedState.allocate(5, placement);
     await store.native.dispose();
     return store.notices;
   }
@@ -171,7 +171,7 @@ describe('a state on several GPUs', () => {
   it.each([LINK.none, LINK.bad])('trades large shards in chunks over the link %j', async (link) => {
     useMachine(pretendMachine(2, () => link));
     const { placement } = await place(25, { gpus: 2, precision: 'f64' });
-    const { native, shards, layout } = await Store.allocate(25, placement);
+    const { native, shards, layout } = await ShardedState.allocate(25, placement);
     try {
       // One transfer of whole shards, which is four chunks. Each chunk's last amplitude is marked.
       const ends = range(4).map((chunk) => (chunk + 1) * 2 ** (layout.localBits - 2) - 1);

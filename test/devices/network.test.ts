@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { dealShards } from '../../src/devices/deal-shards.js';
-import { chooseNetwork } from '../../src/devices/network.js';
-import type { Gpu } from '../../src/devices/placement-types.js';
+import { dealShards } from '../../src/placement/deal-shards.js';
+import { chooseNetwork } from '../../src/placement/network.js';
+import type { Gpu } from '../../src/placement/types.js';
 import type { Network } from '../../src/sharding.js';
 import { range } from '../support/random.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import type { PlacementOptions } from '../../src/devices/options.js';
-import { StateVector } from '../../src/statevec/state-vector.js';
+import type { PlacementOptions } from '../../src/placement/options.js';
+import { StateVector } from '../../src/run/state-vector.js';
 import { scaled, seedFor } from '../conformance/settings.js';
 import { range } from '../support/random.js';
 import { PRECISIONS } from '../support/targets.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { surveyGpus } from '../../src/devices/addon.js';
 import { devices } from '../../src/index.js';
+import { surveyGpus } from '../../src/platform/addon.js';
 import { checkLowBitSwaps, checkSwaps } from './swap-property.js';
 
 const { gpus } = await surveyGpus();

@@ -1,9 +1,9 @@
 // GPUs and drivers that cannot run qsim, and GPUs that should be left alone.
 
 import { expect, it } from 'vitest';
-import { surveyHost } from '../../src/devices/host.js';
-import { place } from '../../src/devices/placement.js';
+import { place } from '../../src/devices/place.js';
 import { Circuit, StateVector, devices, run } from '../../src/index.js';
+import { surveyHost } from '../../src/platform/host.js';
 import {
   TOPOLOGIES,
   checkingDevice,

@@ -3,8 +3,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Circuit } from '../../src/circuit/circuit.js';
-import type { Expression } from '../../src/circuit/expression.js';
-import type { Gate } from '../../src/circuit/gate.js';
+import type { Expression } from '../../src/circuit/classical/expression.js';
+import type { Gate } from '../../src/circuit/gates.js';
 import type { Instruction } from '../../src/circuit/instruction.js';
 import { draw } from '../../src/draw/draw.js';
 import { formatAngle } from '../../src/draw/labels.js';

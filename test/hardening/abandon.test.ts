@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { chooseInstructionSet, loadAddon } from '../../src/devices/addon.js';
-import type { NativeState } from '../../src/devices/native.js';
+import { chooseInstructionSet, loadAddon } from '../../src/platform/addon.js';
+import type { NativeState } from '../../src/platform/native.js';
 
 const ONE_SHARD = Float64Array.of(0);
 const ABANDONED = { code: 'abandoned' };

@@ -1,5 +1,5 @@
 import { describe } from 'vitest';
-import { surveyGpus } from '../../src/devices/addon.js';
+import { surveyGpus } from '../../src/platform/addon.js';
 import { lifetimeSuite } from './lifetime-suite.js';
 import { ON_GPU } from './programs.js';
 

@@ -4,7 +4,7 @@ import { execFile, execFileSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { cpuInstructionSets } from '../../src/devices/addon.js';
+import { cpuInstructionSets } from '../../src/platform/addon.js';
 import { scaled, seedFor } from '../conformance/settings.js';
 import { PROJECT_ROOT } from '../support/processes.js';
 import { PRECISIONS } from '../support/targets.js';
@@ -38,7 +38,8 @@ const SANITIZER_OPTIONS = {
   TSAN_OPTIONS: 'halt_on_error=1 ignore_noninstrumented_modules=1',
 };
 
-const cmake = (...words: string[]) => promisify(execFile)('cmake', words, { cwd: PROJECT_ROOT });
+const cmakeJs = (...words: string[]) =>
+  promisify(execFile)('node_modules/.bin/cmake-js', words, { cwd: PROJECT_ROOT });
 
 function findLibrary(name: string): string {
   return execFileSync('g++', [`-print-file-name=${name}`], { encoding: 'utf8' }).trim();
@@ -78,8 +79,13 @@ describe.each(BUILDS)('with the sanitizers $sanitizers', ({ name, sanitizers, ..
 
   beforeAll(async () => {
     const settings = ['CUDA=OFF', 'MPI=OFF', 'CHECKING=ON', `SANITIZE=${sanitizers}`];
-    await cmake('-S', '.', '-B', folder, ...settings.map((setting) => `-DQSIM_${setting}`));
-    await cmake('--build', folder, '--parallel', String(availableParallelism()));
+    await cmakeJs(
+      'configure',
+      '--out',
+      folder,
+      ...settings.map((setting) => `--CDQSIM_${setting}`),
+    );
+    await cmakeJs('build', '--out', folder, '--parallel', String(availableParallelism()));
   });
 
   describe.concurrent('a deliberate fault', () => {

@@ -1,7 +1,14 @@
 // A user's machine: an empty folder, and a PATH from which programs can be taken away.
 
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
 import type { Place } from './shell.js';
@@ -34,11 +41,11 @@ const UNINHERITED = /^(npm_(?!config_)|npm_config_.*prefix$|QSIM_|CMAKE_|CUDA|MP
 export class Machine implements Place {
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
-  readonly #home: string;
+  private readonly home: string;
 
   constructor(folderName = 'project') {
     const { scratch } = inject('sources');
-    this.#home = mkdtempSync(join(scratch, 'machine-'));
+    this.home = mkdtempSync(join(scratch, 'machine-'));
     this.cwd = this.path(folderName);
     for (const folder of [this.cwd, this.path('bin')]) mkdirSync(folder);
     this.restore(/./);
@@ -63,7 +70,7 @@ export class Machine implements Place {
 
   /** A path beside the project's folder. */
   path(name: string): string {
-    return join(this.#home, name);
+    return join(this.home, name);
   }
 
   hide(names: RegExp): void {

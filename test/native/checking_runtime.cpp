@@ -13,9 +13,9 @@
 #include "checking.hpp"
 #include "checking_memory.hpp"
 #include "failure.hpp"
+#include "gpu/machine/gpu_links.hpp"
+#include "gpu/machine/gpu_survey.hpp"
 #include "host_kernels.hpp"
-#include "runtime/gpu_links.hpp"
-#include "runtime/gpu_survey.hpp"
 
 namespace qsim::checking {
 namespace {
@@ -263,7 +263,11 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
-  void launch(const PassLaunch& launch, Stream stream) override {
+  void launch(const Launch& launch, Stream stream) override {
+    std::visit([&](const auto& one) { start(one, stream); }, launch);
+  }
+
+  void start(const PassLaunch& launch, Stream stream) {
     queue("launchPass", stream, [&] {
       const cuda::CompiledPass& pass = *launch.pass;
       touch({launch.shard, {pass.outer | pass.tile}}, pass.precision, Use::kWrite);
@@ -272,7 +276,7 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
-  void launch(const MoveLaunch& launch, Stream stream) override {
+  void start(const MoveLaunch& launch, Stream stream) {
     queue(launch.move == Move::kCopy ? "launchCopy" : "launchClear", stream, [&] {
       if (launch.move == Move::kCopy) touch(launch.from, launch.precision, Use::kRead);
       touch(launch.to, launch.precision, Use::kWrite);
@@ -280,7 +284,7 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
-  void launch(const SwapLaunch& launch, Stream stream) override {
+  void start(const SwapLaunch& launch, Stream stream) {
     queue("launchSwap", stream, [&] {
       for (const auto& pair : launch.pairs) {
         for (const auto& [memory, fixed] : pair) {
@@ -297,7 +301,7 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
-  void launch(const LineLaunch& launch, Stream stream) override {
+  void start(const LineLaunch& launch, Stream stream) {
     queue("launchLines", stream, [&] {
       for (const auto& [memory, fixed] : launch.regions) {
         touch({memory, {launch.free, fixed}}, launch.precision, Use::kWrite);
@@ -306,7 +310,7 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
-  void launch(const WideGateLaunch& launch, Stream stream) override {
+  void start(const WideGateLaunch& launch, Stream stream) {
     queue("launchWideGate", stream, [&] {
       const WideGate& gate = launch.gate;
       touch({launch.shard, {gate.sets.free | gate.offset(~0u), gate.sets.fixed}}, launch.precision,
@@ -316,7 +320,7 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
-  void launch(const WeighLaunch& launch, Stream stream) override {
+  void start(const WeighLaunch& launch, Stream stream) {
     queue("launchWeigh", stream, [&] {
       touch(launch.from, launch.precision, Use::kRead);
       touchOwn(launch.parts, Region{launch.kept}.size() * sizeof(double), Use::kWrite);
@@ -324,7 +328,7 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
-  void launch(const OverlapLaunch& launch, Stream stream) override {
+  void start(const OverlapLaunch& launch, Stream stream) {
     queue("launchOverlap", stream, [&] {
       for (void* state : {launch.bra, launch.ket})
         touch({state, {launch.free}}, launch.precision, Use::kRead);
@@ -333,7 +337,7 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
-  void launch(const PauliLaunch& launch, Stream stream) override {
+  void start(const PauliLaunch& launch, Stream stream) {
     queue("launchPaulis", stream, [&] {
       const PauliPass& pass = launch.pass;
       Address reached = pass.outer | pass.destination;
@@ -347,7 +351,7 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
-  void launch(const ClockLaunch& launch, Stream stream) override {
+  void start(const ClockLaunch& launch, Stream stream) {
     queue("launchClockSearch", stream, [&] {
       touch({const_cast<void*>(launch.shard), {launch.search.free}}, launch.precision, Use::kRead);
       touchOwn(launch.found, sizeof *launch.found, Use::kWrite);

@@ -4,8 +4,8 @@
 #include <climits>
 #include <string>
 
-#include "runtime/host_memory.hpp"
-#include "runtime/thread_pool.hpp"
+#include "cpu/host_memory.hpp"
+#include "cpu/thread_pool.hpp"
 
 namespace qsim::checking {
 

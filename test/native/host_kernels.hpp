@@ -1,7 +1,7 @@
 // The GPU's kernels, run on the host one thread at a time.
 #pragma once
 
-#include "runtime/gpu_runtime.hpp"
+#include "gpu/gpu_runtime.hpp"
 
 namespace qsim::checking {
 

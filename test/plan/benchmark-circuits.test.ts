@@ -4,22 +4,19 @@
 import { expect, test } from 'vitest';
 import { FAMILY_NAMES, benchmarkProgram } from '../../benchmarks/circuits.js';
 import { parseQasm } from '../../src/index.js';
-import { bindPass, bindWaiting } from '../../src/plan/bind.js';
 import { Layout } from '../../src/plan/layout.js';
-import { planGates } from '../../src/plan/plan.js';
+import { Planner } from '../../src/plan/planner.js';
 import type { Target } from '../../src/plan/target.js';
 import { GPU, avx2Core, gatesOf } from './planning.js';
 
 /** For each family, its passes and its exchanges. */
 function costs(qubits: number, globalBits: number, target: Target): string {
   return FAMILY_NAMES.map((family) => {
-    const layout = new Layout(qubits, globalBits);
+    const planner = new Planner(new Layout(qubits, globalBits), target, 'switch');
     let [passes, exchanges] = [0, 0];
-    const gates = gatesOf(parseQasm(benchmarkProgram(family, qubits, 0)));
-    for (const step of planGates(gates, layout, target)) {
-      if (step.kind === 'wait') bindWaiting(step.operations, layout);
-      if (step.kind === 'pass' && bindPass(step, layout, target.registerBits)) passes++;
-      if (step.kind === 'swap') exchanges++;
+    for (const stage of planner.gates(gatesOf(parseQasm(benchmarkProgram(family, qubits, 0))))) {
+      if (stage.swap) exchanges++;
+      passes += [...stage.passes].length;
     }
     return `${family} ${passes}/${exchanges}`;
   }).join(', ');

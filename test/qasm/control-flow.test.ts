@@ -37,44 +37,44 @@ const set = ({ variables }: Machine, name: string, value: number) =>
 const outcome = ({ oracle, counts }: Machine, qubit: number) => oracle(qubit, counts[qubit]);
 
 class Generator {
-  readonly #random: () => number;
-  readonly #subroutines: { name: string; argument: string; body: Code<Signal> }[] = [];
-  #names = 0;
+  private readonly random: () => number;
+  private readonly subroutines: { name: string; argument: string; body: Code<Signal> }[] = [];
+  private names = 0;
 
   constructor(seed: number) {
-    this.#random = seededRandom(seed);
+    this.random = seededRandom(seed);
   }
 
   program(): Code<Signal> {
     const definitions = range(2).map(() => {
-      const [name, argument] = [this.#name(), this.#name()];
-      const body = this.#block({ names: [argument], depth: 2, inLoop: false, inSubroutine: true });
-      this.#subroutines.push({ name, argument, body });
+      const [name, argument] = [this.name(), this.name()];
+      const body = this.block({ names: [argument], depth: 2, inLoop: false, inSubroutine: true });
+      this.subroutines.push({ name, argument, body });
       return `def ${name}(uint[3] ${argument}) -> uint[3] { ${body.text} return ${argument}; }`;
     });
-    const { text, run } = this.#block({ names: [], depth: 3, inLoop: false, inSubroutine: false });
+    const { text, run } = this.block({ names: [], depth: 3, inLoop: false, inSubroutine: false });
     return { text: `qubit[${QUBITS}] q; bit[3] c = 0;\n${definitions.join('\n')}\n${text}`, run };
   }
 
-  #below(count: number): number {
-    return Math.floor(this.#random() * count);
+  private below(count: number): number {
+    return Math.floor(this.random() * count);
   }
 
-  #name(): string {
-    return `v${this.#names++}`;
+  private name(): string {
+    return `v${this.names++}`;
   }
 
-  #expression(place: Place, depth = 2): Code<number> {
-    const kind = this.#below(depth > 0 ? 9 : 4);
+  private expression(place: Place, depth = 2): Code<number> {
+    const kind = this.below(depth > 0 ? 9 : 4);
     if (kind < 2 && place.names.length > 0) {
-      const name = place.names[this.#below(place.names.length)];
+      const name = place.names[this.below(place.names.length)];
       return { text: `int(${name})`, run: (machine) => get(machine, name) };
     }
-    const small = this.#below(3);
+    const small = this.below(3);
     if (kind === 2) return { text: `c[${small}]`, run: ({ bits }) => bits[small] };
     if (kind < 4) return { text: `${small}`, run: () => small };
-    const [left, right] = [this.#expression(place, depth - 1), this.#expression(place, depth - 1)];
-    const callee = this.#subroutines.at(this.#below(3));
+    const [left, right] = [this.expression(place, depth - 1), this.expression(place, depth - 1)];
+    const callee = this.subroutines.at(this.below(3));
     if (kind === 4 && callee) {
       return {
         text: `int(${callee.name}(${left.text}))`,
@@ -93,7 +93,7 @@ class Generator {
       ['&&', (a, b) => a !== 0 && b() !== 0],
       ['||', (a, b) => a !== 0 || b() !== 0],
     ];
-    const [symbol, apply] = operators[this.#below(operators.length)];
+    const [symbol, apply] = operators[this.below(operators.length)];
     return {
       text: `(${left.text} ${symbol} ${right.text})`,
       run: (machine) => Number(apply(left.run(machine), () => right.run(machine))),
@@ -101,16 +101,16 @@ class Generator {
   }
 
   /** It declares a variable, and ends by showing one, so that a stale value is seen. */
-  #block(outer: Place): Code<Signal> {
-    const [name, initial] = [this.#name(), this.#expression(outer, 0)];
+  private block(outer: Place): Code<Signal> {
+    const [name, initial] = [this.name(), this.expression(outer, 0)];
     const place = { ...outer, names: [...outer.names, name] };
     const statements: Code<Signal>[] = [
       {
         text: `uint[3] ${name} = ${initial.text};`,
         run: (machine) => set(machine, name, initial.run(machine)),
       },
-      ...range(1 + this.#below(5)).map(() => this.#statement(place)),
-      this.#gate(place),
+      ...range(1 + this.below(5)).map(() => this.statement(place)),
+      this.gate(place),
     ];
     return {
       text: statements.map(({ text }) => text).join(' '),
@@ -123,8 +123,8 @@ class Generator {
     };
   }
 
-  #gate(place: Place): Code<Signal> {
-    const [index, angle] = [this.#expression(place, 1), this.#expression(place, 1)];
+  private gate(place: Place): Code<Signal> {
+    const [index, angle] = [this.expression(place, 1), this.expression(place, 1)];
     return {
       text: `rx(${angle.text}) q[${index.text} % ${QUBITS}];`,
       run(machine) {
@@ -136,14 +136,14 @@ class Generator {
     };
   }
 
-  #statement(place: Place): Code<Signal> {
-    const name = place.names[this.#below(place.names.length)];
-    const value = this.#expression(place);
-    const small = this.#below(3);
+  private statement(place: Place): Code<Signal> {
+    const name = place.names[this.below(place.names.length)];
+    const value = this.expression(place);
+    const small = this.below(3);
     const inner = { ...place, depth: place.depth - 1 };
-    switch (this.#below(place.depth > 0 ? 10 : 6)) {
+    switch (this.below(place.depth > 0 ? 10 : 6)) {
       case 0:
-        return this.#gate(place);
+        return this.gate(place);
       case 1:
       case 2:
         return {
@@ -152,7 +152,7 @@ class Generator {
         };
       case 3:
       case 4:
-        if (place.inSubroutine || this.#below(3) === 0) {
+        if (place.inSubroutine || this.below(3) === 0) {
           return {
             text: `${name} = measure q[${small}];`,
             run: (machine) => set(machine, name, outcome(machine, small)),
@@ -163,8 +163,8 @@ class Generator {
           run: (machine) => void (machine.bits[value.run(machine) % 3] = outcome(machine, small)),
         };
       case 5: {
-        const jump = this.#jump(place);
-        if (this.#below(6) === 0) return jump;
+        const jump = this.jump(place);
+        if (this.below(6) === 0) return jump;
         return {
           text: `if (${value.text}) ${jump.text}`,
           run: (machine) => (value.run(machine) ? jump.run(machine) : undefined),
@@ -172,30 +172,30 @@ class Generator {
       }
       case 6:
       case 7: {
-        const [body, otherwise] = [this.#block(inner), this.#block(inner)];
+        const [body, otherwise] = [this.block(inner), this.block(inner)];
         return {
           text: `if (${value.text}) { ${body.text} } else { ${otherwise.text} }`,
           run: (machine) => (value.run(machine) ? body : otherwise).run(machine),
         };
       }
       default:
-        return this.#loop(inner, value);
+        return this.loop(inner, value);
     }
   }
 
-  #jump(place: Place): Code<Signal> {
-    if (place.inLoop && this.#below(4) > 0) {
-      const word = this.#below(2) ? 'break' : 'continue';
+  private jump(place: Place): Code<Signal> {
+    if (place.inLoop && this.below(4) > 0) {
+      const word = this.below(2) ? 'break' : 'continue';
       return { text: `${word};`, run: () => word };
     }
-    const value = this.#expression(place, 1);
-    if (place.inSubroutine && this.#below(20) > 0) {
+    const value = this.expression(place, 1);
+    if (place.inSubroutine && this.below(20) > 0) {
       return {
         text: `return ${value.text};`,
         run: (machine) => ({ value: value.run(machine) & 7 }),
       };
     }
-    if (this.#below(3) > 0) return this.#gate(place);
+    if (this.below(3) > 0) return this.gate(place);
     return {
       text: 'end;',
       run() {
@@ -204,15 +204,15 @@ class Generator {
     };
   }
 
-  #loop(place: Place, value: Code<number>): Code<Signal> {
-    const name = this.#name();
-    const isFor = this.#below(2) === 0;
-    const body = this.#block({
+  private loop(place: Place, value: Code<number>): Code<Signal> {
+    const name = this.name();
+    const isFor = this.below(2) === 0;
+    const body = this.block({
       ...place,
       inLoop: true,
       names: isFor ? [...place.names, name] : place.names,
     });
-    const last = this.#below(2) ? value : { text: '2', run: () => 2 };
+    const last = this.below(2) ? value : { text: '2', run: () => 2 };
     return {
       text: isFor
         ? `for uint[3] ${name} in [0:${last.text} % 3] { ${body.text} }`

@@ -108,7 +108,10 @@ describe('refusals', () => {
     ['ctrl(2) @ §x q[0], q[1];', 'x with 2 controls takes 3 qubits and is given 2'],
     ['§ctrl(0) @ x q[0];', 'at least 1 control'],
     ['c = measure q; ctrl(§int(c)) @ x r[0], r[1];', 'must be known when the program is read'],
-    ['input int n; qubit[§n + 1] w;', 'depends on the input n; give it one with --param n=VALUE'],
+    [
+      'input int n; qubit[§n + 1] w;',
+      'depends on the input n; give it one with `params: { n: VALUE }`',
+    ],
     ['input float t; §pow(t) @ x q;', 'depends on the input t'],
     ['h q[0:§2];', 'a range includes both its ends'],
     ['h r[§2:0];', 'this slice is empty'],

@@ -2,15 +2,15 @@
 
 import { expect, it } from 'vitest';
 import { dataOf } from '../../src/circuit/circuit.js';
-import { Execution } from '../../src/circuit/execution.js';
+import { Execution } from '../../src/circuit/classical/execution.js';
 import { forEachInstruction } from '../../src/circuit/instruction.js';
-import { LimitError } from '../../src/errors.js';
 import { ProgramError } from '../../src/circuit/site.js';
+import { LimitError } from '../../src/errors.js';
 import { parseQasm } from '../../src/qasm/parse.js';
 import { scaled, seedFor } from '../conformance/settings.js';
+import { keyOf, withValues } from '../support/internals.js';
 import { range, seededRandom } from '../support/random.js';
 import { HEADER, HEADER_3 } from './programs.js';
-import { keyOf, withValues } from '../support/internals.js';
 
 const INPUTS = scaled(5_000);
 const INPUTS_PER_TEST = 5_000;
@@ -120,10 +120,10 @@ function readAndRun(text: string, random: () => number): void {
   });
   const execution = new Execution(dataOf(circuit));
   for (let stops = 0; stops < MOST_STOPS; stops++) {
-    const { stop } = execution.advance();
-    if (stop.kind === 'end')
+    const { end } = execution.advance();
+    if (end.kind === 'end')
       return void expect(keyOf(circuit, execution, () => 1)).toMatch(/^[01][01 ]*$/);
-    if (stop.kind !== 'pause') execution.resolve(random() < 0.5 ? 0 : 1);
+    if (end.kind !== 'pause') execution.resolve(random() < 0.5 ? 0 : 1);
   }
 }
 

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
-import type { Gate } from '../../src/circuit/gate.js';
+import type { Gate } from '../../src/circuit/gates.js';
 import { principalPower, supportOf } from '../../src/qasm/gates/matrix-power.js';
 import { parseQasm } from '../../src/qasm/parse.js';
 import { listing } from '../circuit/listing.js';
 import { expectClose, operatorOf } from '../circuit/operator.js';
 import { scaled, seedFor } from '../conformance/settings.js';
-import { randomUnitary, range, UNITARY_SHAPES } from '../support/random.js';
+import { UNITARY_SHAPES, randomUnitary, range } from '../support/random.js';
 import { read3 } from './programs.js';
 
 /** The matrix of statements on the qubits a to c, with the gate `w` defined. */

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import type { Gate } from '../../src/circuit/gate.js';
+import type { Gate } from '../../src/circuit/gates.js';
 import { parseQasm } from '../../src/qasm/parse.js';
 import { listing } from '../circuit/listing.js';
 import { HEADER, read } from './programs.js';

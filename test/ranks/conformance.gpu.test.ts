@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { surveyGpus } from '../../src/devices/addon.js';
 import { parseQasm, run, type RunResult } from '../../src/index.js';
+import { surveyGpus } from '../../src/platform/addon.js';
 import { HAS_MPI, runRanks } from '../support/launcher.js';
 import { expectConformance } from './run-conformance.js';
 

@@ -1,10 +1,10 @@
 // The conformance suite, as every rank of a job runs it. QSIM_TEST_RANKS describes the job.
 
 import { afterAll, expect, it } from 'vitest';
-import { joinedRanks, mpiWorld } from '../../src/devices/launcher.js';
-import { place } from '../../src/devices/placement.js';
+import { place } from '../../src/devices/place.js';
 import { describeRanks } from '../../src/devices/ranks/ring.js';
-import { Store } from '../../src/statevec/store.js';
+import { joinedRanks, mpiWorld } from '../../src/platform/launcher.js';
+import { ShardedState } from '../../src/statevec/sharded-state.js';
 import { conformanceSuite } from '../conformance/suite.js';
 import { checkLowBitSwaps, checkSwaps } from '../devices/swap-property.js';
 import { range } from '../support/random.js';
@@ -26,7 +26,7 @@ afterAll(async () => (await joinedRanks())?.leave(0));
 it('gives every rank a shard, and takes the routes that it should', async () => {
   // The driver treats small allocations differently, so the ring's large shards do not speak for them.
   for (const target of targets) {
-    const store = await Store.allocate(8, (await place(8, select(target, 8))).placement);
+    const store = await ShardedState.allocate(8, (await place(8, select(target, 8))).placement);
     const found = await store.native.routes().finally(() => store.native.dispose());
     expect([...new Set(store.shards.map((shard) => shard.rank))]).toEqual(range(size));
     expect(found.at(rank - 1)).toBe(routes[rank]);

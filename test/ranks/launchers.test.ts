@@ -2,8 +2,8 @@
 
 import { spawnSync } from 'node:child_process';
 import { describe, expect, it, vi } from 'vitest';
-import { findLaunch } from '../../src/devices/launcher.js';
 import type { DevicesReport } from '../../src/index.js';
+import { findLaunch } from '../../src/platform/launcher.js';
 import { TOPOLOGIES, environmentFor, pretendMachine } from '../support/checking-device.js';
 import { HAS_MPI, LAUNCHER_ENVIRONMENT, runRanks } from '../support/launcher.js';
 import { PROJECT_ROOT, runNode } from '../support/processes.js';

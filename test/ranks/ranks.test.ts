@@ -105,7 +105,7 @@ describe.skipIf(!HAS_MPI)('MPI ranks (needs Open MPI)', () => {
     const [ranks] = await resultsOf(
       2,
       `const { describeRanks } = await import('#internal/devices/ranks/ring.js');
-      const { joinRanks } = await import('#internal/devices/launcher.js');
+      const { joinRanks } = await import('#internal/platform/launcher.js');
       return describeRanks(await joinRanks(), true);`,
       environmentFor(pretendMachine(2, TOPOLOGIES['faulty links'])),
     );

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import type { RankRoute } from '../../src/devices/native.js';
+import type { RankRoute } from '../../src/placement/types.js';
 import { runRanks, type JobOptions } from '../support/launcher.js';
 
 export interface ConformanceJob {

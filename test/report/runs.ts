@@ -1,9 +1,9 @@
 // Reports of made-up runs, for sizes and names that a quick run does not reach.
 
 import { Circuit } from '../../src/circuit/circuit.js';
+import type { Span } from '../../src/control/timeline.js';
+import type { PackedResult, RunResult } from '../../src/methods/method.js';
 import type { ReportContents } from '../../src/report/report.js';
-import type { PackedResult, RunResult } from '../../src/simulate/run.js';
-import type { Span } from '../../src/statevec/timeline.js';
 import { packed } from '../support/internals.js';
 
 export function resultWith(fields: Partial<RunResult> = {}): PackedResult {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import {
   mkdtempSync,
@@ -9,12 +9,13 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { spawnSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
+import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { ArgumentError, Circuit, StateVector, run } from '../../src/index.js';
-import { simulate, unpack } from '../../src/simulate/run.js';
+import { unpack } from '../../src/run/run.js';
+import { simulate } from '../support/internals.js';
 import { PROJECT_ROOT, runNode, startNode } from '../support/processes.js';
 import { randomState } from '../support/random.js';
 import { distance } from '../support/reference.js';
@@ -142,7 +143,7 @@ describe('a run with checkpoints', () => {
     );
     const { counts } = await run(second(first(new Circuit(4))), { seed: 3 });
     for (const copyBytes of [undefined, 0]) {
-      const context = { notify() {}, parseMs: 0, copyBytes };
+      const context = { copyBytes };
       const resumed = await simulate(second(new Circuit(4)), { load: path, seed: 3 }, context);
       expect((await unpack(resumed)).counts).toEqual(counts);
     }

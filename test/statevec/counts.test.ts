@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { LimitError } from '../../src/errors.js';
-import { Counts } from '../../src/statevec/counts.js';
+import { Counts } from '../../src/methods/shots/counts.js';
 import { seededRandom } from '../support/random.js';
 
 const rest = () => Promise.resolve();

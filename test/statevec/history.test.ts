@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Draws, firstKey, keyAfter, splitShots } from '../../src/statevec/history.js';
-import { threefry } from '../../src/statevec/threefry.js';
+import { RandomStream, firstKey, keyAfter, splitShots } from '../../src/methods/shots/random.js';
+import { threefry } from '../../src/methods/shots/threefry.js';
 import { range } from '../support/random.js';
 import { shotsApart, sigmas, tally } from '../support/statistics.js';
 
@@ -92,15 +92,17 @@ describe('very many trials', () => {
   });
 
   it('succeed as often as they should', () => {
-    const counts = keys.slice(0, 300).map((key) => new Draws(key, 0).successes(400_000, 0.3));
+    const counts = keys
+      .slice(0, 300)
+      .map((key) => new RandomStream(key, 0).successes(400_000, 0.3));
     expectBinomial(counts, 400_000, 0.3);
     const most = 2 ** 31 - 1;
-    expect(sigmas(new Draws(keys[0], 0).successes(most, 0.3), most, 0.3)).toBeLessThan(5);
+    expect(sigmas(new RandomStream(keys[0], 0).successes(most, 0.3), most, 0.3)).toBeLessThan(5);
   });
 
   it.each([200, 20_000])('pick each outcome as often as they should, of %i', (picks) => {
     const pick = (uniform: number) => (uniform < 0.1 ? 1 : uniform < 0.5 ? 2 : uniform < 1 ? 4 : 5);
-    const tallies = keys.map((key) => new Draws(key, 0).tally(picks, pick));
+    const tallies = keys.map((key) => new RandomStream(key, 0).tally(picks, pick));
     for (const seen of tallies) expect(seen.get(1)! + seen.get(2)! + seen.get(4)!).toBe(picks);
     for (const [outcome, chance] of [
       [1, 0.1],

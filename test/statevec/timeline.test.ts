@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
-import { simulate } from '../../src/simulate/run.js';
-import { Timeline, monotonicMs, type Span, type SpanKind } from '../../src/statevec/timeline.js';
+import { Timeline, type Span, type SpanKind } from '../../src/control/timeline.js';
+import { monotonicMs } from '../../src/platform/process.js';
+import { simulate } from '../support/internals.js';
 import { range, seededRandom } from '../support/random.js';
 
 function total(
@@ -21,7 +22,7 @@ it('has every pass and exchange of a run, one after another', async () => {
   const startedAt = monotonicMs();
   const timeline = new Timeline();
   const options = { shards: 4, shots: 10, observable: 'X15 Z0' };
-  const { stats } = await simulate(circuit, options, { notify() {}, parseMs: 0, timeline });
+  const { stats } = await simulate(circuit, options, { timeline });
   const { spans } = timeline;
   expect(stats.exchanges).toBeGreaterThan(1);
   expect({

@@ -1,12 +1,17 @@
 // Adapters between the library's values and the forms in which its parts take them.
 
 import { circuitOf, dataOf, type Circuit } from '../../src/circuit/circuit.js';
-import { keyRegisters, type Execution } from '../../src/circuit/execution.js';
+import { keyRegisters, type Execution } from '../../src/circuit/classical/execution.js';
+import { KeyWriter, recordOf } from '../../src/circuit/classical/shot-record.js';
 import type { Instruction, Register } from '../../src/circuit/instruction.js';
 import { bindParameters, readBinding } from '../../src/circuit/parameters.js';
-import { KeyWriter, recordOf } from '../../src/circuit/shot-record.js';
-import type { PackedResult, RunResult } from '../../src/simulate/run.js';
-import { histogramOf } from '../../src/statevec/counts.js';
+import { Monitor } from '../../src/control/monitor.js';
+import type { Timeline } from '../../src/control/timeline.js';
+import { RunContext } from '../../src/methods/context.js';
+import type { PackedResult, RunResult } from '../../src/methods/method.js';
+import { histogramOf } from '../../src/methods/shots/counts.js';
+import { readRequest, type RunOptions } from '../../src/run/read-request.js';
+import { answer } from '../../src/run/run.js';
 
 export function assembleCircuit(
   qubits: number,
@@ -40,4 +45,22 @@ export function packed({ counts, ...others }: RunResult): PackedResult {
 /** What a command gives for stdout. */
 export async function textOf(output: Promise<Iterable<string>>): Promise<string> {
   return [...(await output)].join('');
+}
+
+interface Setting {
+  readonly notify?: (notices: readonly string[]) => void;
+  readonly copyBytes?: number;
+  readonly timeline?: Timeline;
+}
+
+/** `run` in a context of its own, which by default keeps its notices to itself. */
+export async function simulate(
+  circuit: Circuit,
+  options: RunOptions,
+  { notify = () => {}, copyBytes, timeline }: Setting = {},
+): Promise<PackedResult> {
+  const request = readRequest(circuit, options);
+  return (
+    await answer(request, new RunContext(notify, copyBytes), new Monitor(options, timeline))
+  )[0];
 }

@@ -32,65 +32,65 @@ type Density = Float64Array;
 type Ensemble = Map<number, Density>;
 
 export class DensityReference {
-  #ensemble: Ensemble;
+  private ensemble: Ensemble;
 
   constructor(private readonly qubits: number) {
     const density = new Float64Array(2 * 4 ** qubits);
     density[0] = 1;
-    this.#ensemble = new Map([[0, density]]);
+    this.ensemble = new Map([[0, density]]);
   }
 
   run(steps: readonly NoisyStep[]): this {
     const next: Ensemble = new Map();
-    for (const [bits, density] of this.#ensemble) {
-      for (const [after, part] of this.#follow(bits, density, steps)) {
+    for (const [bits, density] of this.ensemble) {
+      for (const [after, part] of this.follow(bits, density, steps)) {
         next.set(after, sum([part, next.get(after) ?? times(0, part)]));
       }
     }
-    this.#ensemble = next;
+    this.ensemble = next;
     return this;
   }
 
   /** The probability of each key of so many bits. */
   distribution(bits: number): Record<string, number> {
     return Object.fromEntries(
-      [...this.#ensemble].map(([value, density]) => [
+      [...this.ensemble].map(([value, density]) => [
         value.toString(2).padStart(bits, '0'),
-        Math.max(0, this.#trace(density)),
+        Math.max(0, this.trace(density)),
       ]),
     );
   }
 
   /** The mean of a Pauli string whose last letter is for qubit 0. */
   expectation(label: string): number {
-    const density = sum([...this.#ensemble.values()]).slice();
+    const density = sum([...this.ensemble.values()]).slice();
     const all = [...label].map((_, qubit) => qubit);
     for (const operator of paulis(label, all)) applyOperator(density, operator);
-    return this.#trace(density);
+    return this.trace(density);
   }
 
-  #trace(density: Density): number {
+  private trace(density: Density): number {
     let trace = 0;
     for (let at = 0; at < density.length; at += 2 * (2 ** this.qubits + 1)) trace += density[at];
     return trace;
   }
 
-  #follow(bits: number, density: Density, steps: readonly NoisyStep[]): [number, Density][] {
+  private follow(bits: number, density: Density, steps: readonly NoisyStep[]): [number, Density][] {
     return steps.reduce<[number, Density][]>(
-      (parts, step) => parts.flatMap((part) => this.#after(...part, step)),
+      (parts, step) => parts.flatMap((part) => this.after(...part, step)),
       [[bits, density]],
     );
   }
 
-  #after(bits: number, density: Density, step: NoisyStep): [number, Density][] {
-    if ('gate' in step) return [[bits, this.#conjugate(density, [operatorOf(step)])]];
-    if ('noise' in step) return [[bits, this.#channel(density, step.noise, step.qubits)]];
-    if ('reset' in step) return [[bits, this.#relax(density, step.reset, 1, 0, 0)]];
+  private after(bits: number, density: Density, step: NoisyStep): [number, Density][] {
+    if ('gate' in step) return [[bits, this.conjugate(density, [operatorOf(step)])]];
+    if ('noise' in step) return [[bits, this.channel(density, step.noise, step.qubits)]];
+    if ('reset' in step) return [[bits, this.relax(density, step.reset, 1, 0, 0)]];
     if ('ifOne' in step)
-      return this.#follow(bits, density, (bits >> step.bit) & 1 ? step.ifOne : []);
+      return this.follow(bits, density, (bits >> step.bit) & 1 ? step.ifOne : []);
     return [0, 1].flatMap((value): [number, Density][] => {
       const rows = [0, 1].map((r) => [0, 1].map((c) => ({ re: +(r === value && c === r), im: 0 })));
-      const kept = this.#conjugate(density, [plain(rows, [step.measure])]);
+      const kept = this.conjugate(density, [plain(rows, [step.measure])]);
       const right = (bits & ~(1 << step.bit)) | (value << step.bit);
       return [
         [right, times(1 - step.wrong[value], kept)],
@@ -99,21 +99,21 @@ export class DensityReference {
     });
   }
 
-  #channel(density: Density, noise: ReferenceChannel, qubits: readonly number[]): Density {
+  private channel(density: Density, noise: ReferenceChannel, qubits: readonly number[]): Density {
     switch (noise.channel) {
       case 'depolarizing': {
-        const mixed = qubits.reduce((part, qubit) => this.#relax(part, qubit, 1, 0.5, 0), density);
+        const mixed = qubits.reduce((part, qubit) => this.relax(part, qubit, 1, 0.5, 0), density);
         return sum([times(1 - noise.p, density), times(noise.p, mixed)]);
       }
       case 'pauli': {
         const terms = Object.entries(noise.probabilities);
         return sum([
           times(1 - terms.reduce((total, [, p]) => total + p, 0), density),
-          ...terms.map(([label, p]) => times(p, this.#conjugate(density, paulis(label, qubits)))),
+          ...terms.map(([label, p]) => times(p, this.conjugate(density, paulis(label, qubits)))),
         ]);
       }
       case 'amplitude-damping':
-        return this.#relax(
+        return this.relax(
           density,
           qubits[0],
           noise.p,
@@ -121,10 +121,10 @@ export class DensityReference {
           Math.sqrt(1 - noise.p),
         );
       case 'phase-damping':
-        return this.#relax(density, qubits[0], 0, 0, Math.sqrt(1 - noise.p));
+        return this.relax(density, qubits[0], 0, 0, Math.sqrt(1 - noise.p));
       case 'thermal-relaxation': {
         const { t1, t2, time, excitedPopulation: excited } = noise;
-        return this.#relax(
+        return this.relax(
           density,
           qubits[0],
           1 - Math.exp(-time / t1),
@@ -133,12 +133,12 @@ export class DensityReference {
         );
       }
       case 'kraus':
-        return sum(noise.operators.map((rows) => this.#conjugate(density, [plain(rows, qubits)])));
+        return sum(noise.operators.map((rows) => this.conjugate(density, [plain(rows, qubits)])));
     }
   }
 
   /** Moves a qubit's populations by `share` towards `excited`, and scales its coherences. */
-  #relax(
+  private relax(
     density: Density,
     qubit: number,
     share: number,
@@ -154,7 +154,7 @@ export class DensityReference {
   }
 
   /** M rho M†, for the product M of the operators. */
-  #conjugate(density: Density, operators: readonly Operator[]): Density {
+  private conjugate(density: Density, operators: readonly Operator[]): Density {
     const result = density.slice();
     const shifted = (qubits: readonly number[]) => qubits.map((qubit) => qubit + this.qubits);
     for (const operator of operators) {

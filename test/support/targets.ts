@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { vi } from 'vitest';
-import type { PlacementOptions } from '../../src/devices/options.js';
-import type { Precision } from '../../src/devices/precision.js';
+import type { PlacementOptions } from '../../src/placement/options.js';
+import type { Precision } from '../../src/placement/precision.js';
 
 /** The build of the addon whose `cuda` back end is four pretend GPUs in host memory. */
 export const CHECKING_ADDON = fileURLToPath(

@@ -1,4 +1,4 @@
-import type { StateVector } from '../../src/statevec/state-vector.js';
+import type { StateVector } from '../../src/run/state-vector.js';
 
 /** Gives a new state to `use`, and disposes of it whatever happens. */
 export async function withState<Result>(

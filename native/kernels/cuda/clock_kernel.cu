@@ -37,27 +37,23 @@ __global__ void __launch_bounds__(1 << kBlockBits)
   }
 }
 
-template <class Real>
-cudaError_t launchAs(const ClockLaunch& launch, cudaStream_t stream) {
-  const ClockSearch& search = launch.search;
-  const Spreader spread(search.free);
-  Steps steps;
-  for (int step = 0; step < 1 << kStepBits; step++) {
-    steps.addresses[step] = spread(step << kBlockBits);
-    steps.indices[step] = combine(steps.addresses[step], search.indexColumns, kMaxAddressBits);
-  }
-  const uint64_t blocks = ((Region{search.free}.size() - 1) >> (kBlockBits + kStepBits)) + 1;
-  findClocks<<<static_cast<unsigned>(blocks), 1 << kBlockBits, 0, stream>>>(
-      static_cast<const Complex<Real>*>(launch.shard), search, spread, steps,
-      reinterpret_cast<unsigned long long*>(launch.found), launch.clocks, launch.capacity);
-  return cudaGetLastError();
-}
-
 }  // namespace
 
-cudaError_t launchClockSearch(const ClockLaunch& launch, cudaStream_t stream) {
-  return launch.precision == Precision::kSingle ? launchAs<float>(launch, stream)
-                                                : launchAs<double>(launch, stream);
+cudaError_t start(const ClockLaunch& launch, cudaStream_t stream) {
+  return inPrecision(launch.precision, [&]<class Real>(Real) {
+    const ClockSearch& search = launch.search;
+    const Spreader spread(search.free);
+    Steps steps;
+    for (int step = 0; step < 1 << kStepBits; step++) {
+      steps.addresses[step] = spread(step << kBlockBits);
+      steps.indices[step] = combine(steps.addresses[step], search.indexColumns, kMaxAddressBits);
+    }
+    const uint64_t blocks = ((Region{search.free}.size() - 1) >> (kBlockBits + kStepBits)) + 1;
+    findClocks<<<static_cast<unsigned>(blocks), 1 << kBlockBits, 0, stream>>>(
+        static_cast<const Complex<Real>*>(launch.shard), search, spread, steps,
+        reinterpret_cast<unsigned long long*>(launch.found), launch.clocks, launch.capacity);
+    return cudaGetLastError();
+  });
 }
 
 }  // namespace qsim::cuda

@@ -7,16 +7,22 @@
 
 namespace qsim::cuda {
 
+/// Calls `launchAs` with a value of the precision's type of real number.
+template <class LaunchAs>
+cudaError_t inPrecision(Precision precision, LaunchAs launchAs) {
+  return precision == Precision::kSingle ? launchAs(0.0f) : launchAs(0.0);
+}
+
 /// Loads one kernel, which shows whether the build has code that the device can run.
 cudaError_t loadKernel();
-cudaError_t launchPass(const PassLaunch& launch, cudaStream_t stream);
-cudaError_t launchMove(const MoveLaunch& launch, cudaStream_t stream);
-cudaError_t launchSwap(const SwapLaunch& launch, cudaStream_t stream);
-cudaError_t launchLines(const LineLaunch& launch, cudaStream_t stream);
-cudaError_t launchWideGate(const WideGateLaunch& launch, cudaStream_t stream);
-cudaError_t launchWeigh(const WeighLaunch& launch, cudaStream_t stream);
-cudaError_t launchOverlap(const OverlapLaunch& launch, cudaStream_t stream);
-cudaError_t launchPaulis(const PauliLaunch& launch, cudaStream_t stream);
-cudaError_t launchClockSearch(const ClockLaunch& launch, cudaStream_t stream);
+cudaError_t start(const PassLaunch& launch, cudaStream_t stream);
+cudaError_t start(const MoveLaunch& launch, cudaStream_t stream);
+cudaError_t start(const SwapLaunch& launch, cudaStream_t stream);
+cudaError_t start(const LineLaunch& launch, cudaStream_t stream);
+cudaError_t start(const WideGateLaunch& launch, cudaStream_t stream);
+cudaError_t start(const WeighLaunch& launch, cudaStream_t stream);
+cudaError_t start(const OverlapLaunch& launch, cudaStream_t stream);
+cudaError_t start(const PauliLaunch& launch, cudaStream_t stream);
+cudaError_t start(const ClockLaunch& launch, cudaStream_t stream);
 
 }  // namespace qsim::cuda

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <variant>
 #include <vector>
 
 #include "kernels/clocks.hpp"
@@ -109,5 +110,8 @@ struct ClockLaunch {
   Clock* clocks;
   uint64_t capacity;
 };
+
+using Launch = std::variant<PassLaunch, MoveLaunch, SwapLaunch, LineLaunch, WideGateLaunch,
+                            WeighLaunch, OverlapLaunch, PauliLaunch, ClockLaunch>;
 
 }  // namespace qsim

@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
 
 }  // namespace
 
-cudaError_t launchLines(const LineLaunch& launch, cudaStream_t stream) {
+cudaError_t start(const LineLaunch& launch, cudaStream_t stream) {
   const LineShuffle shuffle(launch);
   shuffleLines<<<static_cast<unsigned>(shuffle.blocks()), kBlockThreads, 0, stream>>>(shuffle);
   return cudaGetLastError();

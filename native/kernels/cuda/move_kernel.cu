@@ -90,7 +90,7 @@ cudaError_t inUnits(Precision precision, Address free, Start start) {
 
 }  // namespace
 
-cudaError_t launchSwap(const SwapLaunch& launch, cudaStream_t stream) {
+cudaError_t start(const SwapLaunch& launch, cudaStream_t stream) {
   return inUnits(launch.precision, launch.free, [&]<class Unit>(Unit, int unitBits) {
     Pairs<Unit> pairs{};
     for (const auto& pair : launch.pairs) {
@@ -105,7 +105,7 @@ cudaError_t launchSwap(const SwapLaunch& launch, cudaStream_t stream) {
   });
 }
 
-cudaError_t launchMove(const MoveLaunch& launch, cudaStream_t stream) {
+cudaError_t start(const MoveLaunch& launch, cudaStream_t stream) {
   const Address free = launch.from.region.free & launch.to.region.free;
   return inUnits(launch.precision, free, [&]<class Unit>(Unit, int unitBits) {
     const auto first = [&](const DeviceRegion& part) {

@@ -101,21 +101,17 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
   }
 }
 
-template <class Real>
-cudaError_t launchAs(const PauliLaunch& launch, cudaStream_t stream) {
-  static_assert(kMaxPauliTerms == kBlockThreads);
-  const auto kernel = launch.pass.destination ? runPaulis<Real, true> : runPaulis<Real, false>;
-  kernel<<<launch.blocks, kBlockThreads, 0, stream>>>(
-      static_cast<Complex<Real>*>(launch.shard), launch.globalBits, launch.pass,
-      Spreader(launch.pass.outer), launch.terms, launch.termCount, launch.parts);
-  return cudaGetLastError();
-}
-
 }  // namespace
 
-cudaError_t launchPaulis(const PauliLaunch& launch, cudaStream_t stream) {
-  return launch.precision == Precision::kSingle ? launchAs<float>(launch, stream)
-                                                : launchAs<double>(launch, stream);
+cudaError_t start(const PauliLaunch& launch, cudaStream_t stream) {
+  return inPrecision(launch.precision, [&]<class Real>(Real) {
+    static_assert(kMaxPauliTerms == kBlockThreads);
+    const auto kernel = launch.pass.destination ? runPaulis<Real, true> : runPaulis<Real, false>;
+    kernel<<<launch.blocks, kBlockThreads, 0, stream>>>(
+        static_cast<Complex<Real>*>(launch.shard), launch.globalBits, launch.pass,
+        Spreader(launch.pass.outer), launch.terms, launch.termCount, launch.parts);
+    return cudaGetLastError();
+  });
 }
 
 }  // namespace qsim::cuda

@@ -57,20 +57,6 @@ cudaError_t launchSum(Term term, Address free, Address kept, Sum* parts, cudaStr
   return cudaGetLastError();
 }
 
-template <class Real>
-cudaError_t launchAs(const WeighLaunch& launch, cudaStream_t stream) {
-  const auto& [memory, region] = launch.from;
-  return launchSum(Weight<Real>{static_cast<const Complex<Real>*>(memory) + region.fixed},
-                   region.free, launch.kept, launch.parts, stream);
-}
-
-template <class Real>
-cudaError_t launchAs(const OverlapLaunch& launch, cudaStream_t stream) {
-  const Overlap<Real> term{static_cast<const Complex<Real>*>(launch.bra),
-                           static_cast<const Complex<Real>*>(launch.ket)};
-  return launchSum(term, launch.free, launch.kept, launch.parts, stream);
-}
-
 __global__ void idle() {}
 
 }  // namespace
@@ -80,14 +66,20 @@ cudaError_t loadKernel() {
   return cudaFuncGetAttributes(&attributes, idle);
 }
 
-cudaError_t launchWeigh(const WeighLaunch& launch, cudaStream_t stream) {
-  return launch.precision == Precision::kSingle ? launchAs<float>(launch, stream)
-                                                : launchAs<double>(launch, stream);
+cudaError_t start(const WeighLaunch& launch, cudaStream_t stream) {
+  return inPrecision(launch.precision, [&]<class Real>(Real) {
+    const auto& [memory, region] = launch.from;
+    return launchSum(Weight<Real>{static_cast<const Complex<Real>*>(memory) + region.fixed},
+                     region.free, launch.kept, launch.parts, stream);
+  });
 }
 
-cudaError_t launchOverlap(const OverlapLaunch& launch, cudaStream_t stream) {
-  return launch.precision == Precision::kSingle ? launchAs<float>(launch, stream)
-                                                : launchAs<double>(launch, stream);
+cudaError_t start(const OverlapLaunch& launch, cudaStream_t stream) {
+  return inPrecision(launch.precision, [&]<class Real>(Real) {
+    const Overlap<Real> term{static_cast<const Complex<Real>*>(launch.bra),
+                             static_cast<const Complex<Real>*>(launch.ket)};
+    return launchSum(term, launch.free, launch.kept, launch.parts, stream);
+  });
 }
 
 }  // namespace qsim::cuda

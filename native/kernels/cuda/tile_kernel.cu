@@ -204,7 +204,7 @@ cudaError_t launchAs(const PassLaunch& launch, cudaStream_t stream) {
 
 }  // namespace
 
-cudaError_t launchPass(const PassLaunch& launch, cudaStream_t stream) {
+cudaError_t start(const PassLaunch& launch, cudaStream_t stream) {
   return launch.pass->precision == Precision::kSingle ? launchAs<float>(launch, stream)
                                                       : launchAs<double>(launch, stream);
 }

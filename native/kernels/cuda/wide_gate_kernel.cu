@@ -29,21 +29,17 @@ __global__ void __launch_bounds__(1 << kBlockBits)
   if (active) shard[address] = rowProduct(matrix, vector, size, row);
 }
 
-template <class Real>
-cudaError_t launchAs(const WideGateLaunch& launch, cudaStream_t stream) {
-  const WideGate& gate = launch.gate;
-  const uint64_t blocks = ((gate.sets.size() - 1) >> (kBlockBits - gate.targetCount)) + 1;
-  applyWideGate<<<static_cast<unsigned>(blocks), 1 << kBlockBits, 0, stream>>>(
-      static_cast<Complex<Real>*>(launch.shard), static_cast<const Complex<Real>*>(launch.matrix),
-      gate, Spreader(gate.sets.free));
-  return cudaGetLastError();
-}
-
 }  // namespace
 
-cudaError_t launchWideGate(const WideGateLaunch& launch, cudaStream_t stream) {
-  return launch.precision == Precision::kSingle ? launchAs<float>(launch, stream)
-                                                : launchAs<double>(launch, stream);
+cudaError_t start(const WideGateLaunch& launch, cudaStream_t stream) {
+  return inPrecision(launch.precision, [&]<class Real>(Real) {
+    const WideGate& gate = launch.gate;
+    const uint64_t blocks = ((gate.sets.size() - 1) >> (kBlockBits - gate.targetCount)) + 1;
+    applyWideGate<<<static_cast<unsigned>(blocks), 1 << kBlockBits, 0, stream>>>(
+        static_cast<Complex<Real>*>(launch.shard), static_cast<const Complex<Real>*>(launch.matrix),
+        gate, Spreader(gate.sets.free));
+    return cudaGetLastError();
+  });
 }
 
 }  // namespace qsim::cuda

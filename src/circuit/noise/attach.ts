@@ -2,17 +2,11 @@
 
 import { describeValue, nearestWord } from '../../wording.js';
 import type { CircuitData } from '../circuit-data.js';
-import type { Call } from '../gate.js';
-import {
-  forEachInstruction,
-  mapBlocks,
-  qubitsOf,
-  type AnyGate,
-  type Instruction,
-  type Readout,
-} from '../instruction.js';
-import { markMidCircuit } from '../mid-circuit.js';
-import { isStandardName, STANDARD_NAMES } from './gate-names.js';
+import { markMidCircuit } from '../classical/mid-circuit.js';
+import type { Call } from '../gates.js';
+import { forEachInstruction, mapBlocks, qubitsOf } from '../instruction.js';
+import type { AnyGate, Instruction, Readout } from '../instruction.js';
+import { STANDARD_NAMES, isStandardName } from './gate-names.js';
 import { NoiseRules } from './rules.js';
 
 /** The most gate names that a notice lists. */
@@ -111,7 +105,7 @@ class Attachment {
     };
     for (let end = instructions.length; end > 0;) {
       const last = instructions[end - 1];
-      const call = this.#callEndingWith(last, instructions[end - 2]);
+      const call = this.callEndingWith(last, instructions[end - 2]);
       if (call) {
         addNoise(call.name, this.rules.after(call));
         for (const start = end - call.gates; end > start; end--)
@@ -131,7 +125,7 @@ class Attachment {
   };
 
   /** A defined gate that no rule names counts as the gates of its body. */
-  #callEndingWith(last: Instruction, before: Instruction | undefined): Call | undefined {
+  private callEndingWith(last: Instruction, before: Instruction | undefined): Call | undefined {
     for (let call = callOf(last); call; call = call.inner) {
       if (!call.isDefined || this.rules.isFor(call)) return call;
       this.names.add(call.name);

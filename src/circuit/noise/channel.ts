@@ -1,6 +1,7 @@
 // Channels in the form in which shots follow them. Outcome 0 is the usual one.
 
-import type { Gate, Matrix } from '../gate.js';
+import type { Gate } from '../gates.js';
+import type { Matrix } from '../matrix.js';
 
 interface Outcomes {
   readonly qubits: number;

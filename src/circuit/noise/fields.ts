@@ -5,7 +5,7 @@ import { copyList, isRecord } from '../../options.js';
 import { describeValue } from '../../wording.js';
 
 export class Fields {
-  readonly #values: Readonly<Record<string, unknown>>;
+  private readonly values: Readonly<Record<string, unknown>>;
 
   /** `path` is such as `noise.gates[0]`. */
   constructor(
@@ -15,15 +15,15 @@ export class Fields {
     if (!isRecord(value)) {
       throw new ArgumentError(`${path} must be an object, not ${describeValue(value)}.`);
     }
-    this.#values = value;
+    this.values = value;
   }
 
   get names(): string[] {
-    return Object.keys(this.#values);
+    return Object.keys(this.values);
   }
 
   get(name: string): unknown {
-    return this.#values[name];
+    return this.values[name];
   }
 
   allowOnly(names: readonly string[]): void {

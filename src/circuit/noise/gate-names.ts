@@ -1,17 +1,19 @@
 // What a noise model needs to know of the names of gates: which mean one gate, and which gates
 // are the same with their qubits in another order.
 
+import { BASE_GATES } from '../gates.js';
+
 /** One row for each gate: Qiskit's names for it, then after a bar those of other tools. */
 const SPELLINGS = `
-  id | i, x, y, z, h | hadamard, s, sdg | si sdag, t, tdg | ti tdag, sx | v, sxdg | vi, u0, u2,
-  u u3 | U, p u1 | phase phaseshift, rx, ry, rz | Rz, r | prx U1q, gpi, gpi2, gphase, unitary,
-  cx | CX cnot, cy, cz, ch, cs, csdg, csx | cv, cp cu1 | cphase cphaseshift, crx, cry, crz, cu cu3,
-  swap, iswap, dcx, ecr, rxx | xx, ryy | yy, rzz | zz RZZ, rzx, xx_plus_yy, xx_minus_yy, xy, ms, ZZ,
-  pswap, Rxxyyzz, cphaseshift00, cphaseshift01, cphaseshift10, ccx | ccnot toffoli, ccz,
-  cswap | fredkin, rccx, rcccx rc3x, c3x, c4x, mcx, c3sx c3sqrtx, mcsx, mcp mcphase mcu1,
-  reset, delay | sleep`;
+  id | i, h | hadamard, sdg | si sdag, tdg | ti tdag, sx | v, sxdg | vi, u0, u2, u u3 | U,
+  p u1 | phase phaseshift, rz | Rz, r | prx U1q, gpi, gpi2, unitary, cx | CX cnot, cy, cz, ch, cs,
+  csdg, csx | cv, cp cu1 | cphase cphaseshift, crx, cry, crz, cu cu3, rxx | xx, ryy | yy,
+  rzz | zz RZZ, xy, ms, ZZ, pswap, Rxxyyzz, cphaseshift00, cphaseshift01, cphaseshift10,
+  ccx | ccnot toffoli, ccz, cswap | fredkin, rccx, rcccx rc3x, c3x, c4x, mcx, c3sx c3sqrtx, mcsx,
+  mcp mcphase mcu1, reset, delay | sleep`;
 
-const ROWS = SPELLINGS.split(',').map((row) => {
+/** A base gate that has no row above has one name. */
+const ROWS = [...Object.keys(BASE_GATES), ...SPELLINGS.split(',')].map((row) => {
   const [qiskit, others = []] = row.split('|').map((names) => names.trim().split(' '));
   return { qiskit, all: [...qiskit, ...others] };
 });
@@ -25,8 +27,9 @@ const BY_WIDTH = [
 ];
 
 const SYMMETRIC = new Set(
-  `cz cs csdg cp swap iswap rxx ryy rzz xx_minus_yy xy ZZ pswap Rxxyyzz cphaseshift00
-   ccz mcz mcp mcs mcsdg ct ctdg mct mctdg`.split(/\s+/),
+  'cz cs csdg cp xy ZZ pswap Rxxyyzz cphaseshift00 ccz mcz mcp mcs mcsdg ct ctdg mct mctdg'
+    .split(' ')
+    .concat(Object.entries(BASE_GATES).flatMap(([name, facts]) => (facts.isSymmetric ? name : []))),
 );
 
 /** Every gate that qsim has a name for, apart from those made by adding controls. */

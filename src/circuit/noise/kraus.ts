@@ -1,6 +1,8 @@
 // Channels given by Kraus operators.
 
-import type { Matrix } from '../gate.js';
+import { loadMathjs } from '../../platform/index.js';
+import type { Matrix } from '../matrix.js';
+import { toRows } from '../user-matrix.js';
 import type { Channel } from './channel.js';
 import { unitaryMixture } from './mixtures.js';
 
@@ -8,11 +10,16 @@ import { unitaryMixture } from './mixtures.js';
 const NEGLIGIBLE = 1e-15;
 
 /** The largest magnitude among the entries of (the sum of K†K) - I: zero for a channel. */
-export function completenessError(operators: readonly Matrix[], qubits: number): number {
-  const sum = operators
-    .map((operator) => effectOf(operator, 2 ** qubits))
-    .reduce((total, effect) => total.map((part, at) => part + effect[at]));
-  return Math.max(...distancesFromIdentity(sum, 2 ** qubits, 1).flat());
+export function completenessError(operators: readonly Matrix[]): number {
+  const math = loadMathjs();
+  const effects = operators.map((operator) => {
+    const matrix = math.matrix(
+      toRows(operator).map((row) => row.map(([re, im]) => math.complex(re, im))),
+    );
+    return math.multiply(math.ctranspose(matrix), matrix);
+  });
+  const sum = effects.reduce((total, effect) => math.add(total, effect));
+  return Number(math.max(math.abs(math.subtract(sum, math.identity(sum.size()[0]) as typeof sum))));
 }
 
 /** The channel of complete operators. If all are multiples of unitaries, it is a mixture. */

@@ -1,6 +1,7 @@
 // Channels that choose among unitary gates.
 
-import type { Gate, Matrix } from '../gate.js';
+import type { Gate } from '../gates.js';
+import type { Matrix } from '../matrix.js';
 import { hasEmptyCorner, type Mixture } from './channel.js';
 
 /** A Pauli string is a number in base 4 with these digits, the first qubit's lowest. */
@@ -77,7 +78,7 @@ function pauliGates(code: number, targets: readonly number[]): Gate[] {
   const gates: Gate[] = [];
   for (let at = 0, rest = code; rest > 0; at++, rest = Math.floor(rest / 4)) {
     if (rest % 4 === 0) continue;
-    const name = PAULI_LETTERS[rest % 4].toLowerCase();
+    const name = (['x', 'y', 'z'] as const)[(rest % 4) - 1];
     gates.push({ kind: 'gate', name, params: [], targets: [targets[at]], controls: [] });
   }
   return gates;

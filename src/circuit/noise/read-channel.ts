@@ -3,9 +3,8 @@
 import { ArgumentError, LimitError } from '../../errors.js';
 import { copyData } from '../../options.js';
 import { describeValue, plural } from '../../wording.js';
-import type { Matrix } from '../gate.js';
 import type { ChannelInstruction } from '../instruction.js';
-import { sizeOf } from '../matrix.js';
+import { sizeOf, type Matrix } from '../matrix.js';
 import { readMatrix, rowsOf, toRows } from '../user-matrix.js';
 import type { Channel } from './channel.js';
 import { Fields } from './fields.js';
@@ -26,12 +25,12 @@ const TOLERANCE = 1e-8;
  */
 export type ChannelFor = (qubits: number, seconds?: number) => Channel;
 
-interface Kind {
+interface ChannelKind {
   readonly fields: readonly string[];
   readonly read: (rule: Fields) => Channel | ChannelFor;
 }
 
-const KINDS: Readonly<Record<NoiseChannel['channel'], Kind>> = {
+const KINDS: Readonly<Record<NoiseChannel['channel'], ChannelKind>> = {
   depolarizing: { fields: ['p'], read: readDepolarizing },
   pauli: { fields: ['probabilities'], read: readPauli },
   'amplitude-damping': { fields: ['p', 'excitedPopulation'], read: readAmplitudeDamping },
@@ -153,7 +152,7 @@ function readKraus(rule: Fields): Channel {
   const operators = readOperators(rule);
   const qubits = Math.log2(sizeOf(operators[0]));
   const path = `${rule.path}.operators`;
-  const error = completenessError(operators, qubits);
+  const error = completenessError(operators);
   if (error <= TOLERANCE) return krausChannel(operators, qubits);
   throw new ArgumentError(
     `${path} are not a channel: the sum of K†K is ${error.toPrecision(2)} from the identity, and ` +

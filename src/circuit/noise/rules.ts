@@ -2,7 +2,7 @@
 
 import { ArgumentError } from '../../errors.js';
 import { copyList } from '../../options.js';
-import { constant, operation } from '../expression.js';
+import { constant, operation } from '../classical/expression.js';
 import type { ChannelInstruction, ComputedChannel, Delay, Readout } from '../instruction.js';
 import { errorAt } from '../site.js';
 import { Fields } from './fields.js';
@@ -34,12 +34,12 @@ interface ReadoutRule extends Readout {
 export class NoiseRules {
   /** Every name that some rule has. */
   readonly names: readonly string[];
-  readonly #gates: readonly GateRule[];
-  readonly #readout: readonly ReadoutRule[];
-  readonly #dt: number | undefined;
+  private readonly gates: readonly GateRule[];
+  private readonly readout: readonly ReadoutRule[];
+  private readonly dt: number | undefined;
   /** The rules that name a gate, and those that fit it on some qubits. */
-  readonly #naming = new Map<string, Omit<Fit, 'qubits'>[]>();
-  readonly #fitting = new Map<string, readonly Fit[]>();
+  private readonly naming = new Map<string, Omit<Fit, 'qubits'>[]>();
+  private readonly fitting = new Map<string, readonly Fit[]>();
 
   /** Checks a `NoiseModel`, which may come from untyped code or from a file. */
   constructor(
@@ -51,25 +51,25 @@ export class NoiseRules {
     fields.allowOnly(['version', 'gates', 'readout', 'dt']);
     fields.number('version', '1', (version) => version === 1);
     if (fields.get('dt') !== undefined) {
-      this.#dt = fields.number('dt', 'a time in seconds above 0', (dt) => dt > 0 && dt < Infinity);
+      this.dt = fields.number('dt', 'a time in seconds above 0', (dt) => dt > 0 && dt < Infinity);
     }
     const rulesOf = (name: string) =>
       (fields.get(name) === undefined ? [] : fields.list(name, 'an array of rules', 0)).map(
         (rule, at) => new Fields(rule, `noise.${name}[${at}]`),
       );
-    this.#gates = rulesOf('gates').map(readGateRule);
-    this.#readout = rulesOf('readout').map(readReadoutRule);
-    this.names = [...new Set(this.#gates.flatMap(({ after }) => [...after]))];
+    this.gates = rulesOf('gates').map(readGateRule);
+    this.readout = rulesOf('readout').map(readReadoutRule);
+    this.names = [...new Set(this.gates.flatMap(({ after }) => [...after]))];
   }
 
   /** Whether some rule is for this gate, on whichever qubits. */
   isFor(call: Named): boolean {
-    return this.#rulesNaming(call).length > 0;
+    return this.rulesNaming(call).length > 0;
   }
 
   /** The channels that follow a gate. One on a single qubit acts on each of the gate's. */
   after(call: Named): ChannelInstruction[] {
-    return this.#fits(call).flatMap(({ rule, qubits }) => {
+    return this.fits(call).flatMap(({ rule, qubits }) => {
       if (rule.isByLength) throw new ArgumentError(`${rule.path} needs a time for ${call.name}.`);
       return spread(rule.channelFor(qubits.length), qubits, rule.path, call.name);
     });
@@ -77,22 +77,22 @@ export class NoiseRules {
 
   /** The channels on one of a delay's qubits. */
   during(delay: Delay, qubit: number): (ChannelInstruction | ComputedChannel)[] {
-    return this.#fits({ name: 'delay', qubits: [qubit] }).map(({ rule, qubits }) => {
+    return this.fits({ name: 'delay', qubits: [qubit] }).map(({ rule, qubits }) => {
       if (!rule.isByLength) return spread(rule.channelFor(1), qubits, rule.path, 'delay')[0];
       const refuse = (problem: string) =>
         delay.site ? errorAt(delay.site, problem) : new ArgumentError(problem);
       const channelFor = (seconds: number) => {
         if (seconds >= 0 && seconds < Infinity) return rule.channelFor(1, seconds);
-        if (seconds === Infinity && this.#dt === undefined) {
+        if (seconds === Infinity && this.dt === undefined) {
           throw refuse('this delay is in dt; give the noise model a field dt, with its seconds');
         }
         const length = Number.isNaN(seconds) ? 'that only a device knows' : `of ${seconds} s`;
         throw refuse(`a delay has a length ${length}, and ${rule.path} needs a time from 0 up`);
       };
       const inDt =
-        this.#dt === undefined
+        this.dt === undefined
           ? operation('select', [operation('!', [delay.dt]), constant(Infinity), constant(0)])
-          : operation('*', [delay.dt, constant(this.#dt)]);
+          : operation('*', [delay.dt, constant(this.dt)]);
       const seconds = operation('+', [delay.seconds, inDt]);
       return seconds.kind === 'constant'
         ? { kind: 'channel', qubits, channel: channelFor(Number(seconds.value)) }
@@ -105,9 +105,9 @@ export class NoiseRules {
     return isStandardName(name) || this.definedNames.has(name);
   }
 
-  #rulesNaming(call: Named): Omit<Fit, 'qubits'>[] {
+  private rulesNaming(call: Named): Omit<Fit, 'qubits'>[] {
     const key = `${call.name} ${call.qubits.length} ${call.isDefined}`;
-    let found = this.#naming.get(key);
+    let found = this.naming.get(key);
     if (found) return found;
     const spellings = spellingsOf(call);
     const distanceOf = (name: string) => {
@@ -116,20 +116,20 @@ export class NoiseRules {
       const at = spellings.findIndex((each) => each.toLowerCase() === name.toLowerCase());
       return at < 0 ? Infinity : 2 * at + (spellings[at] === name ? 0 : 1);
     };
-    found = this.#gates
+    found = this.gates
       .map((rule) => ({ rule, distance: least([...rule.after].map(distanceOf)) }))
       .filter(({ distance }) => distance < Infinity);
-    this.#naming.set(key, found);
+    this.naming.set(key, found);
     return found;
   }
 
   /** Rules for another order of the qubits, or another spelling, yield to those for the call's own. */
-  #fits(call: Named): readonly Fit[] {
-    const naming = this.#rulesNaming(call);
+  private fits(call: Named): readonly Fit[] {
+    const naming = this.rulesNaming(call);
     if (naming.length === 0 || call.qubits.length === 0) return [];
     const order = call.qubits.join();
     const key = `${call.name} ${order} ${call.isDefined}`;
-    const known = this.#fitting.get(key);
+    const known = this.fitting.get(key);
     if (known) return known;
     const spellings = spellingsOf(call);
     const unordered = unorderedKey(spellings, call.qubits);
@@ -143,14 +143,14 @@ export class NoiseRules {
     });
     const nearest = least(fits.map(({ distance }) => distance));
     const chosen = fits.filter(({ distance }) => distance === nearest);
-    this.#fitting.set(key, chosen);
+    this.fitting.set(key, chosen);
     return chosen;
   }
 
   /** All the errors of reading a qubit, one after another, as one. */
   readoutOf(qubit: number): Readout | undefined {
     let [zeroToOne, oneToZero] = [0, 0];
-    for (const rule of this.#readout) {
+    for (const rule of this.readout) {
       if (rule.qubits?.has(qubit) === false) continue;
       zeroToOne = zeroToOne * (1 - rule.oneToZero) + (1 - zeroToOne) * rule.zeroToOne;
       oneToZero = oneToZero * (1 - rule.zeroToOne) + (1 - oneToZero) * rule.oneToZero;

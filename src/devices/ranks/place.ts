@@ -1,11 +1,11 @@
 import { ArgumentError } from '../../errors.js';
-import { asksForCuda } from '../candidates.js';
-import { MOST_QUBITS_WITHOUT_CUDA, type PlacementChoice } from '../choose-placement.js';
-import type { RankRoute } from '../native.js';
-import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '../options.js';
-import { chooseAcrossRanks } from './choose.js';
-import type { Job } from './job.js';
-import { surveyRanks, type RankSurvey } from './survey.js';
+import { asksForCuda } from '../../placement/candidates.js';
+import { chooseAcrossRanks, type RankSurvey } from '../../placement/choose-across-ranks.js';
+import { MAX_QUBITS_WITHOUT_CUDA, type PlacementChoice } from '../../placement/choose.js';
+import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '../../placement/options.js';
+import type { RankRoute } from '../../placement/types.js';
+import { environment, type Job } from '../../platform/index.js';
+import { surveyRanks } from './survey.js';
 
 const ROUTES: readonly RankRoute[] = ['ipc', 'device', 'staged'];
 
@@ -15,7 +15,7 @@ export async function placeAcrossRanks(
   qubits: number,
   options: PlacementOptions,
   startsCuda = asksForCuda(options) ||
-    (options.backend !== 'cpu' && qubits > MOST_QUBITS_WITHOUT_CUDA),
+    (options.backend !== 'cpu' && qubits > MAX_QUBITS_WITHOUT_CUDA),
 ): Promise<PlacementChoice & { surveys: RankSurvey[] }> {
   const channel = job.openChannel();
   const route = chooseRoute();
@@ -42,7 +42,7 @@ export async function placeAcrossRanks(
 
 /** The fastest route that GPUs may take. */
 function chooseRoute(): RankRoute {
-  const name = process.env.QSIM_MPI_ROUTE || ROUTES[0];
+  const name = environment('QSIM_MPI_ROUTE') || ROUTES[0];
   const route = ROUTES.find((known) => known === name);
   if (route) return route;
   throw new ArgumentError(`QSIM_MPI_ROUTE must be one of ${ROUTES.join(', ')}, not '${name}'.`);

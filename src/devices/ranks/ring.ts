@@ -1,11 +1,10 @@
 // Describes the ranks, and shows that each gets its neighbour's data by the routes of a real exchange.
 
-import { rethrowNative } from '../addon.js';
-import type { NativeState, RankRoute } from '../native.js';
+import { shardsToCover } from '../../placement/options.js';
+import { AMPLITUDE_BYTES } from '../../placement/precision.js';
+import type { RankRoute } from '../../placement/types.js';
+import { rethrowNative, type Job, type NativeState } from '../../platform/index.js';
 import { createNativeState } from '../native-state.js';
-import { shardsToCover } from '../options.js';
-import { AMPLITUDE_BYTES } from '../precision.js';
-import type { Job } from './job.js';
 import { placeAcrossRanks } from './place.js';
 
 /** Each rank sends the lower half of a shard of this size. */

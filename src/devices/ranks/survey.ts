@@ -1,31 +1,20 @@
 // What each rank has to offer a state.
 
-import { readFileSync } from 'node:fs';
-import { chooseInstructionSet, cpuInstructionSets, explainNoCuda, loadAddon } from '../addon.js';
-import { surveyHost } from '../host.js';
-import type { PlacementOptions } from '../options.js';
-import type { Gpu } from '../placement-types.js';
-import type { Channel, Job } from './job.js';
-
-export interface RankSurvey {
-  readonly host: string;
-  /** Of the host, whose ranks share them. */
-  readonly freeBytes: number;
-  readonly threads: number;
-  /** Ranks of one host that have the same text here share those threads. */
-  readonly cores: string;
-  /** Those that it may use, best first. */
-  readonly instructionSets: readonly string[];
-  /** The GPU of its local rank, or why there is none. Both are absent if CUDA was not started. */
-  readonly gpu?: Gpu;
-  readonly whyNoGpu?: string;
-  /** Whether its host has a GPU that cannot be used. */
-  readonly isFaulty?: boolean;
-}
+import type { RankSurvey } from '../../placement/choose-across-ranks.js';
+import type { PlacementOptions } from '../../placement/options.js';
+import {
+  allowedCores,
+  chooseInstructionSet,
+  cpuInstructionSets,
+  explainNoCuda,
+  loadAddon,
+  surveyHost,
+} from '../../platform/index.js';
+import type { Job, RankChannel } from '../../platform/index.js';
 
 export async function surveyRanks(
   job: Job,
-  channel: Channel,
+  channel: RankChannel,
   options: PlacementOptions,
   startsCuda: boolean,
 ): Promise<RankSurvey[]> {
@@ -53,13 +42,5 @@ async function findGpu({ native, localRank }: Job, { gpus = Infinity, gpuIds }: 
   } catch (error) {
     const { unavailable, isFaulty } = explainNoCuda(error);
     return { whyNoGpu: unavailable, isFaulty };
-  }
-}
-
-function allowedCores(): string {
-  try {
-    return /^Cpus_allowed_list:.*/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[0] ?? '';
-  } catch {
-    return '';
   }
 }

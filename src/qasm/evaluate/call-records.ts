@@ -1,6 +1,6 @@
 // Keeps the names under which gates were called, for noise models to find.
 
-import { constant } from '../../circuit/expression.js';
+import { constant } from '../../circuit/classical/expression.js';
 import type { Definition } from '../gates/definition.js';
 import type { Context } from './context.js';
 

@@ -1,13 +1,14 @@
-import type { Parameter, AnyGate } from '../../circuit/instruction.js';
+import type { AnyGate, Parameter } from '../../circuit/instruction.js';
 import type { OwnGate } from '../gates/definition.js';
 import { GateFactory } from '../gates/gate-factory.js';
 import { GateTable } from '../gates/gate-table.js';
 import type { Sources } from '../source.js';
-import type { GateCall, Name, Subroutine, Version } from '../syntax/tree.js';
+import type { Block, GateCall, Name, Subroutine, Syntax, Version } from '../syntax/tree.js';
 import { Budget } from './budget.js';
 import { Builder, type Exit } from './builder.js';
 import { RegisterTable } from './register-table.js';
 import { Scope, type Reference } from './scope.js';
+import type { Value } from './values/value.js';
 
 /** What belongs to the program, or to one call of a gate or subroutine. */
 export interface Frame {
@@ -18,6 +19,21 @@ export interface Frame {
   readonly gate?: OwnGate;
   /** The call, outside any gate, that this frame comes from. */
   readonly origin?: GateCall;
+}
+
+/** The language is recursive. Its parts call back into these, so that their files form no cycle. */
+export interface Recursion {
+  runBlock(context: Context, block: Block): void;
+  runStatements(context: Context, block: Block): void;
+  callSubroutine(
+    context: Context,
+    called: Subroutine,
+    operands: readonly Syntax[],
+    offset: number,
+  ): Value | undefined;
+  evaluate(context: Context, expression: Syntax): Value;
+  evaluateInteger(context: Context, expression: Syntax, what: string): bigint;
+  assignTo(context: Context, target: Reference, at: Syntax, value: Syntax): void;
 }
 
 /** All that the reader knows at some point of a program. */
@@ -43,6 +59,7 @@ export class Context {
   speculation = 0;
 
   constructor(
+    readonly recursion: Recursion,
     readonly sources: Sources,
     readonly version: Version,
     readonly params: Readonly<Record<string, unknown>>,

@@ -1,22 +1,21 @@
 // Branches and loops. They are decided and unrolled here as far as their values are known.
 
-import { isTrue } from '../../circuit/operators.js';
-import type { Block, Expression, For, If, Range, Switch, While } from '../syntax/tree.js';
+import { isTrue } from '../../circuit/classical/operators.js';
+import type { Block, For, If, Range, Switch, Syntax, While } from '../syntax/tree.js';
 import type { Exit } from './builder.js';
-import { compute, frozen, requireInteger } from './compute.js';
 import type { Context, Frame } from './context.js';
+import { Scope, sampleOf, type Reference } from './scope.js';
+import { compute, frozen, requireInteger } from './values/compute.js';
 import {
   evaluate,
   evaluateCondition,
   evaluateInteger,
   evaluateType,
   hasEffects,
-} from './expressions.js';
-import { resolve, stepOf } from './references.js';
-import { sampleOf, Scope, type Reference } from './scope.js';
-import { runBlock, runStatements } from './statements.js';
-import { allocate, bitOf, read, write } from './storage.js';
-import { BOOL, constantOf, INT, integer, retyped, type Value } from './value.js';
+} from './values/expressions.js';
+import { resolve, stepOf } from './values/references.js';
+import { allocate, bitOf, read, write } from './values/storage.js';
+import { BOOL, INT, constantOf, integer, retyped, type Value } from './values/value.js';
 
 export function runIf(context: Context, { condition, body, otherwise, offset }: If): void {
   branch(context, evaluateCondition(context, condition), body, otherwise, offset);
@@ -59,7 +58,7 @@ export function runJump(context: Context, kind: 'break' | 'continue', offset: nu
 export function runWhile(context: Context, { condition, body, offset }: While): void {
   const { builder } = context;
   const test = () => evaluateCondition(context, condition);
-  const turn = () => runBlock(context, body);
+  const turn = () => context.recursion.runBlock(context, body);
   // A condition with effects cannot be tried and then left to the shots, which would repeat it.
   let isLeftToShots = hasEffects(context, condition);
   unroll(context, offset, (exit, runTurn) => {
@@ -87,7 +86,7 @@ export function runFor(context: Context, loop: For): void {
     write(context, variable, value, values);
     frame.scope = new Scope(scope);
     context.declare(loop.name, variable);
-    runStatements(context, loop.body);
+    context.recursion.runStatements(context, loop.body);
     frame.scope = scope;
   };
   const items = values.kind === 'range' ? rangeOf(context, values) : elementsOf(context, values);
@@ -108,12 +107,13 @@ function branch(
   offset: number,
 ): void {
   const holds = constantOf(condition);
-  if (holds !== undefined) return runBlock(context, isTrue(holds) ? body : otherwise);
+  if (holds !== undefined)
+    return context.recursion.runBlock(context, isTrue(holds) ? body : otherwise);
   context.refuseInGate(offset, 'a condition that is not known');
   context.builder.conditional(
     condition.expression,
-    () => runBlock(context, body),
-    otherwise.length > 0 ? () => runBlock(context, otherwise) : undefined,
+    () => context.recursion.runBlock(context, body),
+    otherwise.length > 0 ? () => context.recursion.runBlock(context, otherwise) : undefined,
   );
 }
 
@@ -162,7 +162,7 @@ interface OpenRange {
 }
 
 function rangeOf(context: Context, range: Range): Iterable<Value> | OpenRange {
-  const end = (expression: Expression | undefined) => {
+  const end = (expression: Syntax | undefined) => {
     if (expression === undefined) {
       throw context.sources.error(range.offset, "a loop's range needs both ends, as in [0:3]");
     }
@@ -193,7 +193,7 @@ function rangeOf(context: Context, range: Range): Iterable<Value> | OpenRange {
 function countInShots(
   context: Context,
   { first, step, last }: OpenRange,
-  at: Expression,
+  at: Syntax,
   turnWith: (value: Value) => void,
 ): void {
   const counter = allocate(context, INT);
@@ -213,7 +213,7 @@ function countInShots(
 }
 
 /** The values of a set, an array or a register, as they are when the loop starts. */
-function elementsOf(context: Context, values: Expression): Value[] {
+function elementsOf(context: Context, values: Syntax): Value[] {
   const reference = resolve(context, values);
   const valueOf = (item: Reference) => {
     context.budget.step();

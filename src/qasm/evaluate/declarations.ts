@@ -1,19 +1,26 @@
 // Declarations of registers, variables, constants and aliases, and assignments to them.
 
-import { nameOf, type ArrayType, type Assignment, type Declaration } from '../syntax/tree.js';
-import type { Expression, Name, ScalarType } from '../syntax/tree.js';
-import { binary } from './arithmetic.js';
-import { convert } from './casts.js';
-import { frozen, notKnown } from './compute.js';
+import { nameOf } from '../syntax/tree.js';
+import type {
+  ArrayType,
+  AssignmentNode,
+  Declaration,
+  Name,
+  ScalarType,
+  Syntax,
+} from '../syntax/tree.js';
 import type { Context } from './context.js';
-import { evaluate, evaluateSize, evaluateType, hasEffects } from './expressions.js';
 import { readInput } from './inputs.js';
 import { measureInto } from './measurement.js';
 import { declareFromStart } from './outputs.js';
-import { bitRegisterOf, resolve } from './references.js';
 import { sampleOf, type Reference } from './scope.js';
-import { allocate, cannotWrite, copyArray, read, write } from './storage.js';
-import { retyped, type Type } from './value.js';
+import { binary } from './values/arithmetic.js';
+import { convert } from './values/casts.js';
+import { frozen, notKnown } from './values/compute.js';
+import { evaluate, evaluateSize, evaluateType, hasEffects } from './values/expressions.js';
+import { bitRegisterOf, resolve } from './values/references.js';
+import { allocate, cannotWrite, copyArray, read, write } from './values/storage.js';
+import { retyped, type Type } from './values/value.js';
 
 /** The memory that a variable takes, in plain gates. */
 const VARIABLE_WEIGHT = 4;
@@ -38,7 +45,7 @@ export function declare(context: Context, declaration: Declaration): void {
       ? allocateArray(context, type, name)
       : allocateScalar(context, type, name);
   if (role === 'output') declareFromStart(target);
-  const at: Expression = { kind: 'name', name: name.text, offset: name.offset };
+  const at: Syntax = { kind: 'name', name: name.text, offset: name.offset };
   if (role === 'input') readInput(context, target, at, declaration.parameter);
   else if (value) assignTo(context, target, at, value);
   context.declare(name, target, role === 'const');
@@ -47,7 +54,7 @@ export function declare(context: Context, declaration: Declaration): void {
   }
 }
 
-export function declareAlias(context: Context, name: Name, value: Expression): void {
+export function declareAlias(context: Context, name: Name, value: Syntax): void {
   const reference = resolve(context, value);
   const sample = sampleOf(reference);
   if (sample.kind !== 'qubits' && sample.kind !== 'bits') {
@@ -63,7 +70,7 @@ export function declareAlias(context: Context, name: Name, value: Expression): v
 
 export function assign(
   context: Context,
-  { target: at, operator, value, offset }: Assignment,
+  { target: at, operator, value, offset }: AssignmentNode,
 ): void {
   const target = resolve(context, at);
   const reason = whyReadOnly(context, at);
@@ -75,12 +82,7 @@ export function assign(
 }
 
 /** Gives `target`, which the program wrote as `at`, the value of an expression. */
-export function assignTo(
-  context: Context,
-  target: Reference,
-  at: Expression,
-  value: Expression,
-): void {
+export function assignTo(context: Context, target: Reference, at: Syntax, value: Syntax): void {
   const { kind } = sampleOf(target);
   if (kind === 'qubits' || kind === 'constant') throw cannotWrite(context, target, at);
   if (kind === 'array') copyArray(context, target, resolve(context, value), value);
@@ -89,7 +91,7 @@ export function assignTo(
 }
 
 /** Why the variable that an expression starts with may not be changed from here, if it may not. */
-export function whyReadOnly(context: Context, expression: Expression): string | undefined {
+export function whyReadOnly(context: Context, expression: Syntax): string | undefined {
   const name = nameOf(expression);
   const entry = context.frame.scope.find(name);
   if (entry?.isReadOnly) return 'is read-only, and cannot change';
@@ -105,7 +107,7 @@ export function requireGlobal(context: Context, offset: number, keyword: string)
   );
 }
 
-function declareConstant(context: Context, name: Name, type: Type, expression: Expression): void {
+function declareConstant(context: Context, name: Name, type: Type, expression: Syntax): void {
   const converted = convert(context, evaluate(context, expression), type, expression.offset);
   const { imaginary } = converted;
   if (converted.isVolatile || imaginary?.isVolatile) {

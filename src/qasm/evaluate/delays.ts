@@ -1,33 +1,17 @@
-// Durations and delays. A duration has two parts, as a complex number has: nanoseconds, and dt.
+// Delays.
 
-import { constant, operation, type Expression } from '../../circuit/expression.js';
-import { termsOf, type Expression as Syntax } from '../syntax/tree.js';
-import { compute } from './compute.js';
+import { constant, operation, type Expression } from '../../circuit/classical/expression.js';
+import { termsOf, type Syntax } from '../syntax/tree.js';
 import type { Context } from './context.js';
-import { evaluate } from './expressions.js';
-import { CONSTANTS } from './functions.js';
-import { forEachChoice, resolveQubits } from './references.js';
-import { BOOL, FLOAT, known, retyped, type Value } from './value.js';
+import { durationOf, partsOfDuration } from './values/durations.js';
+import { evaluate } from './values/expressions.js';
+import { CONSTANTS } from './values/functions.js';
+import { resolveQubits } from './values/references.js';
+import { forEachChoice } from './values/storage.js';
+import { FLOAT, known, type Value } from './values/value.js';
 
 /** The memory that a delay takes, in plain gates. */
 const DELAY_WEIGHT = 3;
-const ZERO = known(FLOAT, 0);
-const UNKNOWN = known(FLOAT, NaN);
-
-export function durationOf(nanoseconds: Value, dt: Value = ZERO): Value {
-  return { ...retyped({ kind: 'duration' }, nanoseconds), imaginary: dt };
-}
-
-export function partsOfDuration(duration: Value): [nanoseconds: Value, dt: Value] {
-  return [retyped(FLOAT, duration), duration.imaginary ?? ZERO];
-}
-
-/** A duration in nanoseconds, which is NaN if it has a part in dt. */
-export function inNanoseconds(context: Context, duration: Value, offset: number): Value {
-  const [nanoseconds, dt] = partsOfDuration(duration);
-  const hasDt = compute(context, BOOL, '!', [compute(context, BOOL, '!', [dt], offset)], offset);
-  return compute(context, FLOAT, 'select', [hasDt, nanoseconds, UNKNOWN], offset);
-}
 
 /** `delay[duration] operands;`, which without operands is on all the qubits so far. */
 export function runDelay(context: Context, duration: Syntax, operands: readonly Syntax[]): void {
@@ -46,7 +30,7 @@ export function runDelay(context: Context, duration: Syntax, operands: readonly 
 export function addDelay(
   context: Context,
   qubits: readonly number[],
-  { seconds = ZERO.expression, dt = ZERO.expression }: { seconds?: Expression; dt?: Expression },
+  { seconds = constant(0), dt = constant(0) }: { seconds?: Expression; dt?: Expression },
   offset: number,
 ): void {
   if (context.collected) {
@@ -66,5 +50,5 @@ function lengthOf(context: Context, duration: Syntax): Value {
       term.kind !== 'name' || context.frame.scope.find(term.name) || CONSTANTS.has(term.name),
   );
   const value = isReadable ? evaluate(context, duration) : undefined;
-  return value?.type.kind === 'duration' ? value : durationOf(UNKNOWN);
+  return value?.type.kind === 'duration' ? value : durationOf(known(FLOAT, NaN));
 }

@@ -1,23 +1,22 @@
 // Calls of gates: broadcasting, and expansion into base gates.
 
 import { badAngle } from '../../circuit/computed-gate.js';
-import type { AnyGate } from '../../circuit/instruction.js';
 import { plural } from '../../wording.js';
 import type { Definition, OwnGate } from '../gates/definition.js';
 import { findRepeat } from '../repeats.js';
 import { explainComma } from '../syntax/hints.js';
 import { nameOf, type GateCall } from '../syntax/tree.js';
 import { recordCall } from './call-records.js';
-import { convert } from './casts.js';
 import type { Context } from './context.js';
 import { addDelay } from './delays.js';
-import { evaluateAll } from './expressions.js';
-import { countControls, evaluateModifiers, withModifiers } from './modifiers.js';
-import { forEachChoice, resolveQubits } from './references.js';
+import { addGate, countControls, evaluateModifiers, withModifiers } from './modifiers.js';
 import { Scope, type Qubits } from './scope.js';
-import { runStatements } from './statements.js';
 import { callSubroutine } from './subroutines.js';
-import { constantOf, FLOAT, type Value } from './value.js';
+import { convert } from './values/casts.js';
+import { evaluateAll } from './values/expressions.js';
+import { resolveQubits } from './values/references.js';
+import { forEachChoice } from './values/storage.js';
+import { FLOAT, constantOf, type Value } from './values/value.js';
 
 export function runCall(context: Context, call: GateCall): void {
   const { name, offset, operands } = call;
@@ -133,24 +132,6 @@ function warnOfOrder(context: Context, { name, angles }: GateCall, gate: OwnGate
   );
 }
 
-/** The memory that a gate takes, in plain gates. */
-export function weightOf(gate: AnyGate): number {
-  const { controls, targets } = gate;
-  const lists = controls.length > 1 || targets.length > 1 ? 1 + (controls.length >> 2) : 0;
-  if (gate.kind === 'computed-gate') return 4 + lists;
-  return (
-    (gate.params.length > 0 ? 1.5 : 1) + lists + (gate.matrix ? 3 + (gate.matrix.length >> 4) : 0)
-  );
-}
-
-/** Hands a gate to the modifier that waits for it, or else to the circuit. */
-export function addGate(context: Context, gate: AnyGate): void {
-  const { collected } = context;
-  if (collected === undefined) return context.builder.add(gate, weightOf(gate));
-  context.budget.keep(weightOf(gate));
-  collected.push(gate);
-}
-
 /** How many times a call is made: the common size of the registers in it, or once. */
 function broadcastSize(
   context: Context,
@@ -195,7 +176,7 @@ function expand(
       names.forEach((name, at) => {
         context.declare(name, { kind: 'qubits', qubits: [qubits[at]], isSingle: true });
       });
-      runStatements(context, definition.body);
+      context.recursion.runStatements(context, definition.body);
       context.frame = frame;
       return;
     }

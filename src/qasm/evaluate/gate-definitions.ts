@@ -3,18 +3,12 @@
 import type { Definition } from '../gates/definition.js';
 import { FALLBACKS } from '../gates/library.js';
 import { findRepeat } from '../repeats.js';
-import {
-  nameOf,
-  termsOf,
-  type Block,
-  type Expression,
-  type GateDeclaration,
-} from '../syntax/tree.js';
+import { nameOf, termsOf, type Block, type GateDeclaration, type Syntax } from '../syntax/tree.js';
 import type { Context } from './context.js';
 import { requireGlobal } from './declarations.js';
-import { CONSTANTS, findFunction } from './functions.js';
 import { checkCall, findGate, isNop } from './gate-calls.js';
-import { undeclared } from './references.js';
+import { CONSTANTS, findFunction } from './values/functions.js';
+import { undeclared } from './values/references.js';
 
 export function declareGate(context: Context, declaration: GateDeclaration): void {
   const { name, parameters, qubits, body } = declaration;
@@ -50,17 +44,17 @@ class BodyCheck {
   readonly cost = { instructions: 0, steps: 0 };
   readonly callees = new Map<string, Definition>();
   readonly namesUsed = new Set<string>();
-  readonly #context: Context;
-  readonly #name: string;
-  readonly #qubits: ReadonlySet<string>;
+  private readonly context: Context;
+  private readonly name: string;
+  private readonly qubits: ReadonlySet<string>;
   /** The gate's angles, and the variables of the loops that are open. */
-  readonly #values: Set<string>;
+  private readonly values: Set<string>;
 
   constructor(context: Context, { name, parameters, qubits }: GateDeclaration) {
-    this.#context = context;
-    this.#name = name.text;
-    this.#qubits = new Set(qubits.map(({ text }) => text));
-    this.#values = new Set(parameters.map(({ text }) => text));
+    this.context = context;
+    this.name = name.text;
+    this.qubits = new Set(qubits.map(({ text }) => text));
+    this.values = new Set(parameters.map(({ text }) => text));
   }
 
   /** A loop may have no turns, so what is in one adds nothing to the cost. */
@@ -69,16 +63,16 @@ class BodyCheck {
       switch (statement.kind) {
         case 'call': {
           const { modifiers, angles, operands } = statement;
-          this.#checkOperands(operands);
-          if (isNop(this.#context, statement)) break;
-          const callee = findGate(this.#context, statement);
+          this.checkOperands(operands);
+          if (isNop(this.context, statement)) break;
+          const callee = findGate(this.context, statement);
           const counted = modifiers.flatMap(({ operand }) => operand ?? []);
           const terms = [...counted, ...angles].reduce(
-            (sum, each) => sum + this.#checkNames(each),
+            (sum, each) => sum + this.checkNames(each),
             0,
           );
-          if (modifiers.length === 0) checkCall(this.#context, statement, callee, 0);
-          this.#checkDistinct(statement.name, operands);
+          if (modifiers.length === 0) checkCall(this.context, statement, callee, 0);
+          this.checkDistinct(statement.name, operands);
           this.callees.set(statement.name, callee);
           if (!isCertain) break;
           if (modifiers.every(({ kind }) => kind !== 'pow'))
@@ -88,10 +82,10 @@ class BodyCheck {
         }
         // Qiskit writes `initialize` as a gate that starts with resets.
         case 'reset':
-          this.#checkOperands(statement.operands);
+          this.checkOperands(statement.operands);
           break;
         case 'idle':
-          this.#checkOperands(statement.operands);
+          this.checkOperands(statement.operands);
           for (const term of statement.duration ? termsOf(statement.duration) : []) {
             if (term.kind === 'name') this.namesUsed.add(term.name);
           }
@@ -101,31 +95,31 @@ class BodyCheck {
           break;
         case 'for': {
           const { text } = statement.name;
-          const isNew = !this.#values.has(text);
-          this.#checkNames(statement.values);
-          this.#values.add(text);
+          const isNew = !this.values.has(text);
+          this.checkNames(statement.values);
+          this.values.add(text);
           this.check(statement.body, false);
-          if (isNew) this.#values.delete(text);
+          if (isNew) this.values.delete(text);
           break;
         }
         default:
-          throw this.#context.sources.error(
+          throw this.context.sources.error(
             statement.offset,
-            `only gates, resets, barriers and for loops may come before the '}' that ends ${this.#name}`,
+            `only gates, resets, barriers and for loops may come before the '}' that ends ${this.name}`,
           );
       }
     }
     return this;
   }
 
-  #checkOperands(operands: readonly Expression[]): void {
-    const { sources } = this.#context;
+  private checkOperands(operands: readonly Syntax[]): void {
+    const { sources } = this.context;
     for (const operand of operands) {
       const name = nameOf(operand);
-      if (!this.#qubits.has(name)) {
+      if (!this.qubits.has(name)) {
         throw sources.error(
           operand.offset,
-          `${name} is not a qubit of gate ${this.#name}; a gate may use only the qubits it is given`,
+          `${name} is not a qubit of gate ${this.name}; a gate may use only the qubits it is given`,
         );
       }
       if (operand.kind === 'index') {
@@ -137,25 +131,25 @@ class BodyCheck {
     }
   }
 
-  #checkDistinct(callee: string, operands: readonly Expression[]): void {
+  private checkDistinct(callee: string, operands: readonly Syntax[]): void {
     const repeat = findRepeat(operands.map(nameOf));
     if (repeat === undefined) return;
-    throw this.#context.sources.error(
+    throw this.context.sources.error(
       operands[repeat].offset,
       `${nameOf(operands[repeat])} is given to ${callee} twice; its qubits must differ`,
     );
   }
 
   /** Returns the number of terms. */
-  #checkNames(expression: Expression): number {
-    const context = this.#context;
+  private checkNames(expression: Syntax): number {
+    const context = this.context;
     const terms = termsOf(expression);
     for (const term of terms) {
       if (term.kind === 'name') {
         const { name, offset } = term;
         this.namesUsed.add(name);
         const isDeclared =
-          this.#values.has(name) || CONSTANTS.has(name) || context.globals.own(name);
+          this.values.has(name) || CONSTANTS.has(name) || context.globals.own(name);
         if (!isDeclared) throw undeclared(context, name, offset);
       } else if (term.kind === 'function' && term.name !== 'sizeof') {
         if (!context.subroutines.has(term.name)) findFunction(context, term);

@@ -6,14 +6,14 @@ import { ProgramError } from '../../circuit/site.js';
 import { describeValue, plural } from '../../wording.js';
 import { parseValue } from '../syntax/expression-grammar.js';
 import { Tokens } from '../syntax/tokens.js';
-import { nameOf, type Expression } from '../syntax/tree.js';
-import { convert } from './casts.js';
+import { nameOf, type Syntax } from '../syntax/tree.js';
 import type { Context } from './context.js';
-import { assignTo } from './declarations.js';
-import { evaluate } from './expressions.js';
 import { Scope, type Reference } from './scope.js';
-import { typeOf, write } from './storage.js';
-import { constantOf, FLOAT, hasTwoParts, INT, isIntegral, known, type Type } from './value.js';
+import { convert } from './values/casts.js';
+import { evaluate } from './values/expressions.js';
+import { typeOf, write } from './values/storage.js';
+import { FLOAT, INT, constantOf, hasTwoParts, isIntegral, known } from './values/value.js';
+import type { Type } from './values/value.js';
 
 /** The memory that a parameter takes, in plain gates. */
 const PARAMETER_WEIGHT = 4;
@@ -22,7 +22,7 @@ const PARAMETER_WEIGHT = 4;
 export function readInput(
   context: Context,
   target: Reference,
-  at: Expression,
+  at: Syntax,
   name = nameOf(at),
 ): void {
   if (context.inputs.has(name))
@@ -36,13 +36,7 @@ function givenFor({ params }: Context, name: string): unknown {
 }
 
 /** Each element of an array is an input of its own, named as in `w[0]`. */
-function fill(
-  context: Context,
-  target: Reference,
-  at: Expression,
-  name: string,
-  given: unknown,
-): void {
+function fill(context: Context, target: Reference, at: Syntax, name: string, given: unknown): void {
   if (target.kind === 'array') {
     const values = given === undefined ? [] : elementsIn(context, at, given, target);
     return target.items.forEach((item, index) => {
@@ -55,12 +49,14 @@ function fill(
   if (hasTwoParts(type)) {
     if (given === undefined || (typeof given !== 'string' && !(given instanceof Written))) {
       const problem = `an input of this type must be given as text when the program is read`;
-      throw context.sources.error(at.offset, `${problem}; ${howToGive(name)} of parseQasm`);
+      throw context.sources.error(at.offset, `${problem}; ${howToGive(name)}`);
     }
     if (context.openValues) {
       context.sources.warn(at.offset, `${name} is not real, so the gradient has no entry for it`);
     }
-    return withText(context, at, given, true, (value) => assignTo(context, target, at, value));
+    return withText(context, at, given, true, (value) =>
+      context.recursion.assignTo(context, target, at, value),
+    );
   }
 
   const integer = isIntegral(type) ? rangeOf(type) : undefined;
@@ -85,14 +81,14 @@ function fill(
 class Written {
   constructor(
     readonly text: string,
-    readonly expression: Expression,
+    readonly expression: Syntax,
   ) {}
 }
 
 /** The values for an array's elements, from an array or from text such as `{1, 2}`. */
 function elementsIn(
   context: Context,
-  at: Expression,
+  at: Syntax,
   given: unknown,
   target: Reference & { kind: 'array' },
 ): readonly unknown[] {
@@ -129,7 +125,7 @@ function rangeOf({ kind, width }: Type): Parameter['integer'] {
 }
 
 /** For a real input `1/2` is a half. Zeros and ones that fill a register are its bits. */
-function numberIn(context: Context, at: Expression, text: string | Written, type: Type): unknown {
+function numberIn(context: Context, at: Syntax, text: string | Written, type: Type): unknown {
   if (
     type.kind === 'bit' &&
     typeof text === 'string' &&
@@ -149,10 +145,10 @@ function numberIn(context: Context, at: Expression, text: string | Written, type
 /** Uses the expression in a caller's text, which sees none of the program's names. */
 function withText<Result>(
   context: Context,
-  at: Expression,
+  at: Syntax,
   given: string | Written,
   allReal: boolean,
-  use: (expression: Expression) => Result,
+  use: (expression: Syntax) => Result,
 ): Result {
   const { frame, sources } = context;
   const text = given instanceof Written ? given.text : given;

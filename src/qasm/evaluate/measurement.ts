@@ -1,19 +1,19 @@
 // Measurements and resets.
 
 import { plural } from '../../wording.js';
-import type { Expression } from '../syntax/tree.js';
+import type { Syntax } from '../syntax/tree.js';
 import type { Context } from './context.js';
-import { forEachChoice, resolveQubits } from './references.js';
 import { sampleOf, type BitRegister, type Choice, type Qubits, type Reference } from './scope.js';
-import { read, typeOf, write } from './storage.js';
-import type { Cell, Value } from './value.js';
+import { resolveQubits } from './values/references.js';
+import { forEachChoice, read, typeOf, write } from './values/storage.js';
+import type { Cell, Value } from './values/value.js';
 
 /** `at = measure operand;` */
 export function measureInto(
   context: Context,
   target: Reference,
-  at: Expression,
-  operand: Expression,
+  at: Syntax,
+  operand: Syntax,
 ): void {
   const source = resolveQubits(context, operand);
   const qubits = countQubits(source);
@@ -40,7 +40,7 @@ export function measureInto(
 }
 
 /** `measure operand` as a value. */
-export function measureValue(context: Context, operand: Expression): Value {
+export function measureValue(context: Context, operand: Syntax): Value {
   return read(
     context,
     measureAside(context, resolveQubits(context, operand), operand.offset),
@@ -62,7 +62,7 @@ export function measureAside(
   return { kind: 'bits', cells };
 }
 
-export function reset(context: Context, operand: Expression): void {
+export function reset(context: Context, operand: Syntax): void {
   if (context.collected) {
     const { offset } = context.frame.origin ?? operand;
     throw context.sources.error(offset, 'this gate has a reset in it, so it can take no modifier');

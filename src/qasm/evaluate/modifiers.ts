@@ -1,25 +1,25 @@
 // `ctrl`, `negctrl`, `inv` and `pow`. They apply from the gate outwards.
 
+import { constant, type Expression } from '../../circuit/classical/expression.js';
 import { inverseOf } from '../../circuit/computed-gate.js';
-import { constant, type Expression } from '../../circuit/expression.js';
-import type { Gate } from '../../circuit/gate.js';
+import type { Gate } from '../../circuit/gates.js';
 import type { AnyGate } from '../../circuit/instruction.js';
 import { plural } from '../../wording.js';
 import { principalPower, supportOf } from '../gates/matrix-power.js';
 import { MAX_ROOT_QUBITS } from '../limits.js';
 import type { Modifier } from '../syntax/tree.js';
-import { convert, warnOfTruncation } from './casts.js';
-import { compute, frozen, notKnown } from './compute.js';
 import type { Context } from './context.js';
-import { evaluate, evaluateInteger } from './expressions.js';
-import { addGate, weightOf } from './gate-calls.js';
-import { BOOL, constantOf, FLOAT, INT, integer, isIntegral, stored, type Value } from './value.js';
+import { convert, warnOfTruncation } from './values/casts.js';
+import { compute, frozen, notKnown } from './values/compute.js';
+import { evaluate, evaluateInteger } from './values/expressions.js';
+import { BOOL, FLOAT, INT, constantOf, integer, isIntegral, stored } from './values/value.js';
+import type { Value } from './values/value.js';
 
 /** A whole power with more gates than this becomes one matrix, if that has few qubits. */
-const MOST_REPEATED_GATES = 64;
-const MOST_FUSED_QUBITS = 2;
+const MAX_REPEATED_GATES = 64;
+const MAX_FUSED_QUBITS = 2;
 /** The powers with more gates than this become one matrix whenever they can. */
-const MOST_REPEATED_WIDE_GATES = 100_000;
+const MAX_REPEATED_WIDE_GATES = 100_000;
 
 export type Applied =
   | { readonly kind: 'controls'; readonly count: number; readonly value: 0 | 1 }
@@ -134,7 +134,7 @@ function power(context: Context, gates: AnyGate[], exponent: number, offset: num
   }
 
   const count = times * gates.length;
-  if (!isWhole || (times > 1 && count > MOST_REPEATED_GATES)) {
+  if (!isWhole || (times > 1 && count > MAX_REPEATED_GATES)) {
     const fused = asOneMatrix(context, gates, exponent, count, offset);
     if (fused) return [fused];
   }
@@ -162,7 +162,7 @@ function asOneMatrix(
   const support = supportOf(gates);
   const qubits = support.targets.length;
   const mostQubits =
-    isWhole && count <= MOST_REPEATED_WIDE_GATES ? MOST_FUSED_QUBITS : MAX_ROOT_QUBITS;
+    isWhole && count <= MAX_REPEATED_WIDE_GATES ? MAX_FUSED_QUBITS : MAX_ROOT_QUBITS;
   if (qubits > mostQubits) {
     if (isWhole) return undefined;
     throw context.sources.limitError(
@@ -208,4 +208,22 @@ function repeatInShots(
       },
     );
   }
+}
+
+/** The memory that a gate takes, in plain gates. */
+export function weightOf(gate: AnyGate): number {
+  const { controls, targets } = gate;
+  const lists = controls.length > 1 || targets.length > 1 ? 1 + (controls.length >> 2) : 0;
+  if (gate.kind === 'computed-gate') return 4 + lists;
+  return (
+    (gate.params.length > 0 ? 1.5 : 1) + lists + (gate.matrix ? 3 + (gate.matrix.length >> 4) : 0)
+  );
+}
+
+/** Hands a gate to the modifier that waits for it, or else to the circuit. */
+export function addGate(context: Context, gate: AnyGate): void {
+  const { collected } = context;
+  if (collected === undefined) return context.builder.add(gate, weightOf(gate));
+  context.budget.keep(weightOf(gate));
+  collected.push(gate);
 }

@@ -1,14 +1,14 @@
 // A program's classical results other than its bits.
 
 import type { Output } from '../../circuit/circuit-data.js';
-import { leavesOf, type Expression } from '../../circuit/expression.js';
+import { leavesOf, type Expression } from '../../circuit/classical/expression.js';
 import { forEachInstruction, type Instruction } from '../../circuit/instruction.js';
 import type { Name } from '../syntax/tree.js';
-import { convert } from './casts.js';
 import type { Context } from './context.js';
 import type { Reference } from './scope.js';
-import { read, typeOf } from './storage.js';
-import { FLOAT, isIntegral, type Cell } from './value.js';
+import { convert } from './values/casts.js';
+import { read, typeOf } from './values/storage.js';
+import { FLOAT, isIntegral, type Cell } from './values/value.js';
 
 /** An output is 0 in a shot that ends before its declaration, so it exists from the start. */
 export function declareFromStart(reference: Reference): void {

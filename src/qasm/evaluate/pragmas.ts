@@ -1,6 +1,6 @@
 // The pragmas that act on qubits.
 
-import { MAX_GATE_TARGETS } from '../../circuit/gate.js';
+import { MAX_GATE_TARGETS } from '../../circuit/gates.js';
 import type { Instruction } from '../../circuit/instruction.js';
 import type { NoiseChannel } from '../../circuit/noise/model.js';
 import { placeChannel } from '../../circuit/noise/read-channel.js';
@@ -8,13 +8,14 @@ import { readUnitary } from '../../circuit/user-matrix.js';
 import { ArgumentError } from '../../errors.js';
 import { plural } from '../../wording.js';
 import { findRepeat } from '../repeats.js';
-import { nameOf, type Expression, type Pragma } from '../syntax/tree.js';
-import { partsOf } from './complex.js';
-import { notKnown } from './compute.js';
+import { nameOf, type Pragma, type Syntax } from '../syntax/tree.js';
 import type { Context } from './context.js';
-import { evaluate } from './expressions.js';
-import { forEachChoice, resolveQubits } from './references.js';
-import { constantOf } from './value.js';
+import { partsOf } from './values/complex.js';
+import { notKnown } from './values/compute.js';
+import { evaluate } from './values/expressions.js';
+import { resolveQubits } from './values/references.js';
+import { forEachChoice } from './values/storage.js';
+import { constantOf } from './values/value.js';
 
 /** The memory that a channel or a matrix takes beside its entries, in plain gates. */
 const PRAGMA_WEIGHT = 8;
@@ -107,7 +108,7 @@ function instructionsOf(context: Context, pragma: Pragma, qubits: number[]): Ins
     : placeChannel(channel, qubits);
 }
 
-function complexOf(context: Context, entry: Expression): number[] {
+function complexOf(context: Context, entry: Syntax): number[] {
   return partsOf(context, evaluate(context, entry), entry.offset).map((part) => {
     const value = constantOf(part);
     if (value !== undefined) return Number(value);

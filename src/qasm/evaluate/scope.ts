@@ -1,7 +1,7 @@
 // What names stand for.
 
-import type { Bits } from '../../circuit/expression.js';
-import type { Cell, Type, Value } from './value.js';
+import type { Bits } from '../../circuit/classical/expression.js';
+import type { Cell, Type, Value } from './values/value.js';
 
 export interface Qubits {
   readonly kind: 'qubits';
@@ -44,12 +44,12 @@ export interface Entry {
 
 /** The names of one block. */
 export class Scope {
-  #entries: Map<string, Entry> | undefined;
+  private entries: Map<string, Entry> | undefined;
 
   constructor(readonly parent?: Scope) {}
 
   own(name: string): Entry | undefined {
-    return this.#entries?.get(name);
+    return this.entries?.get(name);
   }
 
   find(name: string): Entry | undefined {
@@ -57,7 +57,7 @@ export class Scope {
   }
 
   set(name: string, entry: Entry): void {
-    (this.#entries ??= new Map()).set(name, entry);
+    (this.entries ??= new Map()).set(name, entry);
   }
 }
 

@@ -7,15 +7,15 @@ import type { Context } from './context.js';
 import { runFor, runIf, runJump, runSwitch, runWhile } from './control-flow.js';
 import { assign, declare, declareAlias, requireGlobal } from './declarations.js';
 import { runDelay } from './delays.js';
-import { evaluate } from './expressions.js';
 import { runCall } from './gate-calls.js';
 import { declareGate } from './gate-definitions.js';
 import { measureAside, reset } from './measurement.js';
 import { outputsOf } from './outputs.js';
 import { runPragma } from './pragmas.js';
-import { resolveQubits } from './references.js';
 import { Scope } from './scope.js';
 import { declareSubroutine, runReturn } from './subroutines.js';
+import { evaluate } from './values/expressions.js';
+import { resolveQubits } from './values/references.js';
 
 const DECLARATIONS: readonly Statement['kind'][] = ['declaration', 'alias', 'gate', 'def'];
 

@@ -1,23 +1,17 @@
 // Subroutines. Each call is expanded in place.
 
 import { plural } from '../../wording.js';
-import {
-  nameOf,
-  type Argument,
-  type ArrayType,
-  type Expression,
-  type Subroutine,
-} from '../syntax/tree.js';
+import { nameOf } from '../syntax/tree.js';
+import type { Argument, ArrayType, Subroutine, Syntax } from '../syntax/tree.js';
 import type { Context, Frame } from './context.js';
 import { assignTo, requireGlobal, whyReadOnly } from './declarations.js';
-import { evaluate, evaluateSize, evaluateType } from './expressions.js';
-import { checkArguments } from './functions.js';
 import { countQubits } from './measurement.js';
-import { resolve, resolveQubits } from './references.js';
-import { sampleOf, Scope, type Reference } from './scope.js';
-import { runStatements } from './statements.js';
-import { allocate, read, write } from './storage.js';
-import type { Value } from './value.js';
+import { Scope, sampleOf, type Reference } from './scope.js';
+import { evaluate, evaluateSize, evaluateType } from './values/expressions.js';
+import { checkArguments } from './values/functions.js';
+import { resolve, resolveQubits } from './values/references.js';
+import { allocate, read, write } from './values/storage.js';
+import type { Value } from './values/value.js';
 
 /** A call takes as much of the stack as this many other levels. */
 const LEVELS_OF_A_CALL = 2;
@@ -37,7 +31,7 @@ export function declareSubroutine(context: Context, subroutine: Subroutine): voi
 export function callSubroutine(
   context: Context,
   { name, parameters, returns, body }: Subroutine,
-  operands: readonly Expression[],
+  operands: readonly Syntax[],
   offset: number,
 ): Value | undefined {
   if (body === undefined) {
@@ -59,7 +53,7 @@ export function callSubroutine(
   const result = type && allocate(context, type);
   const exit = context.openExit(offset);
   context.frame = { ...inside, subroutine: { exit, result } };
-  runStatements(context, body);
+  context.recursion.runStatements(context, body);
   context.frame = caller;
   if (result && !builder.isUnreachable) {
     const problem = `${name.text} ends without a value; add a return`;
@@ -71,7 +65,7 @@ export function callSubroutine(
   return result && read(context, result, { kind: 'name', name: name.text, offset });
 }
 
-export function runReturn(context: Context, value: Expression | undefined, offset: number): void {
+export function runReturn(context: Context, value: Syntax | undefined, offset: number): void {
   const { subroutine } = context.frame;
   if (subroutine === undefined) {
     throw context.sources.error(offset, 'return is outside any subroutine; to stop, write end');
@@ -94,14 +88,9 @@ function within<Result>(context: Context, frame: Frame, action: () => Result): R
 }
 
 /** Qubits and arrays are passed by reference, and all else by value. */
-function pass(
-  context: Context,
-  parameter: Argument,
-  operand: Expression,
-  inside: Frame,
-): Reference {
+function pass(context: Context, parameter: Argument, operand: Syntax, inside: Frame): Reference {
   const { type, name } = parameter;
-  const size = (expression: Expression) =>
+  const size = (expression: Syntax) =>
     within(context, inside, () => evaluateSize(context, expression, 0n));
   if (type.kind === 'qubit') {
     const reference = resolveQubits(context, operand);
@@ -132,7 +121,7 @@ function pass(
 function hasShape(
   reference: Reference,
   { sizes, rank }: ArrayType,
-  size: (expression: Expression) => number,
+  size: (expression: Syntax) => number,
 ): boolean {
   const lengths: number[] = [];
   for (let part = sampleOf(reference); part.kind === 'array'; part = sampleOf(part.items[0])) {

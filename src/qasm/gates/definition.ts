@@ -1,6 +1,6 @@
 // What the name of a gate stands for.
 
-import type { Expression } from '../../circuit/expression.js';
+import type { Expression } from '../../circuit/classical/expression.js';
 import type { BaseGateName } from '../../circuit/gates.js';
 import type { Block, GateDeclaration } from '../syntax/tree.js';
 

@@ -1,5 +1,5 @@
-import type { Expression } from '../../circuit/expression.js';
-import type { Call, Control } from '../../circuit/gate.js';
+import type { Expression } from '../../circuit/classical/expression.js';
+import type { Call, Control } from '../../circuit/gates.js';
 import type { AnyGate } from '../../circuit/instruction.js';
 import type { Site } from '../../circuit/site.js';
 import type { Part } from './definition.js';
@@ -11,9 +11,9 @@ const NONE: readonly never[] = [];
  * shared between gates, which more than halves the memory of a long circuit.
  */
 export class GateFactory {
-  readonly #loneTargets = new Map<number, readonly number[]>();
-  readonly #loneControls = new Map<number, readonly Control[]>();
-  readonly #calls = new Map<string, Call>();
+  private readonly loneTargets = new Map<number, readonly number[]>();
+  private readonly loneControls = new Map<number, readonly Control[]>();
+  private readonly calls = new Map<string, Call>();
 
   /** One part of a built-in gate that is called with `angles` on `qubits`. */
   make(
@@ -25,7 +25,7 @@ export class GateFactory {
     const name = part.base;
     const targets =
       part.targets.length === 1
-        ? this.#loneTarget(qubits[part.targets[0]])
+        ? this.loneTarget(qubits[part.targets[0]])
         : part.targets.length === 0
           ? NONE
           : part.targets.map((position) => qubits[position]);
@@ -40,10 +40,10 @@ export class GateFactory {
   /** The record of a call of a built-in gate. */
   call(name: string, qubits: readonly number[], gates: number): Call {
     const key = `${name} ${gates} ${qubits.join()}`;
-    let call = this.#calls.get(key);
+    let call = this.calls.get(key);
     if (call === undefined) {
       call = { name, qubits, gates };
-      this.#calls.set(key, call);
+      this.calls.set(key, call);
     }
     return call;
   }
@@ -51,25 +51,25 @@ export class GateFactory {
   /** The first of `qubits` as controls, one for each of `values`. */
   controls(values: Part['controls'], qubits: readonly number[]): readonly Control[] {
     if (values.length === 0) return NONE;
-    if (values.length === 1) return this.#loneControl(qubits[0], values[0]);
-    return values.map((value, position) => this.#loneControl(qubits[position], value)[0]);
+    if (values.length === 1) return this.loneControl(qubits[0], values[0]);
+    return values.map((value, position) => this.loneControl(qubits[position], value)[0]);
   }
 
-  #loneTarget(qubit: number): readonly number[] {
-    let targets = this.#loneTargets.get(qubit);
+  private loneTarget(qubit: number): readonly number[] {
+    let targets = this.loneTargets.get(qubit);
     if (targets === undefined) {
       targets = [qubit];
-      this.#loneTargets.set(qubit, targets);
+      this.loneTargets.set(qubit, targets);
     }
     return targets;
   }
 
-  #loneControl(qubit: number, value: 0 | 1): readonly Control[] {
+  private loneControl(qubit: number, value: 0 | 1): readonly Control[] {
     const key = 2 * qubit + value;
-    let controls = this.#loneControls.get(key);
+    let controls = this.loneControls.get(key);
     if (controls === undefined) {
       controls = [{ qubit, value }];
-      this.#loneControls.set(key, controls);
+      this.loneControls.set(key, controls);
     }
     return controls;
   }

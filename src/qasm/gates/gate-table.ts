@@ -23,43 +23,43 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map(
 
 /** The gates that a program may call. Its own definitions hide included ones. */
 export class GateTable {
-  readonly #sources: Sources;
-  readonly #version: Version;
-  readonly #own = new Map<string, { definition: Definition; offset: number }>();
-  readonly #included = new Set<Library>();
-  #builtIn: Library;
+  private readonly sources: Sources;
+  private readonly version: Version;
+  private readonly own = new Map<string, { definition: Definition; offset: number }>();
+  private readonly included = new Set<Library>();
+  private builtIn: Library;
 
   constructor(sources: Sources, version: Version) {
-    this.#sources = sources;
-    this.#version = version;
-    this.#builtIn = this.#merge([BRAKET].filter(() => version === 3));
+    this.sources = sources;
+    this.version = version;
+    this.builtIn = this.merge([BRAKET].filter(() => version === 3));
   }
 
   include(library: Library): void {
-    if (this.#included.has(library)) return;
-    this.#included.add(library);
-    this.#builtIn = this.#merge([...this.#included]);
+    if (this.included.has(library)) return;
+    this.included.add(library);
+    this.builtIn = this.merge([...this.included]);
   }
 
   add({ text, offset }: Name, definition: Definition): void {
-    const earlier = this.#own.get(text);
-    if (earlier !== undefined || PRIMITIVES[this.#version].has(text)) {
-      const where = earlier ? this.#sources.describeLine(earlier.offset, offset) : 'by OpenQASM';
-      throw this.#sources.error(
+    const earlier = this.own.get(text);
+    if (earlier !== undefined || PRIMITIVES[this.version].has(text)) {
+      const where = earlier ? this.sources.describeLine(earlier.offset, offset) : 'by OpenQASM';
+      throw this.sources.error(
         offset,
         `gate ${text} is already defined ${where}; use another name`,
       );
     }
-    this.#own.set(text, { definition, offset });
+    this.own.set(text, { definition, offset });
   }
 
   /** Those that the program defines. */
   get ownNames(): string[] {
-    return [...this.#own.keys()];
+    return [...this.own.keys()];
   }
 
   find(name: string): Definition | undefined {
-    return this.#own.get(name)?.definition ?? this.#builtIn.get(name);
+    return this.own.get(name)?.definition ?? this.builtIn.get(name);
   }
 
   /** What to do about a name that `find` does not know. */
@@ -70,7 +70,7 @@ export class GateTable {
       const [path] = [...INCLUDES].find(([, library]) => library.has(gate)) ?? [];
       return path && `add 'include "${path}";' before it`;
     };
-    const known = guesses.find((guess) => this.find(guess) ?? KEYWORDS[this.#version].has(guess));
+    const known = guesses.find((guess) => this.find(guess) ?? KEYWORDS[this.version].has(guess));
     if (known) return `did you mean ${known}?`;
     if (KEYWORDS[3].has(name)) return "that word needs 'OPENQASM 3;' as the version";
     const includable = [name, ...guesses].find(include);
@@ -79,10 +79,10 @@ export class GateTable {
   }
 
   /** The version's own gates come last, because `u2` and `u3` have its phases in any library. */
-  #merge(libraries: readonly Library[]): Library {
-    const own = this.#version === 3 ? [STANDARD, PRIMITIVES[3]] : [PRIMITIVES[2]];
+  private merge(libraries: readonly Library[]): Library {
+    const own = this.version === 3 ? [STANDARD, PRIMITIVES[3]] : [PRIMITIVES[2]];
     return new Map(
-      [FALLBACKS[this.#version], ...libraries, ...own].flatMap((library) => [...library]),
+      [FALLBACKS[this.version], ...libraries, ...own].flatMap((library) => [...library]),
     );
   }
 }

@@ -1,6 +1,6 @@
 // The built-in gates. Each maps straight to base gates with controls, never to a decomposition.
 
-import { constant, operation, type Expression } from '../../circuit/expression.js';
+import { constant, operation, type Expression } from '../../circuit/classical/expression.js';
 import type { BaseGateName } from '../../circuit/gates.js';
 import type { Version } from '../syntax/tree.js';
 import type { Definition, Part } from './definition.js';

@@ -1,14 +1,13 @@
 // Powers of a run of gates, through the eigenvalues of its matrix.
 
-import type { Control, Gate, Matrix } from '../../circuit/gate.js';
-import { gateMatrix } from '../../circuit/gates.js';
-import { identity } from '../../circuit/matrix.js';
+import { gateMatrix, type Control, type Gate } from '../../circuit/gates.js';
+import { identity, type Matrix } from '../../circuit/matrix.js';
 
 /** An eigenphase this close above -π is π with a rounding error, which is on the other branch. */
 const BRANCH_TOLERANCE = 1e-10;
 /** An entry off the diagonal that is smaller than this counts as zero. */
 const NEGLIGIBLE = 1e-15;
-const MOST_SWEEPS = 30;
+const MAX_SWEEPS = 30;
 /** Any phase at which the eigenvalues of common gates have distinct real parts. */
 const FIRST_PHASE = 0.7;
 
@@ -102,7 +101,7 @@ function multiplyByGate(matrix: Matrix, size: number, gate: Gate, qubits: readon
 function diagonalise(matrix: Matrix, size: number): Matrix {
   const vectors = identity(size);
   for (const phase of [FIRST_PHASE, undefined]) {
-    for (let sweep = 0, changed = true; changed && sweep < MOST_SWEEPS; sweep++) {
+    for (let sweep = 0, changed = true; changed && sweep < MAX_SWEEPS; sweep++) {
       changed = false;
       for (let low = 0; low < size; low++) {
         for (let high = low + 1; high < size; high++) {

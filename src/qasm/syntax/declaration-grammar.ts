@@ -23,7 +23,7 @@ import type {
 } from './tree.js';
 
 /** The specification's limit. */
-const MOST_DIMENSIONS = 7;
+const MAX_DIMENSIONS = 7;
 
 export function parseDeclaration(tokens: Tokens): Statement {
   const { offset, text } = tokens;
@@ -124,8 +124,8 @@ function parseType(tokens: Tokens): DeclaredType {
     return { kind: 'array', element, sizes: [], rank };
   }
   const sizes = tokens.listUntil(']', parseExpression);
-  if (sizes.length > MOST_DIMENSIONS) {
-    throw tokens.sources.error(offset, `an array may have at most ${MOST_DIMENSIONS} dimensions`);
+  if (sizes.length > MAX_DIMENSIONS) {
+    throw tokens.sources.error(offset, `an array may have at most ${MAX_DIMENSIONS} dimensions`);
   }
   return { kind: 'array', element, sizes };
 }

@@ -7,10 +7,10 @@
 // index      = '{' expressions '}' | expression | expression? ':' expression? (':' expression?)?
 // type       = type-name ('[' expression ']')? | 'complex' ('[' type ']')?
 
-import { MAX_INTEGER_BITS } from '../../circuit/operators.js';
+import { MAX_INTEGER_BITS } from '../../circuit/classical/operators.js';
 import { plural } from '../../wording.js';
 import type { Tokens } from './tokens.js';
-import type { BinaryOperator, Expression, Link, Literal, ScalarType, TypeName } from './tree.js';
+import type { BinaryOperator, ChainLink, Literal, ScalarType, Syntax, TypeName } from './tree.js';
 
 /** The operators that group to the left, from the loosest to the tightest. */
 const LEVELS = ['||', '&&', '|', '^', '&', '== !=', '< <= > >=', '<< >>', '+ -', '* / %'];
@@ -33,7 +33,7 @@ const NANOSECONDS: ReadonlyMap<string, number> = new Map(
 const SMALL_INTEGERS = Array.from({ length: 128 }, (_, value) => BigInt(value));
 
 /** Reads what may stand to the right of `=`. */
-export function parseValue(tokens: Tokens): Expression {
+export function parseValue(tokens: Tokens): Syntax {
   const { offset } = tokens;
   if (tokens.accept('measure')) return { kind: 'measure', offset, operand: parseOperand(tokens) };
   if (tokens.at('{')) return parseSet(tokens);
@@ -42,12 +42,12 @@ export function parseValue(tokens: Tokens): Expression {
   return items.length === 1 ? items[0] : { kind: 'concatenation', offset, items };
 }
 
-export function parseExpression(tokens: Tokens): Expression {
+export function parseExpression(tokens: Tokens): Syntax {
   return parseChain(tokens, 0);
 }
 
 /** Reads a gate's angle, which in version 2 has rules of its own. */
-export function parseAngle(tokens: Tokens): Expression {
+export function parseAngle(tokens: Tokens): Syntax {
   tokens.allReal = tokens.version === 2;
   const angle = parseExpression(tokens);
   tokens.allReal = false;
@@ -55,7 +55,7 @@ export function parseAngle(tokens: Tokens): Expression {
 }
 
 /** Takes the angles of a call without reading them, and gives a 0 for each. */
-export function skipAngles(tokens: Tokens): Expression[] {
+export function skipAngles(tokens: Tokens): Syntax[] {
   if (!tokens.accept('(') || tokens.accept(')')) return [];
   const zero = (): Literal => ({ kind: 'literal', offset: tokens.offset, type: 'float', value: 0 });
   const angles = [zero()];
@@ -69,7 +69,7 @@ export function skipAngles(tokens: Tokens): Expression[] {
 }
 
 /** Reads a name or a physical qubit, with any indices. */
-export function parseOperand(tokens: Tokens, expected = 'a qubit or a register'): Expression {
+export function parseOperand(tokens: Tokens, expected = 'a qubit or a register'): Syntax {
   const { kind, offset, text } = tokens;
   if (kind === 'physical') {
     tokens.advance();
@@ -79,7 +79,7 @@ export function parseOperand(tokens: Tokens, expected = 'a qubit or a register')
 }
 
 /** Reads any indices that follow `base`. */
-export function parseIndices(tokens: Tokens, base: Expression): Expression {
+export function parseIndices(tokens: Tokens, base: Syntax): Syntax {
   if (!tokens.at('[')) return base;
   const { allReal } = tokens;
   tokens.allReal = false;
@@ -91,7 +91,7 @@ export function parseIndices(tokens: Tokens, base: Expression): Expression {
 }
 
 /** Reads an expression, a range or a set. */
-export function parseIndex(tokens: Tokens): Expression {
+export function parseIndex(tokens: Tokens): Syntax {
   if (tokens.at('{')) return parseSet(tokens);
   const { offset } = tokens;
   const start = tokens.at(':') ? undefined : parseExpression(tokens);
@@ -120,18 +120,18 @@ export function parseScalarType(tokens: Tokens): ScalarType {
 }
 
 /** Reads `[size]`, if it is there. */
-export function parseSize(tokens: Tokens): Expression | undefined {
+export function parseSize(tokens: Tokens): Syntax | undefined {
   if (!tokens.accept('[')) return undefined;
   const size = parseExpression(tokens);
   tokens.expect(']');
   return size;
 }
 
-function parseBound(tokens: Tokens): Expression | undefined {
+function parseBound(tokens: Tokens): Syntax | undefined {
   return tokens.at(':') || tokens.at(']') || tokens.at(',') ? undefined : parseExpression(tokens);
 }
 
-function parseSet(tokens: Tokens): Expression {
+function parseSet(tokens: Tokens): Syntax {
   const { offset } = tokens;
   tokens.descend();
   tokens.advance();
@@ -140,11 +140,11 @@ function parseSet(tokens: Tokens): Expression {
   return { kind: 'set', offset, items };
 }
 
-function parseChain(tokens: Tokens, loosest: number): Expression {
+function parseChain(tokens: Tokens, loosest: number): Syntax {
   const { offset } = tokens;
   tokens.descend();
   const first = parseUnary(tokens);
-  let links: Link[] | undefined;
+  let links: ChainLink[] | undefined;
   for (;;) {
     const level = PRECEDENCE.get(tokens.text);
     if (level === undefined || level < loosest) break;
@@ -157,7 +157,7 @@ function parseChain(tokens: Tokens, loosest: number): Expression {
   return links ? { kind: 'chain', offset, first, links } : first;
 }
 
-function parseUnary(tokens: Tokens): Expression {
+function parseUnary(tokens: Tokens): Syntax {
   const { offset, text } = tokens;
   if (text === '-' || text === '+' || text === '!' || text === '~') {
     tokens.advance();
@@ -170,7 +170,7 @@ function parseUnary(tokens: Tokens): Expression {
   return { kind: 'chain', offset, first, links: [{ operator: '**', offset: powerAt, operand }] };
 }
 
-function parsePrimary(tokens: Tokens): Expression {
+function parsePrimary(tokens: Tokens): Syntax {
   const { kind, offset, text } = tokens;
   if (kind === 'integer' || kind === 'real') return parseNumber(tokens);
   if (kind === 'string') return parseBitString(tokens);
@@ -193,7 +193,7 @@ function parsePrimary(tokens: Tokens): Expression {
   return { kind: 'literal', offset, type: 'duration', value: NaN };
 }
 
-export function parseBracketed(tokens: Tokens): Expression {
+export function parseBracketed(tokens: Tokens): Syntax {
   tokens.expect('(');
   const inner = parseExpression(tokens);
   tokens.expect(')');

@@ -53,143 +53,143 @@ export class Lexer {
   /** The offset just past the token before this one. */
   previousEnd = 0;
 
-  readonly #input: string;
-  #position = 0;
+  private readonly input: string;
+  private position = 0;
 
   constructor(
     readonly sources: Sources,
     readonly source: Source,
   ) {
-    this.#input = source.text;
-    this.#next();
+    this.input = source.text;
+    this.next();
   }
 
   /** Moves to the next token. */
   advance(): void {
-    this.#next();
+    this.next();
   }
 
   /** Takes the current token and the rest of its line, whatever that holds. */
   takeLine(): string {
     const start = this.offset - this.source.base;
-    this.#skipLine();
-    const line = this.#input.slice(start, this.#position);
-    this.#next();
+    this.skipLine();
+    const line = this.input.slice(start, this.position);
+    this.next();
     return line;
   }
 
-  #next(): void {
-    this.previousEnd = this.source.base + this.#position;
-    this.#skipSpaceAndComments();
-    const start = this.#position;
+  private next(): void {
+    this.previousEnd = this.source.base + this.position;
+    this.skipSpaceAndComments();
+    const start = this.position;
     this.offset = this.source.base + start;
-    const kind = this.#scanToken();
-    const text = this.#input.slice(start, this.#position);
+    const kind = this.scanToken();
+    const text = this.input.slice(start, this.position);
     // An accent may be saved as part of its letter or after it.
     this.text = kind === 'wide name' ? text.normalize() : text;
     this.kind = kind === 'wide name' ? 'name' : kind;
   }
 
   /** The code of a character at or after the position, or -1 past the end. */
-  #peek(distance = 0): number {
-    const index = this.#position + distance;
-    return index < this.#input.length ? this.#input.charCodeAt(index) : -1;
+  private peek(distance = 0): number {
+    const index = this.position + distance;
+    return index < this.input.length ? this.input.charCodeAt(index) : -1;
   }
 
   /** Moves past `pattern`, which is sticky, if it is at the position. */
-  #skip(pattern: RegExp): boolean {
-    pattern.lastIndex = this.#position;
-    if (!pattern.test(this.#input)) return false;
-    this.#position = pattern.lastIndex;
+  private skip(pattern: RegExp): boolean {
+    pattern.lastIndex = this.position;
+    if (!pattern.test(this.input)) return false;
+    this.position = pattern.lastIndex;
     return true;
   }
 
-  #skipLine(): void {
-    while (this.#position < this.#input.length && !endsLine(this.#peek())) this.#position++;
+  private skipLine(): void {
+    while (this.position < this.input.length && !endsLine(this.peek())) this.position++;
   }
 
-  #skipSpaceAndComments(): void {
+  private skipSpaceAndComments(): void {
     for (;;) {
-      while (isSpace(this.#peek())) this.#position++;
-      if (this.#peek() > LAST_ASCII && this.#skip(OTHER_SPACE)) continue;
-      if (this.#peek() !== SLASH) return;
-      if (this.#peek(1) === SLASH) {
-        this.#skipLine();
-      } else if (this.#peek(1) === STAR) {
-        const close = this.#input.indexOf('*/', this.#position + 2);
+      while (isSpace(this.peek())) this.position++;
+      if (this.peek() > LAST_ASCII && this.skip(OTHER_SPACE)) continue;
+      if (this.peek() !== SLASH) return;
+      if (this.peek(1) === SLASH) {
+        this.skipLine();
+      } else if (this.peek(1) === STAR) {
+        const close = this.input.indexOf('*/', this.position + 2);
         if (close < 0) {
-          const offset = this.source.base + this.#position;
+          const offset = this.source.base + this.position;
           throw this.sources.error(offset, 'this comment never ends; add */');
         }
-        this.#position = close + 2;
+        this.position = close + 2;
       } else {
         return;
       }
     }
   }
 
-  #scanToken(): TokenKind | 'wide name' {
-    const code = this.#peek();
+  private scanToken(): TokenKind | 'wide name' {
+    const code = this.peek();
     if (code < 0) return 'end';
-    if (isLetter(code)) return this.#scanName('name');
-    if (isDigit(code) || (code === DOT && isDigit(this.#peek(1)))) return this.#scanNumber();
-    if (code === QUOTE || code === APOSTROPHE) return this.#scanString(code);
-    if (code === DOLLAR && isDigit(this.#peek(1))) {
-      do this.#position++;
-      while (isDigit(this.#peek()));
+    if (isLetter(code)) return this.scanName('name');
+    if (isDigit(code) || (code === DOT && isDigit(this.peek(1)))) return this.scanNumber();
+    if (code === QUOTE || code === APOSTROPHE) return this.scanString(code);
+    if (code === DOLLAR && isDigit(this.peek(1))) {
+      do this.position++;
+      while (isDigit(this.peek()));
       return 'physical';
     }
-    if (code > LAST_ASCII && this.#skip(OTHER_NAME_START)) return this.#scanName('wide name');
-    if (mayEndLongSymbol(this.#peek(1)) && this.#skip(LONG_SYMBOL)) return 'symbol';
-    this.#position += code > LAST_ASCII && this.#input.codePointAt(this.#position) !== code ? 2 : 1;
+    if (code > LAST_ASCII && this.skip(OTHER_NAME_START)) return this.scanName('wide name');
+    if (mayEndLongSymbol(this.peek(1)) && this.skip(LONG_SYMBOL)) return 'symbol';
+    this.position += code > LAST_ASCII && this.input.codePointAt(this.position) !== code ? 2 : 1;
     return 'symbol';
   }
 
-  #scanName(kind: 'name' | 'wide name'): 'name' | 'wide name' {
+  private scanName(kind: 'name' | 'wide name'): 'name' | 'wide name' {
     for (;;) {
-      while (isLetter(this.#peek()) || isDigit(this.#peek())) this.#position++;
-      if (this.#peek() <= LAST_ASCII || !this.#skip(OTHER_NAME_PART)) return kind;
+      while (isLetter(this.peek()) || isDigit(this.peek())) this.position++;
+      if (this.peek() <= LAST_ASCII || !this.skip(OTHER_NAME_PART)) return kind;
       kind = 'wide name';
     }
   }
 
-  #scanNumber(): TokenKind {
-    if (this.#peek() === ZERO && isLetter(this.#peek(1)) && this.#skip(PREFIXED_INTEGER)) {
+  private scanNumber(): TokenKind {
+    if (this.peek() === ZERO && isLetter(this.peek(1)) && this.skip(PREFIXED_INTEGER)) {
       return 'integer';
     }
-    this.#skipDigits();
-    const integerEnd = this.#position;
-    if (this.#peek() === DOT) {
-      this.#position++;
-      this.#skipDigits();
+    this.skipDigits();
+    const integerEnd = this.position;
+    if (this.peek() === DOT) {
+      this.position++;
+      this.skipDigits();
     }
-    if (this.#peek() === LOWER_E || this.#peek() === UPPER_E) {
-      const prefix = this.#peek(1) === PLUS || this.#peek(1) === MINUS ? 2 : 1;
-      if (isDigit(this.#peek(prefix))) {
-        this.#position += prefix;
-        this.#skipDigits();
+    if (this.peek() === LOWER_E || this.peek() === UPPER_E) {
+      const prefix = this.peek(1) === PLUS || this.peek(1) === MINUS ? 2 : 1;
+      if (isDigit(this.peek(prefix))) {
+        this.position += prefix;
+        this.skipDigits();
       }
     }
-    return this.#position === integerEnd ? 'integer' : 'real';
+    return this.position === integerEnd ? 'integer' : 'real';
   }
 
-  #skipDigits(): void {
-    while (isDigit(this.#peek()) || (this.#peek() === UNDERSCORE && isDigit(this.#peek(1)))) {
-      this.#position++;
+  private skipDigits(): void {
+    while (isDigit(this.peek()) || (this.peek() === UNDERSCORE && isDigit(this.peek(1)))) {
+      this.position++;
     }
   }
 
-  #scanString(quote: number): TokenKind {
+  private scanString(quote: number): TokenKind {
     do {
-      this.#position++;
-      if (this.#peek() < 0 || endsLine(this.#peek())) {
+      this.position++;
+      if (this.peek() < 0 || endsLine(this.peek())) {
         throw this.sources.error(
           this.offset,
           `this string never ends; close it with a straight ${String.fromCharCode(quote)}`,
         );
       }
-    } while (this.#peek() !== quote);
-    this.#position++;
+    } while (this.peek() !== quote);
+    this.position++;
     return 'string';
   }
 }

@@ -34,7 +34,7 @@ import {
 } from './expression-grammar.js';
 import { parseNaming, parsePragma, skipDirective } from './pragma-grammar.js';
 import { KEYWORDS, type Tokens } from './tokens.js';
-import type { BinaryOperator, Block, Expression, Modifier, Statement } from './tree.js';
+import type { BinaryOperator, Block, Modifier, Statement, Syntax } from './tree.js';
 
 /** A rule starts with its keyword as the current token. */
 type Rule = (tokens: Tokens) => Statement;
@@ -204,7 +204,7 @@ function parseFor(tokens: Tokens): Statement {
   const type = atScalarType(tokens) ? parseScalarType(tokens) : undefined;
   const name = tokens.newName("the loop's variable, as in for int i in [0:3]");
   tokens.expect('in');
-  let values: Expression;
+  let values: Syntax;
   if (tokens.accept('[')) {
     values = parseIndex(tokens);
     if (values.kind !== 'range') throw tokens.unexpected("':' (a list of values goes in { })");
@@ -296,7 +296,7 @@ function parseAssignment(tokens: Tokens, name: string, offset: number): Statemen
   return { kind: 'assign', offset, target, operator, value };
 }
 
-function parseOperands(tokens: Tokens): Expression[] {
+function parseOperands(tokens: Tokens): Syntax[] {
   return tokens.accept(';') ? [] : tokens.listUntil(';', parseOperand);
 }
 

@@ -26,7 +26,7 @@ export class Tokens extends Lexer {
   held = 0;
   /** Whether a gate that has been defined makes no use of its angles. */
   ignoresAngles: (gate: string) => boolean = () => false;
-  #depth = 0;
+  private depth = 0;
 
   override advance(): void {
     if (++this.held > MAX_HELD_TOKENS) {
@@ -41,7 +41,7 @@ export class Tokens extends Lexer {
 
   /** Starts a level of nesting. Every cycle of the grammar passes through here. */
   descend(): void {
-    if (++this.#depth <= MAX_NESTING) return;
+    if (++this.depth <= MAX_NESTING) return;
     throw this.sources.limitError(
       this.offset,
       `this is nested too deeply; the limit is ${plural(MAX_NESTING, 'level')}`,
@@ -49,7 +49,7 @@ export class Tokens extends Lexer {
   }
 
   ascend(): void {
-    this.#depth--;
+    this.depth--;
   }
 
   /** Whether the current token is this symbol or keyword. */
@@ -123,14 +123,14 @@ export class Tokens extends Lexer {
     expected: string,
     offset = this.atEnd() ? this.previousEnd : this.offset,
   ): ProgramError {
-    return this.sources.error(offset, `expected ${expected}, found ${this.#describe()}`);
+    return this.sources.error(offset, `expected ${expected}, found ${this.describe()}`);
   }
 
-  #describe(): string {
+  private describe(): string {
     if (this.atEnd()) return 'the end of the file';
     if (this.kind === 'string') return 'a string';
     if (this.kind !== 'symbol' || /^[!-~]/.test(this.text)) {
-      const hint = this.#hint();
+      const hint = this.hint();
       return `'${this.text}'${hint ? `; ${hint}` : ''}`;
     }
     const codePoint = (this.text.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0');
@@ -138,7 +138,7 @@ export class Tokens extends Lexer {
     return `the character U+${codePoint}${explanation ? `, ${explanation}` : ''}`;
   }
 
-  #hint(): string | undefined {
+  private hint(): string | undefined {
     const site = this.sources.site(this.offset);
     if (this.at(',')) return explainComma(site);
     if (this.at('#') || this.at('%')) return 'a comment starts with //';

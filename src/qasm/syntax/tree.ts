@@ -1,6 +1,6 @@
 // The syntax tree of both versions. An `offset` is the place at which an error about a node points.
 
-import type { Scalar } from '../../circuit/operators.js';
+import type { Scalar } from '../../circuit/classical/operators.js';
 
 export type Version = 2 | 3;
 
@@ -13,20 +13,20 @@ export type TypeName = 'bool' | 'bit' | 'int' | 'uint' | 'float' | 'angle' | 'du
 
 export interface ScalarType {
   readonly kind: TypeName;
-  readonly width?: Expression;
+  readonly width?: Syntax;
 }
 
 export interface QubitType {
   readonly kind: 'qubit';
-  readonly width?: Expression;
+  readonly width?: Syntax;
 }
 
 export interface ArrayType {
   readonly kind: 'array';
   readonly element: ScalarType;
-  readonly sizes: readonly Expression[];
+  readonly sizes: readonly Syntax[];
   /** `#dim = n`, which a subroutine's argument may have in place of sizes. */
-  readonly rank?: Expression;
+  readonly rank?: Syntax;
 }
 
 export type DeclaredType = ScalarType | QubitType | ArrayType;
@@ -51,41 +51,41 @@ export interface Literal {
 export interface Range {
   readonly kind: 'range';
   readonly offset: number;
-  readonly start: Expression | undefined;
-  readonly step: Expression | undefined;
-  readonly stop: Expression | undefined;
+  readonly start: Syntax | undefined;
+  readonly step: Syntax | undefined;
+  readonly stop: Syntax | undefined;
 }
 
 export interface FunctionCall {
   readonly kind: 'function';
   readonly offset: number;
   readonly name: string;
-  readonly operands: readonly Expression[];
+  readonly operands: readonly Syntax[];
 }
 
 /** `a[i, j][k]` has two lists of indices. */
 export interface Indexing {
   readonly kind: 'index';
   readonly offset: number;
-  readonly base: Expression;
-  readonly lists: readonly (readonly Expression[])[];
+  readonly base: Syntax;
+  readonly lists: readonly (readonly Syntax[])[];
 }
 
 /** It is worked out from the left. A long sum is thus flat, not deep. */
 export interface Chain {
   readonly kind: 'chain';
   readonly offset: number;
-  readonly first: Expression;
-  readonly links: readonly Link[];
+  readonly first: Syntax;
+  readonly links: readonly ChainLink[];
 }
 
-export interface Link {
+export interface ChainLink {
   readonly operator: BinaryOperator;
   readonly offset: number;
-  readonly operand: Expression;
+  readonly operand: Syntax;
 }
 
-export type Expression =
+export type Syntax =
   | Literal
   | Range
   | FunctionCall
@@ -94,11 +94,15 @@ export type Expression =
   | ({ readonly offset: number } & (
       | { readonly kind: 'name'; readonly name: string }
       | { readonly kind: 'physical'; readonly qubit: number }
-      | { readonly kind: 'cast'; readonly type: ScalarType; readonly operand: Expression }
-      | { readonly kind: 'unary'; readonly operator: UnaryOperator; readonly operand: Expression }
-      | { readonly kind: 'measure'; readonly operand: Expression }
-      | { readonly kind: 'set'; readonly items: readonly Expression[] }
-      | { readonly kind: 'concatenation'; readonly items: readonly Expression[] }
+      | { readonly kind: 'cast'; readonly type: ScalarType; readonly operand: Syntax }
+      | {
+          readonly kind: 'unary';
+          readonly operator: UnaryOperator;
+          readonly operand: Syntax;
+        }
+      | { readonly kind: 'measure'; readonly operand: Syntax }
+      | { readonly kind: 'set'; readonly items: readonly Syntax[] }
+      | { readonly kind: 'concatenation'; readonly items: readonly Syntax[] }
     ));
 
 export type Block = readonly Statement[];
@@ -109,7 +113,7 @@ export interface Declaration {
   readonly role: 'variable' | 'const' | 'input' | 'output';
   readonly type: DeclaredType;
   readonly name: Name;
-  readonly value?: Expression;
+  readonly value?: Syntax;
   /** An input's name among the circuit's parameters, where `@qsim.name` gives it another. */
   readonly parameter?: string;
 }
@@ -144,7 +148,7 @@ export interface Subroutine {
 export interface Modifier {
   readonly kind: 'ctrl' | 'negctrl' | 'inv' | 'pow';
   readonly offset: number;
-  readonly operand: Expression | undefined;
+  readonly operand: Syntax | undefined;
 }
 
 /** Without operands it may also be the call of a subroutine. */
@@ -153,23 +157,23 @@ export interface GateCall {
   readonly offset: number;
   readonly name: string;
   readonly modifiers: readonly Modifier[];
-  readonly angles: readonly Expression[];
-  readonly operands: readonly Expression[];
+  readonly angles: readonly Syntax[];
+  readonly operands: readonly Syntax[];
 }
 
 /** `measure q -> c;` is one too. */
-export interface Assignment {
+export interface AssignmentNode {
   readonly kind: 'assign';
   readonly offset: number;
-  readonly target: Expression;
+  readonly target: Syntax;
   readonly operator?: BinaryOperator;
-  readonly value: Expression;
+  readonly value: Syntax;
 }
 
 export interface If {
   readonly kind: 'if';
   readonly offset: number;
-  readonly condition: Expression;
+  readonly condition: Syntax;
   readonly body: Block;
   readonly otherwise: Block;
 }
@@ -179,22 +183,22 @@ export interface For {
   readonly offset: number;
   readonly type: ScalarType | undefined;
   readonly name: Name;
-  readonly values: Expression;
+  readonly values: Syntax;
   readonly body: Block;
 }
 
 export interface While {
   readonly kind: 'while';
   readonly offset: number;
-  readonly condition: Expression;
+  readonly condition: Syntax;
   readonly body: Block;
 }
 
 export interface Switch {
   readonly kind: 'switch';
   readonly offset: number;
-  readonly subject: Expression;
-  readonly cases: readonly { readonly labels: readonly Expression[]; readonly body: Block }[];
+  readonly subject: Syntax;
+  readonly cases: readonly { readonly labels: readonly Syntax[]; readonly body: Block }[];
   readonly otherwise: Block;
 }
 
@@ -205,7 +209,7 @@ export interface Include {
 }
 
 /** Entries row by row. */
-export type MatrixLiteral = readonly (readonly Expression[])[];
+export type MatrixLiteral = readonly (readonly Syntax[])[];
 
 /** A pragma that acts on qubits: Braket's `unitary` and `noise`, or a channel as `toQasm` writes it. */
 export interface Pragma {
@@ -213,11 +217,11 @@ export interface Pragma {
   readonly offset: number;
   /** `unitary`, `kraus`, the name of Braket's noise, or `channel`. */
   readonly name: string;
-  readonly values: readonly Expression[];
+  readonly values: readonly Syntax[];
   readonly matrices: readonly MatrixLiteral[];
   /** For `channel`, the rule as JSON. */
   readonly rule?: string;
-  readonly operands: readonly Expression[];
+  readonly operands: readonly Syntax[];
 }
 
 export type Statement =
@@ -226,35 +230,35 @@ export type Statement =
   | GateDeclaration
   | Subroutine
   | GateCall
-  | Assignment
+  | AssignmentNode
   | If
   | For
   | While
   | Switch
   | Include
   | ({ readonly offset: number } & (
-      | { readonly kind: 'alias'; readonly name: Name; readonly value: Expression }
-      | { readonly kind: 'expression'; readonly value: Expression }
-      | { readonly kind: 'reset'; readonly operands: readonly Expression[] }
+      | { readonly kind: 'alias'; readonly name: Name; readonly value: Syntax }
+      | { readonly kind: 'expression'; readonly value: Syntax }
+      | { readonly kind: 'reset'; readonly operands: readonly Syntax[] }
       // A barrier, the declaration of a physical qubit, or with a duration a delay.
       | {
           readonly kind: 'idle';
-          readonly operands: readonly Expression[];
-          readonly duration?: Expression;
+          readonly operands: readonly Syntax[];
+          readonly duration?: Syntax;
         }
       | { readonly kind: 'block'; readonly body: Block }
-      | { readonly kind: 'return'; readonly value: Expression | undefined }
+      | { readonly kind: 'return'; readonly value: Syntax | undefined }
       | { readonly kind: 'break' | 'continue' | 'end' }
     ));
 
 /** An expression and all that are inside it, in no particular order. */
-export function termsOf(expression: Expression): Expression[] {
+export function termsOf(expression: Syntax): Syntax[] {
   const terms = [expression];
   for (const term of terms) for (const part of partsOf(term)) if (part) terms.push(part);
   return terms;
 }
 
-function partsOf(expression: Expression): readonly (Expression | undefined)[] {
+function partsOf(expression: Syntax): readonly (Syntax | undefined)[] {
   switch (expression.kind) {
     case 'range':
       return [expression.start, expression.step, expression.stop];
@@ -278,7 +282,7 @@ function partsOf(expression: Expression): readonly (Expression | undefined)[] {
 }
 
 /** The name that an operand starts with, for an error message. */
-export function nameOf(expression: Expression): string {
+export function nameOf(expression: Syntax): string {
   if (expression.kind === 'index') return nameOf(expression.base);
   if (expression.kind === 'physical') return `$${expression.qubit}`;
   return expression.kind === 'name' ? expression.name : 'this';

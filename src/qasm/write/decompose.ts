@@ -3,7 +3,8 @@
 // Givens rotations make the matrix diagonal. Its rows are taken in Gray-code order, so each rotation
 // mixes two basis states that differ in one qubit: it is the gate r, controlled by the other targets.
 
-import type { Control, Gate, Matrix } from '../../circuit/gate.js';
+import type { Control, Gate, GateName } from '../../circuit/gates.js';
+import type { Matrix } from '../../circuit/matrix.js';
 
 /** An entry or angle this small is what rounding left of a zero. */
 const NEGLIGIBLE = 1e-16;
@@ -18,7 +19,7 @@ export function decomposeUnitary(gate: Gate, unitary: Matrix): Gate[] {
     return { magnitude: Math.hypot(re, im), phase: Math.atan2(im, re) };
   };
   /** A gate on one target that acts only where the others are as in the basis state `row`. */
-  const within = (row: number, target: number, name: string, params: number[]): Gate => ({
+  const within = (row: number, target: number, name: GateName, params: number[]): Gate => ({
     kind: 'gate',
     name,
     params,

@@ -1,13 +1,13 @@
 // Writes classical expressions. A circuit's integers have no width, so every integer is written as
 // an unsized `int`, and a width appears only where the expression itself cuts to one.
 
-import type { Bits, Expression, Operation } from '../../circuit/expression.js';
+import type { Application, Bits, Expression } from '../../circuit/classical/expression.js';
+import type { Operator } from '../../circuit/classical/operators.js';
 import { MAX_CIRCUIT_BITS, type Parameter, type Register } from '../../circuit/instruction.js';
-import type { Operator } from '../../circuit/operators.js';
 import { realLiteral } from './gate-writer.js';
 
 /** Text that can stand as an operand as it is. */
-interface Term {
+interface WrittenOperand {
   readonly text: string;
   readonly type: 'bool' | 'int' | 'real';
 }
@@ -19,13 +19,14 @@ interface Piece {
   readonly offset: number;
 }
 
-const bool = (text: string): Term => ({ text, type: 'bool' });
-const int = (text: string): Term => ({ text, type: 'int' });
-const real = (text: string): Term => ({ text, type: 'real' });
+const bool = (text: string): WrittenOperand => ({ text, type: 'bool' });
+const int = (text: string): WrittenOperand => ({ text, type: 'int' });
+const real = (text: string): WrittenOperand => ({ text, type: 'real' });
 
-const asNumber = ({ text, type }: Term) => (type === 'bool' ? `int(${text})` : text);
-const asBool = ({ text, type }: Term) => (type === 'bool' ? text : `(${text} != 0)`);
-const asReal = (term: Term) => (term.type === 'real' ? term.text : `float[64](${asNumber(term)})`);
+const asNumber = ({ text, type }: WrittenOperand) => (type === 'bool' ? `int(${text})` : text);
+const asBool = ({ text, type }: WrittenOperand) => (type === 'bool' ? text : `(${text} != 0)`);
+const asReal = (term: WrittenOperand) =>
+  term.type === 'real' ? term.text : `float[64](${asNumber(term)})`;
 const shifted = (text: string, places: number) => (places === 0 ? text : `(${text} << ${places})`);
 
 /** Halves, so that many operands do not nest deeply. */
@@ -49,16 +50,16 @@ export class ExpressionWriter {
   ) {}
 
   isReal(expression: Expression): boolean {
-    return this.#term(expression).type === 'real';
+    return this.term(expression).type === 'real';
   }
 
   number(expression: Expression): string {
-    return asNumber(this.#term(expression));
+    return asNumber(this.term(expression));
   }
 
   /** With the brackets that `if` and `while` need. */
   condition(expression: Expression): string {
-    const text = asBool(this.#term(expression));
+    const text = asBool(this.term(expression));
     return text.startsWith('(') ? text : `(${text})`;
   }
 
@@ -81,7 +82,7 @@ export class ExpressionWriter {
     return pieces;
   }
 
-  #term(expression: Expression): Term {
+  private term(expression: Expression): WrittenOperand {
     switch (expression.kind) {
       case 'constant': {
         const { value } = expression;
@@ -107,17 +108,20 @@ export class ExpressionWriter {
       }
       case 'operation':
         return (
-          this.#plainTest(expression) ??
+          this.plainTest(expression) ??
           operationTerm(
             expression.operator,
-            expression.operands.map((each) => this.#term(each)),
+            expression.operands.map((each) => this.term(each)),
           )
         );
     }
   }
 
   /** `c == 5`, `c[0]` or `!c[0]`: the conditions that every reader takes. */
-  #plainTest({ operator, operands: [bits, wanted] }: Operation): Term | undefined {
+  private plainTest({
+    operator,
+    operands: [bits, wanted],
+  }: Application): WrittenOperand | undefined {
     if (operator !== '==' || bits.kind !== 'bits' || wanted.kind !== 'constant') return undefined;
     const [{ text, size }] = this.pieces(bits);
     const { value } = wanted;
@@ -127,7 +131,7 @@ export class ExpressionWriter {
   }
 }
 
-function operationTerm(operator: Operator, operands: readonly Term[]): Term {
+function operationTerm(operator: Operator, operands: readonly WrittenOperand[]): WrittenOperand {
   const numbers = operands.map(asNumber);
   const [first, second, third] = numbers;
   const promoted = operands.some(({ type }) => type === 'real') ? real : int;

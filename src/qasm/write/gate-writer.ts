@@ -1,17 +1,16 @@
-import type { Control, Gate } from '../../circuit/gate.js';
+import { factsOf, type Control, type Gate, type GateName } from '../../circuit/gates.js';
 import { decomposeUnitary } from './decompose.js';
-import { DEFINITIONS } from './definitions.js';
 import { CONTROLLED_GATES, type Names } from './names.js';
 
 /** A gate whose angles are already text. */
-export type GateCall = Pick<Gate, 'name' | 'targets' | 'controls'> & {
+export type WrittenCall = Pick<Gate, 'name' | 'targets' | 'controls'> & {
   readonly params: readonly string[];
 };
 
 /** Writes gates as statements, and keeps the definitions that those need. */
 export class GateWriter {
   readonly definitions: string[] = [];
-  readonly #defined = new Map<string, string>();
+  private readonly defined = new Map<string, string>();
 
   constructor(
     private readonly names: Names,
@@ -27,20 +26,20 @@ export class GateWriter {
     return parts.flatMap((part) => this.call({ ...part, params: part.params.map(realLiteral) }));
   }
 
-  call(call: GateCall): string[] {
+  call(call: WrittenCall): string[] {
     const { name, params, targets, controls } = call;
-    if (name === 'gphase' && controls.length > 0) return this.#controlledPhase(call);
+    if (name === 'gphase' && controls.length > 0) return this.controlledPhase(call);
     const controlled = 'c'.repeat(controls.length) + name;
     const isStandard =
       CONTROLLED_GATES.has(controlled) && controls.every(({ value }) => value === 1);
-    const head = isStandard ? controlled : controls.map(modifier).join('') + this.#nameOf(name);
+    const head = isStandard ? controlled : controls.map(modifier).join('') + this.nameOf(name);
     const angles = params.length > 0 ? `(${params.join(', ')})` : '';
     const qubits = [...controls.map(({ qubit }) => qubit), ...targets].map((at) => this.qubit(at));
     return [`${`${head}${angles} ${qubits.join(', ')}`.trimEnd()};`];
   }
 
   /** A phase gate on one of the controls, which more readers take than a controlled gphase. */
-  #controlledPhase({ params, controls }: GateCall): string[] {
+  private controlledPhase({ params, controls }: WrittenCall): string[] {
     const chosen = controls.find(({ value }) => value === 1) ?? controls[0];
     const others = controls.filter((control) => control !== chosen);
     const phase = this.call({ name: 'p', params, targets: [chosen.qubit], controls: others });
@@ -48,13 +47,13 @@ export class GateWriter {
     return chosen.value === 1 ? phase : [flip, ...phase, flip];
   }
 
-  #nameOf(gate: string): string {
-    const definition = DEFINITIONS.get(gate);
+  private nameOf(gate: GateName): string {
+    const { definition } = factsOf(gate);
     if (definition === undefined) return gate;
-    let name = this.#defined.get(gate);
+    let name = this.defined.get(gate);
     if (name === undefined) {
       name = this.names.claim(gate);
-      this.#defined.set(gate, name);
+      this.defined.set(gate, name);
       this.definitions.push(`gate ${name}${definition.startsWith('(') ? '' : ' '}${definition}`);
     }
     return name;

@@ -16,11 +16,11 @@ const RESERVED = `
 
 /** Hands out identifiers, each once. */
 export class Names {
-  readonly #taken = new Set([...RESERVED.trim().split(/\s+/), ...CONTROLLED_GATES]);
+  private readonly taken = new Set([...RESERVED.trim().split(/\s+/), ...CONTROLLED_GATES]);
 
   /** A name for each of `wishes`. Those that can stay as they are go first, so that they all do. */
   claimAll(wishes: readonly string[]): Map<string, string> {
-    const canStay = (wish: string) => !this.#taken.has(wish) && !wish.includes('[');
+    const canStay = (wish: string) => !this.taken.has(wish) && !wish.includes('[');
     const inOrder = [...wishes.filter(canStay), ...wishes.filter((wish) => !canStay(wish))];
     return new Map(inOrder.map((wish) => [wish, this.claim(wish)]));
   }
@@ -29,8 +29,8 @@ export class Names {
   claim(wish: string): string {
     const stem = wish.replace(/[^\p{L}\p{Nl}\p{Nd}\p{M}_]/gu, '_').replace(/^\d/, '_$&');
     let name = stem;
-    for (let suffix = 1; this.#taken.has(name); suffix++) name = `${stem}_${suffix}`;
-    this.#taken.add(name);
+    for (let suffix = 1; this.taken.has(name); suffix++) name = `${stem}_${suffix}`;
+    this.taken.add(name);
     return name;
   }
 }

@@ -1,8 +1,8 @@
 // What saving and loading share: paths, the errors of files, and steps that all ranks take together.
 
 import { ArgumentError, DeviceError, QsimError } from '../../errors.js';
-import { explainFileError } from '../../files.js';
-import type { Store } from '../store.js';
+import { explainFileError } from '../../platform/index.js';
+import type { ShardedState } from '../sharded-state.js';
 import { Unreadable, type Format } from './format.js';
 import { NPY_FORMAT } from './npy-format.js';
 import { QSIM_FORMAT } from './qsim-format.js';
@@ -18,7 +18,7 @@ export function explain(error: unknown, action: 'save' | 'load', path: string): 
 
 /** Every rank does its own `work`, and waits for the others. If any fails, all throw. */
 export async function together(
-  store: Store,
+  state: ShardedState,
   action: 'save' | 'load',
   path: string,
   work: () => Promise<void>,
@@ -28,10 +28,10 @@ export async function together(
     await work();
   } catch (cause) {
     const error = explain(cause, action, path);
-    if (!(error instanceof QsimError) || !store.placement.ranks) throw error;
+    if (!(error instanceof QsimError) || !state.placement.ranks) throw error;
     failure = { isBadInput: error instanceof ArgumentError, message: error.message };
   }
-  for (const [rank, told] of (await store.gather(failure)).entries()) {
+  for (const [rank, told] of (await state.team.gather(failure)).entries()) {
     if (!told) continue;
     const message = rank === 0 ? told.message : `on rank ${rank}, ${told.message}`;
     throw told.isBadInput ? new ArgumentError(message) : new DeviceError(message);
@@ -55,8 +55,15 @@ export async function overlapped<Item>(
   await Promise.all(workers);
 }
 
+/** The indices that this process holds when the state is in index order. */
+export function ownIndices({ layout, shards, team }: ShardedState): { start: number; end: number } {
+  const below = (limit: number) =>
+    (2 ** layout.qubits / shards.length) * shards.filter(({ rank }) => rank < limit).length;
+  return { start: below(team.rank), end: below(team.rank + 1) };
+}
+
 /** The first index of each block of `size` amplitudes that has some of this rank's. */
-export function* ownBlocks(store: Store, size: number): Generator<number> {
-  const { start, end } = store.ownIndices;
+export function* ownBlocks(state: ShardedState, size: number): Generator<number> {
+  const { start, end } = ownIndices(state);
   for (let index = start - (start % size); start < end && index < end; index += size) yield index;
 }

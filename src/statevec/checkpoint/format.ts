@@ -1,7 +1,7 @@
 // What the files that hold a state have in common. docs/checkpoints.md describes both formats.
 
-import { AMPLITUDE_BYTES, type Precision } from '../../devices/precision.js';
 import { ArgumentError } from '../../errors.js';
+import { AMPLITUDE_BYTES, type Precision } from '../../placement/precision.js';
 
 /** Amplitudes are written, read and checked in blocks of at most 2^this. */
 export const MAX_BLOCK_BITS = 18;
@@ -18,11 +18,11 @@ export interface Contents {
 
 export interface Format {
   /** What a file of this format starts with. */
-  readonly magic: Buffer;
+  readonly magic: Uint8Array;
   readonly hasChecksums: boolean;
-  encode(state: Pick<Contents, 'qubits' | 'precision' | 'blockBits'>): Buffer;
+  encode(state: Pick<Contents, 'qubits' | 'precision' | 'blockBits'>): Uint8Array;
   /** `start` is the start of the file, with the magic. Throws an `Unreadable`. */
-  decode(start: Buffer): Omit<Contents, 'hasChecksums'>;
+  decode(start: Uint8Array): Omit<Contents, 'hasChecksums'>;
 }
 
 /** Why a file holds no state, as a clause with its remedy. */
@@ -50,6 +50,15 @@ export function fileBytes(contents: Contents): number {
 }
 
 /** It is computed on Node's worker pool. */
-export async function checksumOf(block: Uint8Array<ArrayBuffer>): Promise<Buffer> {
-  return Buffer.from(await crypto.subtle.digest('SHA-256', block));
+export async function checksumOf(block: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
+  return new Uint8Array(await crypto.subtle.digest('SHA-256', block));
+}
+
+export function startsWith(bytes: Uint8Array, start: Uint8Array): boolean {
+  return start.every((byte, at) => byte === bytes[at]);
+}
+
+/** One byte for each character. */
+export function bytesOf(text: string): Uint8Array {
+  return Uint8Array.from(text, (character) => character.charCodeAt(0));
 }

@@ -1,4 +1,4 @@
 // Checkpoints. Import this lazily: most runs need none of it.
 
-export { loadState, readContents } from './load.js';
+export { loadState, precisionOf, readContents } from './load.js';
 export { findDestination, saveState } from './save.js';

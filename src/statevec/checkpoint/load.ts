@@ -1,11 +1,19 @@
-// Reads a state into a store of any placement. Each rank reads and checks its own part.
+// Reads a state into a state of any placement. Each rank reads and checks its own part.
 
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import { open, type FileHandle } from 'node:fs/promises';
-import { rethrowNative } from '../../devices/addon.js';
-import { newAmplitudes } from '../../devices/precision.js';
-import { LARGEST_PART } from '../access.js';
-import type { Store } from '../store.js';
+import { ArgumentError } from '../../errors.js';
+import { newAmplitudes, type Precision } from '../../placement/precision.js';
+import {
+  READ_AT_ONCE,
+  closeSync,
+  fstatSync,
+  open,
+  openSync,
+  readSync,
+  rethrowNative,
+} from '../../platform/index.js';
+import type { FileHandle } from '../../platform/index.js';
+import { MAX_PART } from '../access.js';
+import type { ShardedState } from '../sharded-state.js';
 import { explain, formatOf, overlapped, ownBlocks, together } from './files.js';
 import {
   CHECKSUM_BYTES,
@@ -15,18 +23,17 @@ import {
   checksumPosition,
   damaged,
   fileBytes,
-  type Contents,
+  startsWith,
 } from './format.js';
+import type { Contents } from './format.js';
 
-const LONGEST_HEADER = 2 ** 16;
-/** A pipe must be refused, not waited for. */
-const FLAGS = constants.O_RDONLY | constants.O_NONBLOCK;
+const MAX_HEADER = 2 ** 16;
 
 /** What a file holds. It is synchronous, so that ranks go on to place states in the order of the calls. */
 export function readContents(path: string): Contents {
   let descriptor: number | undefined;
   try {
-    return contentsOf((descriptor = openSync(path, FLAGS)), path);
+    return contentsOf((descriptor = openSync(path, READ_AT_ONCE)), path);
   } catch (error) {
     throw explain(error, 'load', path);
   } finally {
@@ -34,30 +41,41 @@ export function readContents(path: string): Contents {
   }
 }
 
-/** Replaces the state. If it rejects, the store no longer holds one. */
-export async function loadState(store: Store, path: string): Promise<void> {
-  store.reset();
-  const { layout, native } = store;
+/** The precision of a saved state, which must have this many qubits. */
+export function precisionOf(path: string, qubits: number): Precision {
+  const contents = readContents(path);
+  if (contents.qubits === qubits) return contents.precision;
+  throw new ArgumentError(
+    `${path} holds a state of ${contents.qubits} qubits, and the circuit has ${qubits}.\n` +
+      '  Declare as many qubits as were saved.',
+  );
+}
+
+/** Replaces the state. If it rejects, the state no longer holds one. */
+export async function loadState(state: ShardedState, path: string): Promise<void> {
+  state.reset();
+  const { native } = state;
+  const layout = state.layout.with({ asleep: state.layout.asleep - state.layout.qubitWires });
   let contents: Contents | undefined;
-  await together(store, 'load', path, async () => {
-    const file = await open(path, FLAGS);
+  await together(state, 'load', path, async () => {
+    const file = await open(path, READ_AT_ONCE);
     try {
       contents = contentsOf(file.fd, path);
       if (contents.qubits !== layout.qubits) throw new Unreadable('it changed while it was read.');
-      await readOwnPart(store, file, contents);
+      await readOwnPart(state, file, contents);
     } finally {
       await file.close();
     }
   });
-  store.expect([path, contents]);
-  layout.asleep -= layout.qubitWires;
+  state.team.expect([path, contents]);
   const shards = new Float64Array(layout.awakeShards());
   const parts = await native.weigh(layout.awakeLocalBits, 0, shards, 0).catch(rethrowNative);
-  layout.norm = Math.sqrt(parts.reduce((sum, part) => sum + part));
-  if (!(layout.norm <= LARGEST_PART)) {
+  const norm = Math.sqrt(parts.reduce((sum, part) => sum + part));
+  state.planner.restart(layout.with({ norm }));
+  if (!(norm <= MAX_PART)) {
     throw new Unreadable(
-      `the length of its state is ${layout.norm}.\n` +
-        `  It must be finite, and no more than ${LARGEST_PART.toExponential()}.`,
+      `the length of its state is ${norm}.\n` +
+        `  It must be finite, and no more than ${MAX_PART.toExponential()}.`,
     ).about(path);
   }
 }
@@ -65,10 +83,10 @@ export async function loadState(store: Store, path: string): Promise<void> {
 function contentsOf(descriptor: number, path: string): Contents {
   const status = fstatSync(descriptor);
   if (!status.isFile()) throw new Unreadable('it is not a plain file.');
-  const buffer = Buffer.alloc(LONGEST_HEADER);
+  const buffer = new Uint8Array(MAX_HEADER);
   const start = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, 0));
   const format = formatOf(path);
-  if (!start.subarray(0, format.magic.length).equals(format.magic)) {
+  if (!startsWith(start, format.magic)) {
     throw new Unreadable(
       'it does not start as a saved state does.\n' +
         "  A path that ends in .npy is read in NumPy's format, and any other in qsim's.",
@@ -81,21 +99,21 @@ function contentsOf(descriptor: number, path: string): Contents {
   throw damaged(`it is ${fault}, with ${status.size} bytes in place of ${expected}`);
 }
 
-function readOwnPart(store: Store, file: FileHandle, contents: Contents) {
+function readOwnPart(state: ShardedState, file: FileHandle, contents: Contents) {
   const size = 2 ** contents.blockBits;
-  const shardSize = 2 ** contents.qubits / store.shards.length;
+  const shardSize = 2 ** contents.qubits / state.shards.length;
   const count = Math.min(size, shardSize);
-  return overlapped(ownBlocks(store, size), async (first) => {
+  return overlapped(ownBlocks(state, size), async (first) => {
     const block = await readBlock(file, contents, first);
-    const isAlike = contents.precision === store.placement.precision;
-    const values = isAlike ? block : store.newAmplitudes(size);
+    const isAlike = contents.precision === state.placement.precision;
+    const values = isAlike ? block : state.newAmplitudes(size);
     if (!isAlike) values.set(block);
     for (let at = 0; at < size; at += count) {
       // A write to another rank's shard does nothing.
       const part = values.subarray(2 * at, 2 * (at + count));
-      store.native.write(Math.floor((first + at) / shardSize), (first + at) % shardSize, part);
+      state.native.write(Math.floor((first + at) / shardSize), (first + at) % shardSize, part);
     }
-    await store.native.drain().catch(rethrowNative);
+    await state.native.drain().catch(rethrowNative);
   });
 }
 
@@ -105,9 +123,9 @@ async function readBlock(file: FileHandle, contents: Contents, first: number) {
   const bytes = new Uint8Array(block.buffer as ArrayBuffer);
   await readFully(file, bytes, amplitudePosition(contents, first));
   if (!contents.hasChecksums) return block;
-  const expected = Buffer.alloc(CHECKSUM_BYTES);
+  const expected = new Uint8Array(CHECKSUM_BYTES);
   await readFully(file, expected, checksumPosition(contents, first / size));
-  if (expected.equals(await checksumOf(bytes))) return block;
+  if (startsWith(expected, await checksumOf(bytes))) return block;
   throw damaged(`it is corrupt: amplitudes ${first} to ${first + size - 1} fail their checksum`);
 }
 

@@ -1,8 +1,8 @@
 // The header of NumPy's files, for a vector of complex numbers.
 
-import { MAX_BLOCK_BITS, Unreadable, damaged, type Format } from './format.js';
+import { MAX_BLOCK_BITS, Unreadable, bytesOf, damaged, type Format } from './format.js';
 
-const MAGIC = Buffer.from('\x93NUMPY', 'latin1');
+const MAGIC = bytesOf('\x93NUMPY');
 const TYPES = { f32: '<c8', f64: '<c16' };
 /** Where the length of the text is, after the two bytes of the version. */
 const LENGTH_AT = MAGIC.length + 2;
@@ -14,24 +14,21 @@ export const NPY_FORMAT: Format = {
   hasChecksums: false,
 
   encode({ qubits, precision }) {
-    const header = Buffer.alloc(HEADER_BYTES, ' ');
-    header.set([...MAGIC, 1, 0]);
-    const textAt = header.writeUInt16LE(HEADER_BYTES - LENGTH_AT - 2, LENGTH_AT);
-    header.write(
-      `{'descr': '${TYPES[precision]}', 'fortran_order': False, 'shape': (${2 ** qubits},), }`,
-      textAt,
-    );
-    header.write('\n', HEADER_BYTES - 1);
-    return header;
+    const text = `{'descr': '${TYPES[precision]}', 'fortran_order': False, 'shape': (${2 ** qubits},), }`;
+    const length = HEADER_BYTES - LENGTH_AT - 2;
+    return Uint8Array.of(...MAGIC, 1, 0, length, 0, ...bytesOf(`${text.padEnd(length - 1)}\n`));
   },
 
   decode(start) {
     const lengthBytes = start[MAGIC.length] === 1 ? 2 : 4;
     const textAt = LENGTH_AT + lengthBytes;
     const headerBytes =
-      start.length < textAt ? Infinity : textAt + start.readUIntLE(LENGTH_AT, lengthBytes);
+      start.length < textAt
+        ? Infinity
+        : textAt +
+          start.subarray(LENGTH_AT, textAt).reduceRight((sum, byte) => 256 * sum + byte, 0);
     if (start.length < headerBytes) throw damaged('its header is cut short or corrupt');
-    const text = start.toString('latin1', textAt, headerBytes);
+    const text = new TextDecoder().decode(start.subarray(textAt, headerBytes));
     const type = /['"]descr['"]\s*:\s*['"]([^'"]{1,20})['"]/.exec(text)?.[1];
     const shape = /['"]shape['"]\s*:\s*(\([\d\s,]{0,200}\))/.exec(text)?.[1];
     const precision = (['f32', 'f64'] as const).find((name) => TYPES[name] === type);

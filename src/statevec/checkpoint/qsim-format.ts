@@ -1,18 +1,26 @@
 // The header of qsim's own checkpoints.
 
-import { createHash } from 'node:crypto';
-import { AMPLITUDE_BYTES } from '../../devices/precision.js';
-import { MAX_STATE_QUBITS } from '../../devices/too-large.js';
-import { CHECKSUM_BYTES, MAX_BLOCK_BITS, Unreadable, damaged, type Format } from './format.js';
+import { AMPLITUDE_BYTES } from '../../placement/precision.js';
+import { MAX_STATE_QUBITS } from '../../placement/too-large.js';
+import { sha256 } from '../../platform/index.js';
+import {
+  CHECKSUM_BYTES,
+  MAX_BLOCK_BITS,
+  Unreadable,
+  bytesOf,
+  damaged,
+  startsWith,
+} from './format.js';
+import type { Format } from './format.js';
 
-const MAGIC = Buffer.from('\x89QSIM\r\n\x1a', 'latin1');
+const MAGIC = bytesOf('\x89QSIM\r\n\x1a');
 const VERSION = 1;
 /** The magic, four 32-bit numbers and eight bytes of zeros. Their checksum follows. */
 const FIELD_BYTES = 32;
 const HEADER_BYTES = FIELD_BYTES + CHECKSUM_BYTES;
 
-function checksumOfFields(header: Buffer): Buffer {
-  return createHash('sha256').update(header.subarray(0, FIELD_BYTES)).digest();
+function checksumOfFields(header: Uint8Array): Uint8Array {
+  return sha256(header.subarray(0, FIELD_BYTES));
 }
 
 export const QSIM_FORMAT: Format = {
@@ -20,22 +28,22 @@ export const QSIM_FORMAT: Format = {
   hasChecksums: true,
 
   encode({ qubits, precision, blockBits }) {
-    const header = Buffer.alloc(HEADER_BYTES);
-    MAGIC.copy(header);
+    const header = new Uint8Array(HEADER_BYTES);
+    header.set(MAGIC);
     [VERSION, qubits, AMPLITUDE_BYTES[precision], blockBits].forEach((value, field) =>
-      header.writeUInt32LE(value, MAGIC.length + 4 * field),
+      new DataView(header.buffer).setUint32(MAGIC.length + 4 * field, value, true),
     );
-    checksumOfFields(header).copy(header, FIELD_BYTES);
+    header.set(checksumOfFields(header), FIELD_BYTES);
     return header;
   },
 
   decode(start) {
     if (start.length < HEADER_BYTES) throw damaged('it is cut short, within its header');
-    if (!checksumOfFields(start).equals(start.subarray(FIELD_BYTES, HEADER_BYTES))) {
+    if (!startsWith(start.subarray(FIELD_BYTES), checksumOfFields(start))) {
       throw damaged('its header is corrupt');
     }
     const [version, qubits, amplitudeBytes, blockBits] = [0, 1, 2, 3].map((field) =>
-      start.readUInt32LE(MAGIC.length + 4 * field),
+      new DataView(start.buffer, start.byteOffset).getUint32(MAGIC.length + 4 * field, true),
     );
     if (version !== VERSION) {
       throw new Unreadable(

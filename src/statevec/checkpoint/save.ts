@@ -1,50 +1,54 @@
 // Writes a state beside its path and then renames it, so that an earlier file is replaced whole or
 // not at all. Each rank writes its own part.
 
-import { randomBytes } from 'node:crypto';
-import { open, rename, type FileHandle } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { rethrowNative } from '../../devices/addon.js';
-import { inspectPath, withPartialFile, type Destination } from '../../files.js';
-import type { Report } from '../progress.js';
-import type { Store } from '../store.js';
-import { formatOf, overlapped, ownBlocks, together } from './files.js';
+import type { ProgressSink } from '../../control/progress.js';
 import {
-  MAX_BLOCK_BITS,
-  amplitudePosition,
-  checksumOf,
-  checksumPosition,
-  type Contents,
-} from './format.js';
+  dirname,
+  inspectPath,
+  open,
+  rename,
+  rethrowNative,
+  withPartialFile,
+} from '../../platform/index.js';
+import type { Destination, FileHandle } from '../../platform/index.js';
+import { putInIndexOrder } from '../access.js';
+import type { ShardedState } from '../sharded-state.js';
+import { formatOf, overlapped, ownBlocks, ownIndices, together } from './files.js';
+import { MAX_BLOCK_BITS, amplitudePosition, checksumOf, checksumPosition } from './format.js';
+import type { Contents } from './format.js';
 
 /** Refuses a path that cannot be saved to. Rank 0 looks, for all. */
-export async function findDestination(store: Store, path: string): Promise<Destination> {
+export async function findDestination(state: ShardedState, path: string): Promise<Destination> {
   let found: Destination | undefined;
-  store.expect(path);
-  await together(store, 'save', path, async () => {
-    if (store.rank === 0) found = await inspectPath(path);
+  state.team.expect(path);
+  await together(state, 'save', path, async () => {
+    if (state.team.rank === 0) found = await inspectPath(path);
   });
-  return (await store.gather(found))[0]!;
+  return (await state.team.gather(found))[0]!;
 }
 
-/** The store must be in index order. */
-export async function saveState(store: Store, path: string, report?: Report): Promise<void> {
-  const { qubits, globalBits } = store.layout;
+export async function saveState(
+  state: ShardedState,
+  path: string,
+  report?: ProgressSink,
+): Promise<void> {
+  await putInIndexOrder(state);
+  const { qubits, globalBits } = state.layout;
   const format = formatOf(path);
   const blockBits = Math.min(qubits - globalBits, MAX_BLOCK_BITS);
-  const state = { qubits, precision: store.placement.precision, blockBits };
-  const header = format.encode(state);
-  const contents = { ...state, headerBytes: header.length, hasChecksums: format.hasChecksums };
-  const step = (work: () => Promise<void>) => together(store, 'save', path, work);
+  const shape = { qubits, precision: state.placement.precision, blockBits };
+  const header = format.encode(shape);
+  const contents = { ...shape, headerBytes: header.length, hasChecksums: format.hasChecksums };
+  const step = (work: () => Promise<void>) => together(state, 'save', path, work);
   const onRankZero = (work: () => Promise<void>) =>
-    step(async () => (store.rank === 0 ? work() : undefined));
+    step(async () => (state.team.rank === 0 ? work() : undefined));
 
-  const { target, mode } = await findDestination(store, path);
-  const [partial] = await store.gather(`${target}.${randomBytes(4).toString('hex')}.partial`);
+  const { target, mode } = await findDestination(state, path);
+  const [partial] = await state.team.gather(`${target}.${crypto.randomUUID().slice(0, 8)}.partial`);
   await withPartialFile(partial, async () => {
     await onRankZero(() => withFile(partial, 'wx', (file) => writeFully(file, header, 0), mode));
     await step(() =>
-      withFile(partial, 'r+', (file) => writeOwnPart(store, file, contents, report)),
+      withFile(partial, 'r+', (file) => writeOwnPart(state, file, contents, report)),
     );
     await onRankZero(async () => {
       await rename(partial, target);
@@ -54,13 +58,18 @@ export async function saveState(store: Store, path: string, report?: Report): Pr
   });
 }
 
-function writeOwnPart(store: Store, file: FileHandle, contents: Contents, report?: Report) {
+function writeOwnPart(
+  state: ShardedState,
+  file: FileHandle,
+  contents: Contents,
+  report?: ProgressSink,
+) {
   const size = 2 ** contents.blockBits;
-  const shardSize = 2 ** contents.qubits / store.shards.length;
-  const { start, end } = store.ownIndices;
-  return overlapped(ownBlocks(store, size), async (index) => {
+  const shardSize = 2 ** contents.qubits / state.shards.length;
+  const { start, end } = ownIndices(state);
+  return overlapped(ownBlocks(state, size), async (index) => {
     report?.((index - start) / (end - start));
-    const block = await store.native
+    const block = await state.native
       .readOwn(Math.floor(index / shardSize), index % shardSize, size)
       .catch(rethrowNative);
     await writeFully(file, block, amplitudePosition(contents, index));

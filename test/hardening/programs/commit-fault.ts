@@ -1,4 +1,4 @@
-import { loadAddon } from '#internal/devices/addon.js';
+import { loadAddon } from '#internal/platform/addon.js';
 import { readRequest } from './request.js';
 
 const checking = loadAddon() as unknown as { commitFault(name: string): void };

@@ -1,6 +1,9 @@
 // Work that reaches every command of the addon, and every kind of op in a pass.
 
-import { Circuit, StateVector, run, type PlacementOptions } from 'qsim';
+import { Circuit } from '#internal/circuit/circuit.js';
+import type { PlacementOptions } from '#internal/placement/options.js';
+import { run } from '#internal/run/run.js';
+import { StateVector } from '#internal/run/state-vector.js';
 import { randomUnitary, range } from '../../support/random.js';
 
 function mixedCircuit(qubits: number, layers: number): Circuit {

@@ -1,8 +1,8 @@
 // Calls all that the addon has with arguments that were recorded from real runs, and then changed.
 
 import assert from 'node:assert/strict';
-import { chooseInstructionSet, loadAddon } from '#internal/devices/addon.js';
-import type { NativeState, NativeStateSpec } from '#internal/devices/native.js';
+import { chooseInstructionSet, loadAddon } from '#internal/platform/addon.js';
+import type { NativeState, NativeStateSpec } from '#internal/platform/native.js';
 import { runEveryKernel } from './every-kernel.js';
 import { callablesOf, fuzz, type Example, type FuzzRequest } from './fuzz.js';
 import { checkingReport } from './holdings.js';
@@ -61,8 +61,8 @@ for (const name of [
   'applyWideGate',
   'transfer',
   'clear',
-  'save',
-  'restore',
+  'copyOut',
+  'copyBack',
   'weigh',
 ].concat(['sample', 'listLikely', 'runPaulis', 'overlap', 'read', 'write', 'readOwn'])) {
   assert(
@@ -78,7 +78,7 @@ async function newState(spec: NativeStateSpec): Promise<NativeState> {
   const values = new (spec.precision === 'f32' ? Float32Array : Float64Array)(2 * size);
   values.fill((2 * size * spec.devices.length) ** -0.5);
   for (const shard of spec.devices.keys()) state.write(shard, 0, values);
-  await state.save(0, size - 1, Float64Array.from(spec.devices.keys()));
+  await state.copyOut(0, size - 1, Float64Array.from(spec.devices.keys()));
   return state;
 }
 

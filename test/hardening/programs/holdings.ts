@@ -2,7 +2,7 @@
 
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadAddon } from '#internal/devices/addon.js';
+import { loadAddon } from '#internal/platform/addon.js';
 
 interface Report {
   violations: string[];

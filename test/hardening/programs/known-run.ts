@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
-import { Circuit, run, type PlacementOptions } from 'qsim';
+import { Circuit } from '#internal/circuit/circuit.js';
+import type { PlacementOptions } from '#internal/placement/options.js';
+import { run } from '#internal/run/run.js';
 
 /** Makes cos(angle / 2) |0...0> + sin(angle / 2) |1...1>, whose gates cross all the shards. */
 export function catCircuit(qubits: number, angle: number): Circuit {

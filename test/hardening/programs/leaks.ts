@@ -3,7 +3,11 @@
 import assert from 'node:assert/strict';
 import { readFileSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { Circuit, QsimError, StateVector, devices, run } from 'qsim';
+import { Circuit } from '#internal/circuit/circuit.js';
+import { devices } from '#internal/devices/devices.js';
+import { QsimError } from '#internal/errors.js';
+import { run } from '#internal/run/run.js';
+import { StateVector } from '#internal/run/state-vector.js';
 import { range } from '../../support/random.js';
 import { checkingReport, countThreads, eventually } from './holdings.js';
 import { catCircuit, checkCat, runCat } from './known-run.js';
@@ -20,7 +24,7 @@ const QUBITS = 14;
 const AT_ONCE = 4;
 const MOST_ROUNDS = 4;
 const MIB = 2 ** 20;
-/** The growth that the JavaScript engine's own compiling and caching may account for. */
+/** The growth that the JavaScript sharded's own compiling and caching may account for. */
 const ALLOWANCES = {
   residentBytes: 24 * MIB,
   mallocBytes: MIB,

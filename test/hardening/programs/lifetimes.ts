@@ -4,10 +4,14 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker, parentPort, threadId } from 'node:worker_threads';
-import { Circuit, DisposedError, StateVector, devices, run } from 'qsim';
-import { loadAddon } from '#internal/devices/addon.js';
-import { place } from '#internal/devices/placement.js';
-import { Store } from '#internal/statevec/store.js';
+import { Circuit } from '#internal/circuit/circuit.js';
+import { devices } from '#internal/devices/devices.js';
+import { place } from '#internal/devices/place.js';
+import { DisposedError } from '#internal/errors.js';
+import { loadAddon } from '#internal/platform/addon.js';
+import { run } from '#internal/run/run.js';
+import { StateVector } from '#internal/run/state-vector.js';
+import { ShardedState } from '#internal/statevec/sharded-state.js';
 import { randomUnitary, range } from '../../support/random.js';
 import { checkingReport, countThreads, eventually } from './holdings.js';
 import { catCircuit, checkCat, runCat } from './known-run.js';
@@ -102,7 +106,7 @@ const CASES = {
 
   async 'a state collected while it owes an answer'() {
     const { placement } = await place(qubits, options);
-    const answer = Store.allocate(qubits, placement).then(({ native }) => {
+    const answer = ShardedState.allocate(qubits, placement).then(({ native }) => {
       for (let count = 0; count < 50; count++) native.clear(2 ** 13 - 2, 1, Float64Array.of(0));
       return native.read(Float64Array.of(0, 0, 1));
     });

@@ -1,6 +1,6 @@
 import { writeSync } from 'node:fs';
 import { isMainThread, workerData } from 'node:worker_threads';
-import type { PlacementOptions } from 'qsim';
+import type { PlacementOptions } from '#internal/placement/options.js';
 
 /** What `runProgram` gave this process, or its parent this worker. */
 export function readRequest<Request>(): Request & { options: PlacementOptions } {

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+
+#include "kernels/common.hpp"
+
+namespace qsim {
+
+/// Trades the amplitudes of two regions that differ only in their fixed bits, or their shards.
+struct Transfer {
+  /// The shard whose device does the work.
+  uint32_t shard;
+  uint32_t partner;
+  Address free;
+  Address fixed;
+  Address partnerFixed;
+};
+
+/// How a back end's amplitudes reach another process: packed into messages, or in place.
+class Port {
+ public:
+  /// One chunk is packed while another travels.
+  static constexpr int kSlots = 2;
+
+  struct Buffers {
+    const void* outgoing;
+    void* incoming;
+  };
+
+  virtual ~Port() = default;
+
+  /// Allocates the slots, for chunks of at most 2^`chunkBits` amplitudes. `onDevice` allows buffers
+  /// in a GPU's memory.
+  virtual void reserve(int chunkBits, bool onDevice) = 0;
+  virtual Buffers buffers(int slot) = 0;
+  /// Starts to copy a region to the slot's outgoing buffer. The back end must be idle.
+  virtual void pack(int slot, uint32_t shard, const Region& region) = 0;
+  /// Starts to copy the slot's incoming buffer to a region.
+  virtual void unpack(int slot, uint32_t shard, const Region& region) = 0;
+  /// Waits for what has been started in a slot.
+  virtual void finish(int slot) = 0;
+
+  /// Stamps the shards, whose contents are lost, and returns what lets another process of this host
+  /// map them. Empty if none can.
+  virtual std::string offerShards(uint64_t /*stamp*/) { return ""; }
+  /// Maps another process's shards. False unless each then shows the stamp that it should.
+  virtual bool mapShards(const std::string& /*offer*/, uint64_t /*stamp*/) { return false; }
+  /// Starts a transfer with a mapped partner, as work of the back end's.
+  virtual void swapInPlace(const Transfer&) {}
+};
+
+}  // namespace qsim

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <functional>
+
+#include "backend/observer.hpp"
+#include "cpu/thread_pool.hpp"
+#include "failure.hpp"
+#include "kernels/cpu/compiled_pass.hpp"
+#include "kernels/cpu/region_kernels.hpp"
+#include "kernels/sums.hpp"
+
+namespace qsim {
+
+/// Work is split into pieces that depend on the state alone, and their sums are added in order, so
+/// no result depends on the threads.
+template <class Real>
+class CpuObserver final : public Observer {
+ public:
+  using Amplitude = Complex<Real>;
+  using Locate = std::function<Amplitude*(uint32_t shard)>;
+
+  CpuObserver(Locate amplitudes, int localBits, const cpu::InstructionSet& set, ThreadPool& pool)
+      : amplitudes_(std::move(amplitudes)), localBits_(localBits), set_(set), pool_(pool) {}
+
+  std::vector<double> weigh(const Region& region, Address chosen, const Shards& shards) override {
+    constexpr int kMaxPartBits = 22;
+    Pieces pieces = split(region.free, kPieceBits);
+    while (countBits(pieces.outer | chosen) > std::max(countBits(chosen), kMaxPartBits)) {
+      pieces = Pieces(region.free, countBits(pieces.inner) + 1);
+    }
+    const Address kept = pieces.outer | chosen;
+    std::vector<double> sums;
+    std::vector<double> parts;
+    for (uint32_t shard : shards) {
+      parts.assign(Region{kept}.size(), 0);
+      pool_.forEach(pieces.count, [&](uint64_t piece, int) {
+        const Address start = pieces.start(piece);
+        cpu::weighRegion(amplitudes_(shard) + (region.fixed | start), pieces.inner, kept,
+                         &parts[gatherBits(start, kept)]);
+      });
+      appendOutcomes(sums, parts.data(), kept, chosen);
+    }
+    return sums;
+  }
+
+  std::vector<Clock> findClocks(const std::vector<ShardSearch>& searches) override {
+    std::vector<std::vector<Clock>> found(pool_.size());
+    for (const auto& part : searches) {
+      const Pieces pieces(part.search.free, kPieceBits);
+      pool_.forEach(pieces.count, [&](uint64_t piece, int thread) {
+        cpu::findClocks(amplitudes_(part.shard), pieces.start(piece), pieces.inner, part.search,
+                        found[thread]);
+        checkClockCount(found[thread].size(), part.search.horizon);
+      });
+    }
+    for (size_t i = 1; i < found.size(); i++) {
+      found[0].insert(found[0].end(), found[i].begin(), found[i].end());
+    }
+    return std::move(found[0]);
+  }
+
+  std::vector<double> runPaulis(const PauliPass& pass, const std::vector<PauliTerm>& terms,
+                                const Shards& shards) override {
+    const cpu::PauliKernel kernel = sizeof(Real) == 4 ? set_.paulisSingle : set_.paulisDouble;
+    const Pieces pieces = split(pass.outer, kPieceBits - pass.tileBits);
+    std::vector<double> sums;
+    std::vector<double> parts;
+    for (uint32_t shard : shards) {
+      parts.assign(pieces.count * terms.size(), 0);
+      pool_.forEach(pieces.count, [&](uint64_t piece, int) {
+        cpu::VectorBlock buffer[2 * kPauliTileBytes / sizeof(cpu::VectorBlock)];
+        const Address start = pieces.start(piece);
+        forEachSubset(pieces.inner, [&](Address tile) {
+          pool_.stop().throwIfRaised();
+          kernel(pass, {amplitudes_(shard), Address{shard} << localBits_, start | tile,
+                        start | nextSubset(tile, pieces.inner), terms.data(), terms.size(), buffer,
+                        &parts[piece * terms.size()]});
+        });
+      });
+      if (pass.destination == 0) appendColumnSums(sums, parts, terms.size());
+    }
+    return sums;
+  }
+
+  std::vector<Complex<double>> overlap(const Observer& other, Address free,
+                                       const Shards& shards) override {
+    const auto* ket = dynamic_cast<const CpuObserver*>(&other);
+    require(ket != nullptr, "two states on one back end");
+    const Pieces pieces = split(free, kPieceBits);
+    std::vector<Complex<double>> sums;
+    for (uint32_t shard : shards) {
+      std::vector<Complex<double>> parts(pieces.count);
+      pool_.forEach(pieces.count, [&](uint64_t piece, int) {
+        const Address start = pieces.start(piece);
+        parts[piece] = cpu::overlapRegions(amplitudes_(shard) + start,
+                                           ket->amplitudes_(shard) + start, pieces.inner);
+      });
+      sums.push_back(sumOf(parts));
+    }
+    return sums;
+  }
+
+ private:
+  static constexpr int kPieceBits = 16;
+
+  /// Into pieces of 2^`pieceBits`, or larger ones if there would be too many.
+  static Pieces split(Address mask, int pieceBits) {
+    constexpr int kMaxPiecesBits = 10;
+    return {mask, std::max(pieceBits, countBits(mask) - kMaxPiecesBits)};
+  }
+
+  const Locate amplitudes_;
+  const int localBits_;
+  const cpu::InstructionSet& set_;
+  ThreadPool& pool_;
+};
+
+}  // namespace qsim

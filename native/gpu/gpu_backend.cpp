@@ -1,0 +1,140 @@
+#include "gpu/gpu_backend.hpp"
+
+#include <map>
+
+#include "gpu/gpu_exchange.hpp"
+#include "gpu/gpu_observer.hpp"
+#include "gpu/gpu_port.hpp"
+#include "gpu/machine/gpu_links.hpp"
+
+namespace qsim {
+namespace {
+
+class GpuBackend final : public Backend {
+ public:
+  GpuBackend(const StateShape& shape, const std::vector<int>& devices)
+      : shape_(shape),
+        shards_(devices, shape.shardBytes(), shape.firstOwn),
+        exchange_(shards_, shape.precision, linkTable().connect(devices)) {}
+
+  std::vector<int> locateShards() override {
+    std::vector<int> devices;
+    for (const GpuShard& shard : shards_) devices.push_back(runtime_.deviceOf(shard.memory()));
+    return devices;
+  }
+
+  void runPass(const TileProgram& program, const Shards& shards) override {
+    const cuda::CompiledPass pass = cuda::compilePass(program, shape_.precision);
+    for (uint32_t index : shards) {
+      GpuShard& shard = shards_[index];
+      const void* staged = shard.stage(pass.program);
+      runtime_.launch(PassLaunch{shard.memory(), Address{index} << shape_.localBits, &pass, staged},
+                      shard.select());
+    }
+  }
+
+  void applyWideGate(const WideGate& gate, std::span<const char> matrix,
+                     const Shards& shards) override {
+    for (uint32_t index : shards) {
+      GpuShard& shard = shards_[index];
+      const void* staged = shard.stage(matrix);
+      runtime_.launch(WideGateLaunch{shape_.precision, shard.memory(), staged, gate},
+                      shard.select());
+    }
+  }
+
+  void transfer(const std::vector<Transfer>& step) override { exchange_.run(step); }
+
+  void clear(const Region& region, const Shards& shards) override {
+    for (uint32_t index : shards) {
+      const DeviceRegion target{shards_[index].memory(), region};
+      runtime_.launch(MoveLaunch{Move::kClear, shape_.precision, target, target},
+                      shards_[index].select());
+    }
+  }
+
+  void copyOut(uint32_t slot, Address free, const Shards& shards) override {
+    const size_t bytes = Region{free}.size() * amplitudeBytes(shape_.precision);
+    for (uint32_t index : shards) {
+      const GpuShard& shard = shards_[index];
+      Copy& buffer = copies_[{slot, index}];
+      if (buffer.bytes < bytes) {
+        shard.synchronize();
+        buffer = {};
+        buffer = {shard.allocate(bytes), bytes};
+      }
+      copy({shard.memory(), {free}}, {buffer.memory.get(), {Region{free}.size() - 1}}, shard);
+    }
+  }
+
+  void copyBack(uint32_t slot, Address free, const Shards& shards) override {
+    for (uint32_t index : shards) {
+      const GpuShard& shard = shards_[index];
+      const Copy& buffer = copies_[{slot, index}];
+      require(Region{free}.size() * amplitudeBytes(shape_.precision) <= buffer.bytes,
+              "no more than was saved");
+      copy({buffer.memory.get(), {Region{free}.size() - 1}}, {shard.memory(), {free}}, shard);
+    }
+  }
+
+  void dropCopies() override {
+    synchronize();
+    copies_.clear();
+  }
+
+  void write(const Range& range, const char* from) override {
+    shards_[range.shard].upload(memoryOf(range), from, bytesOf(range));
+  }
+
+  void read(const std::vector<Range>& ranges, char* to) override {
+    for (const Range& range : ranges) {
+      runtime_.download(to, memoryOf(range), bytesOf(range), shards_[range.shard].select());
+      to += bytesOf(range);
+    }
+    synchronize();
+  }
+
+  Observer& observer() override { return observer_; }
+
+  std::unique_ptr<Port> openPort() override { return std::make_unique<GpuPort>(shards_, shape_); }
+
+  void synchronize() override {
+    for (const GpuShard& shard : shards_) shard.synchronize();
+  }
+
+ private:
+  struct Copy {
+    DeviceMemory memory;
+    size_t bytes = 0;
+  };
+
+  void copy(const DeviceRegion& from, const DeviceRegion& to, const GpuShard& shard) {
+    runtime_.launch(MoveLaunch{Move::kCopy, shape_.precision, from, to}, shard.select());
+  }
+
+  char* memoryOf(const Range& range) const {
+    return static_cast<char*>(shards_[range.shard].memory()) +
+           range.start * amplitudeBytes(shape_.precision);
+  }
+
+  size_t bytesOf(const Range& range) const {
+    return range.count * amplitudeBytes(shape_.precision);
+  }
+
+  GpuRuntime& runtime_ = gpuRuntime();
+  const StateShape shape_;
+  /// By number, then by shard. They are freed after the shards, when no stream is busy.
+  std::map<std::pair<uint32_t, uint32_t>, Copy> copies_;
+  GpuShards shards_;
+  GpuExchange exchange_;
+  GpuObserver observer_{shards_, shape_};
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> createGpuBackend(const StateShape& shape,
+                                          const std::vector<int>& devices) {
+  return std::make_unique<GpuBackend>(shape, devices);
+}
+
+}  // namespace qsim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "gpu/gpu_shard.hpp"
+
+namespace qsim {
+
+/// Starts a kernel on every shard before it waits for any.
+class GpuObserver final : public Observer {
+ public:
+  GpuObserver(GpuShards& shards, const StateShape& shape) : shards_(shards), shape_(shape) {}
+
+  std::vector<double> weigh(const Region& region, Address chosen, const Shards& shards) override;
+  std::vector<Clock> findClocks(const std::vector<ShardSearch>& searches) override;
+  std::vector<double> runPaulis(const PauliPass& pass, const std::vector<PauliTerm>& terms,
+                                const Shards& shards) override;
+  std::vector<Complex<double>> overlap(const Observer& other, Address free,
+                                       const Shards& shards) override;
+
+ private:
+  template <class Part, class Start, class Collect>
+  void gather(const Shards& shards, size_t count, size_t extraBytes, Start start, Collect collect);
+  ClockLaunch startSearch(const ShardSearch& part, uint64_t capacity);
+
+  GpuRuntime& runtime_ = gpuRuntime();
+  GpuShards& shards_;
+  const StateShape shape_;
+};
+
+}  // namespace qsim

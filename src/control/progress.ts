@@ -1,0 +1,34 @@
+// How far a piece of work has come. Each piece reports its own share, and its caller scales that.
+
+/** Takes the share of some work that is done, from 0 to 1. */
+export type ProgressSink = (share: number) => void;
+
+/** For the part of the work that lies between two shares of it. */
+export function between(
+  report: ProgressSink | undefined,
+  from: number,
+  to: number,
+): ProgressSink | undefined {
+  return report && ((share) => report(from + share * (to - from)));
+}
+
+/** For parts that may advance in any order, and that count by their weights. */
+export function shareOut<Name extends string>(
+  report: ProgressSink | undefined,
+  weights: Readonly<Record<Name, number>>,
+): Partial<Record<Name, ProgressSink>> {
+  const reports: Partial<Record<Name, ProgressSink>> = {};
+  if (report === undefined) return reports;
+  const names = Object.keys(weights) as Name[];
+  const total = names.reduce((sum, name) => sum + weights[name], 0);
+  let done = 0;
+  for (const name of names) {
+    let own = 0;
+    reports[name] = (share) => {
+      done += (share - own) * weights[name];
+      own = share;
+      report(total > 0 ? done / total : 0);
+    };
+  }
+  return reports;
+}

@@ -1,0 +1,34 @@
+import { checkCount } from '../options.js';
+import { choosePlacement, needsGpuSurvey, type PlacementChoice } from '../placement/choose.js';
+import { checkPlacementOptions, type PlacementOptions } from '../placement/options.js';
+import { joinRanks, openGpus, surveyGpus, surveyHost, warn } from '../platform/index.js';
+
+/**
+ * Decides where on this machine, or among the ranks, a state is to live, and allocates nothing.
+ * Refuses bad options and a state that does not fit.
+ * CUDA is started only if the choice depends on it.
+ */
+export async function place(qubits: number, options: PlacementOptions): Promise<PlacementChoice> {
+  checkPlacementOptions(options);
+  checkCount('qubits', qubits);
+  const job = await joinRanks(options.mpi);
+  if (job) return (await import('./ranks/place.js')).placeAcrossRanks(job, qubits, options);
+  const host = surveyHost();
+  if (!needsGpuSurvey(qubits, options, host)) return choosePlacement(qubits, options, { host });
+  // Only the GPUs that are chosen get a context. What they then say may change the choice.
+  let survey = await surveyGpus();
+  for (const opened = new Set<number>(); ;) {
+    const choice = choosePlacement(qubits, options, { host, survey });
+    const { backend, shardDevices } = choice.placement;
+    const fresh =
+      backend === 'cuda' ? [...new Set(shardDevices)].filter((id) => !opened.has(id)) : [];
+    if (fresh.length === 0) return choice;
+    for (const id of fresh) opened.add(id);
+    survey = await openGpus(survey, fresh);
+  }
+}
+
+/** Reports a placement's notices as process warnings. */
+export function warnOf(notices: readonly string[]): void {
+  for (const notice of notices) warn(notice, 'QSIM_PLACEMENT');
+}

@@ -1,0 +1,131 @@
+// How the angles of a circuit's gates change with its parameters.
+
+import type { CircuitData } from '../../circuit/circuit-data.js';
+import { Execution, type Tracer } from '../../circuit/classical/execution.js';
+import type { Expression } from '../../circuit/classical/expression.js';
+import type { Operator, Scalar } from '../../circuit/classical/operators.js';
+import type { Gate } from '../../circuit/gates.js';
+import type { Binding } from '../../circuit/parameters.js';
+import { ArgumentError } from '../../errors.js';
+
+/** The derivative by each parameter on which a value depends. */
+export type Slopes = ReadonlyMap<string, number>;
+
+/** The gates that a circuit applies for some values of its parameters. */
+export interface Trace {
+  /** The real parameters, in the order declared. */
+  readonly names: readonly string[];
+  readonly gates: readonly Gate[];
+  /** For each gate whose angles were computed, the slopes of each angle. */
+  readonly slopes: ReadonlyMap<Gate, readonly Slopes[]>;
+}
+
+const FLAT: Slopes = new Map();
+
+/** The partial derivatives by each operand. Any other operator is constant between its steps. */
+const PARTIALS: Partial<Record<Operator, (x: number, y: number) => number[]>> = {
+  '+': () => [1, 1],
+  '-': () => [1, -1],
+  '*': (x, y) => [y, x],
+  '/': (x, y) => [1 / y, -x / y ** 2],
+  '%': (x, y) => [1, -Math.trunc(x / y)],
+  '**': (x, y) => [y === 0 ? 0 : y * x ** (y - 1), x === 0 && y > 0 ? 0 : x ** y * Math.log(x)],
+  negate: () => [-1],
+  real: () => [1],
+  float32: () => [1],
+  withinTurn: () => [1],
+  sin: (x) => [Math.cos(x)],
+  cos: (x) => [-Math.sin(x)],
+  tan: (x) => [1 / Math.cos(x) ** 2],
+  arcsin: (x) => [1 / Math.sqrt(1 - x * x)],
+  arccos: (x) => [-1 / Math.sqrt(1 - x * x)],
+  arctan: (x) => [1 / (1 + x * x)],
+  arctan2: (y, x) => [x / (x * x + y * y), -y / (x * x + y * y)],
+  exp: (x) => [Math.exp(x)],
+  log: (x) => [1 / x],
+  sqrt: (x) => [0.5 / Math.sqrt(x)],
+};
+
+/** Follows a circuit that needs no outcome before its end. */
+export function trace(circuit: CircuitData, values: Binding): Trace {
+  const names = circuit.parameters.filter(({ integer }) => !integer).map(({ name }) => name);
+  const tracer = new SlopeTracer(values);
+  const execution = new Execution(circuit, tracer);
+  const gates: Gate[] = [];
+  const moved = new Set<number>();
+  for (;;) {
+    const { gates: next, end } = execution.advance();
+    for (const gate of next) {
+      // The run itself refuses a channel that can do anything.
+      if (gate.kind === 'channel') continue;
+      gates.push(gate);
+      for (const target of gate.targets) moved.add(target);
+    }
+    if (end.kind === 'end') return { names, gates, slopes: tracer.gates };
+    if (!('qubit' in end)) continue;
+    if (moved.has(end.qubit)) {
+      throw new ArgumentError(
+        'a gradient needs gates that can be undone, but the circuit has a ' +
+          `${end.kind === 'reset' ? 'reset' : 'mid-circuit measurement'} of qubit ${end.qubit}.\n` +
+          '  Measure only at the end, or take differences of expectation values with sweep.',
+      );
+    }
+    execution.resolve(0);
+  }
+}
+
+class SlopeTracer implements Tracer {
+  readonly gates = new Map<Gate, readonly Slopes[]>();
+  private readonly variables = new Map<number, Slopes>();
+
+  constructor(readonly values: ReadonlyMap<string, Scalar>) {}
+
+  assigning(variable: number, value: Expression, evaluate: (part: Expression) => Scalar): void {
+    this.variables.set(variable, this.slopesOf(value, evaluate));
+  }
+
+  computed(
+    gate: Gate,
+    angles: readonly Expression[],
+    evaluate: (part: Expression) => Scalar,
+  ): void {
+    const slopes = angles.map((angle) => this.slopesOf(angle, evaluate));
+    for (const [name, slope] of slopes.flatMap((each) => [...each])) {
+      if (Number.isFinite(slope)) continue;
+      throw new ArgumentError(
+        `an angle of ${gate.name} has no derivative by ${name} at ${this.values.get(name)}; ` +
+          'move the parameter off the edge of the domain of sqrt, arcsin or the like',
+      );
+    }
+    this.gates.set(gate, slopes);
+  }
+
+  private slopesOf(expression: Expression, evaluate: (part: Expression) => Scalar): Slopes {
+    if (expression.kind === 'parameter') {
+      return typeof evaluate(expression) === 'bigint' ? FLAT : new Map([[expression.name, 1]]);
+    }
+    if (expression.kind === 'variable') return this.variables.get(expression.index) ?? FLAT;
+    if (expression.kind !== 'operation') return FLAT;
+    const { operator, operands } = expression;
+    if (operator === 'select') {
+      return this.slopesOf(operands[Number(evaluate(operands[0])) + 1], evaluate);
+    }
+    if (operator === '&&' || operator === '||') return FLAT;
+    const inner = operands.map((operand) => this.slopesOf(operand, evaluate));
+    if (inner.every(({ size }) => size === 0)) return FLAT;
+    if (operator === 'truncate' || operator === 'nearest') {
+      throw new ArgumentError(
+        `there is no derivative by ${[...inner[0].keys()].join(', ')}, which the program rounds ` +
+          'to an integer or to an angle[n]; use the types float and angle, without a width',
+      );
+    }
+    const [x, y] = operands.map((operand) => Number(evaluate(operand)));
+    const slopes = new Map<string, number>();
+    PARTIALS[operator]?.(x, y).forEach((partial, at) => {
+      for (const [name, slope] of inner[at]) {
+        slopes.set(name, (slopes.get(name) ?? 0) + partial * slope);
+      }
+    });
+    return slopes;
+  }
+}

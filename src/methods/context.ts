@@ -1,0 +1,33 @@
+import type { Monitor } from '../control/monitor.js';
+import { place, warnOf } from '../devices/place.js';
+import type { PlacementOptions } from '../placement/options.js';
+import { ScheduleCache } from '../plan/schedule/cache.js';
+import { ShardedState } from '../statevec/sharded-state.js';
+
+/** What lasts from one request to the next: the way to the devices, and the caches. */
+export class RunContext {
+  readonly schedules = new ScheduleCache();
+
+  constructor(
+    /** Takes what the user should be told, such as why a state is not where it was asked to be. */
+    readonly notify: (notices: readonly string[]) => void = warnOf,
+    /** The room for copies of a state where shots branch. By default, half of what is free. */
+    readonly copyBytes?: number,
+  ) {}
+
+  /** The state |0...0>. One that does not fit is refused before anything is allocated. */
+  async allocate(
+    qubits: number,
+    options: PlacementOptions,
+    monitor?: Monitor,
+  ): Promise<ShardedState> {
+    const { placement, notices } = await place(qubits, options);
+    this.notify(notices);
+    const state = await ShardedState.allocate(qubits, placement, monitor);
+    this.notify(state.notices);
+    return state;
+  }
+}
+
+/** The context of the library's calls. */
+export const LIBRARY_CONTEXT = new RunContext();

@@ -1,0 +1,130 @@
+import { ArgumentError, DeviceError } from '../errors.js';
+import type { Network } from '../sharding.js';
+import { plural } from '../wording.js';
+import { asksForCuda, candidates, fits, shardsAskedFor, usableGpus } from './candidates.js';
+import type { Candidate, Machine } from './candidates.js';
+import { chooseNetwork } from './network.js';
+import { MAX_THREADS, gpusAskedFor, type PlacementOptions } from './options.js';
+import { DEFAULT_PRECISION } from './precision.js';
+import { MAX_STATE_QUBITS, outOfMemory, tooManyQubits } from './too-large.js';
+import type { Gpu, Host, Placement } from './types.js';
+
+/** Up to this size the CPU usually finishes a circuit sooner than CUDA starts. */
+export const MAX_QUBITS_WITHOUT_CUDA = 23;
+
+export interface PlacementChoice {
+  readonly placement: Placement;
+  /** One line for each way in which the placement differs from what the user would expect. */
+  readonly notices: string[];
+}
+
+/** Whether the choice depends on the GPUs, so that CUDA must be started. */
+export function needsGpuSurvey(qubits: number, options: PlacementOptions, host: Host): boolean {
+  if (options.backend === 'cpu') return false;
+  if (asksForCuda(options) || qubits > MAX_QUBITS_WITHOUT_CUDA) return true;
+  return !candidates(qubits, options, { host }).some(fits);
+}
+
+/** Places a state on a described machine, or refuses it. The options must have been checked. */
+export function choosePlacement(
+  qubits: number,
+  options: PlacementOptions,
+  machine: Machine,
+): PlacementChoice {
+  checkGpusExist(options, machine);
+  if (qubits > MAX_STATE_QUBITS) throw tooManyQubits(qubits, options, machine);
+  const chosen = candidates(qubits, options, machine).find(fits);
+  if (!chosen) throw outOfMemory(qubits, options, machine);
+  const { network = 'auto' } = options;
+  return {
+    placement: {
+      backend: chosen.backend,
+      precision: options.precision ?? DEFAULT_PRECISION,
+      shardDevices: chosen.shardDevices,
+      threads: options.threads ?? Math.min(machine.host.threads, MAX_THREADS),
+      network: network === 'auto' ? networkFor(chosen, machine) : network,
+    },
+    notices: noticesFor(chosen, qubits, options, machine),
+  };
+}
+
+function networkFor({ backend, loads }: Candidate, { survey }: Machine): Network {
+  const ids = loads.map((load) => load.device);
+  return backend === 'cuda' && survey ? chooseNetwork(ids, survey) : 'switch';
+}
+
+/** Refuses the requests that have no fallback: named GPUs, and any under `--backend cuda`. */
+function checkGpusExist(options: PlacementOptions, machine: Machine): void {
+  if (options.backend !== 'cuda' && !options.gpuIds) return;
+  const gpus = usableGpus(machine);
+  if (gpus.length === 0) {
+    const flag = options.gpuIds ? '`gpuIds`' : "`backend: 'cuda'`";
+    throw new DeviceError(
+      `${flag} needs a GPU, and there is none${whyGpusLack(machine)}.\n` +
+        `  Leave out ${flag} to run on the CPU.`,
+    );
+  }
+  const known = gpus.map((gpu) => `${gpu.id} (${gpu.name})`).join(', ');
+  const missing = options.gpuIds?.find((id) => !gpus.some((gpu) => gpu.id === id));
+  const isShort = (options.gpus ?? 0) > gpus.length;
+  const broken = brokenGpus(machine).find((gpu) => (options.gpuIds ? gpu.id === missing : isShort));
+  if (broken) throw new DeviceError(`${describeBroken(broken)}.\n  Choose from ${known}.`);
+  if (missing !== undefined) {
+    throw new ArgumentError(`there is no GPU ${missing}.\n  Choose from ${known}.`);
+  }
+  if (isShort) {
+    throw new ArgumentError(
+      `${options.gpus} GPUs were asked for, and this machine has ${gpus.length}.\n` +
+        `  Use \`gpus: ${gpus.length}\`, or \`shards: ${shardsAskedFor(options)}\` in its place ` +
+        'to let shards share a GPU.',
+    );
+  }
+}
+
+function noticesFor(
+  chosen: Candidate,
+  qubits: number,
+  options: PlacementOptions,
+  machine: Machine,
+): string[] {
+  const asked = gpusAskedFor(options);
+  const present = usableGpus(machine).length;
+  const shards = chosen.shardDevices.length;
+  const reasons: string[] = [];
+  if (asked !== undefined && asked > present) {
+    const found = `${present || 'none'}${whyGpusLack(machine)}`;
+    reasons.push(`asked for ${plural(asked, 'GPU')} and found ${found}`);
+  }
+  const isFaulty = machine.survey?.isFaulty || brokenGpus(machine).length > 0;
+  if (
+    asked === undefined &&
+    isFaulty &&
+    (chosen.backend === 'cpu' || brokenGpus(machine).length > 0)
+  ) {
+    reasons.push(whyGpusLack(machine).slice(2, -1));
+  }
+  if (chosen.backend === 'cpu' && present > 0 && options.backend !== 'cpu') {
+    reasons.push(`the state does not fit on the ${present === 1 ? 'GPU' : `${present} GPUs`}`);
+  }
+  if (shards < shardsAskedFor(options)) {
+    reasons.push(
+      `a state of ${plural(qubits, 'qubit')} is too small for ${shardsAskedFor(options)} shards`,
+    );
+  }
+  if (reasons.length === 0) return [];
+  const where = chosen.backend === 'cpu' ? 'the CPU' : plural(chosen.loads.length, 'GPU');
+  return [`${reasons.join(', and ')}; running ${plural(shards, 'shard')} on ${where}`];
+}
+
+function whyGpusLack(machine: Machine): string {
+  const reason = machine.survey?.unavailable ?? brokenGpus(machine).map(describeBroken).join('; ');
+  return reason && ` (${reason})`;
+}
+
+function brokenGpus({ survey }: Machine): Gpu[] {
+  return survey?.gpus.filter((gpu) => gpu.problem !== undefined) ?? [];
+}
+
+function describeBroken({ id, problem }: Gpu): string {
+  return `GPU ${id} cannot be used: ${problem}`;
+}

@@ -1,0 +1,117 @@
+import { ArgumentError } from '../errors.js';
+import { checkChoice, checkCount, checkOptionNames, copyList } from '../options.js';
+import { NETWORKS, type Network } from '../sharding.js';
+import { describeList } from '../wording.js';
+import type { Precision } from './precision.js';
+
+export const MAX_SHARDS = 4096;
+export const MAX_THREADS = 1024;
+
+export const MPI_CHOICES = ['auto', 'on', 'off'] as const;
+export type MpiChoice = (typeof MPI_CHOICES)[number];
+
+/** Where a state should live. What is left out is chosen to suit the machine. */
+export interface PlacementOptions {
+  /** `auto`, the default, takes the fastest place in which the state fits. */
+  readonly backend?: 'auto' | 'cpu' | 'cuda';
+  /** Spread the state over this many GPUs, however small it is. */
+  readonly gpus?: number;
+  /** The GPUs to use, by CUDA's numbers. */
+  readonly gpuIds?: readonly number[];
+  /** A power of two; by default what the GPUs need. Several shards may share a device. */
+  readonly shards?: number;
+  /** The order of the transfers in an exchange. */
+  readonly network?: 'auto' | Network;
+  /** `f64` by default. */
+  readonly precision?: Precision;
+  /** `auto`, the default, joins the other ranks under a known MPI launcher; `on` under any, and `off` never. */
+  readonly mpi?: 'auto' | 'on' | 'off';
+  /** CPU threads; by default as many as the process may use. */
+  readonly threads?: number;
+}
+
+export const PLACEMENT_OPTION_NAMES: readonly (keyof PlacementOptions)[] = [
+  'backend',
+  'gpus',
+  'gpuIds',
+  'shards',
+  'network',
+  'precision',
+  'mpi',
+  'threads',
+];
+
+/** Throws if the options are wrong on any machine. They may come from untyped code. */
+export function checkPlacementOptions(options: PlacementOptions): void {
+  checkOptionNames(options, PLACEMENT_OPTION_NAMES);
+  checkChoice('backend', options.backend, ['auto', 'cpu', 'cuda']);
+  checkChoice('network', options.network, ['auto', ...NETWORKS]);
+  checkChoice('precision', options.precision, ['f32', 'f64']);
+  checkChoice('mpi', options.mpi, MPI_CHOICES);
+  if (options.gpus !== undefined) checkCount('gpus', options.gpus, MAX_SHARDS);
+  if (options.threads !== undefined) checkCount('threads', options.threads, MAX_THREADS);
+  checkShards(options.shards);
+  checkGpuIds(options.gpuIds);
+  checkAgreement(options);
+}
+
+/** The number of GPUs that the options ask for, if they ask. */
+export function gpusAskedFor(options: PlacementOptions): number | undefined {
+  return options.gpus ?? options.gpuIds?.length;
+}
+
+/** The fewest shards that give each of `devices` one. */
+export function shardsToCover(devices: number): number {
+  return 2 ** Math.ceil(Math.log2(devices));
+}
+
+function checkShards(shards: number | undefined): void {
+  if (shards === undefined) return;
+  const above = shardsToCover(checkCount('shards', shards, MAX_SHARDS));
+  if (above !== shards) {
+    throw new ArgumentError(
+      `shards must be a power of two, not ${shards}. Use ${above / 2} or ${above}.`,
+    );
+  }
+}
+
+function checkGpuIds(ids: readonly number[] | undefined): void {
+  if (ids === undefined) return;
+  const isId = (id: number) => Number.isInteger(id) && id >= 0;
+  if (!Array.isArray(ids) || ids.length === 0 || !copyList<number>(ids).every(isId)) {
+    throw new ArgumentError(
+      `gpuIds must be a list of GPU numbers, such as [0, 2], not ${describeList(ids)}.`,
+    );
+  }
+  checkCount('the number of gpuIds', ids.length, MAX_SHARDS);
+  const repeated = Array.from<number>(ids).find((id, position) => ids.indexOf(id) !== position);
+  if (repeated !== undefined) {
+    throw new ArgumentError(
+      `GPU ${repeated} is named twice.\n` +
+        '  To put several shards on one GPU, name it once and use `shards`.',
+    );
+  }
+}
+
+function checkAgreement(options: PlacementOptions): void {
+  const { backend, gpuIds, shards } = options;
+  const gpus = gpusAskedFor(options);
+  if (gpus === undefined) return;
+  if (backend === 'cpu') {
+    throw new ArgumentError(
+      `\`backend: 'cpu'\` contradicts ${gpuIds ? '`gpuIds`' : '`gpus`'}.\n` +
+        `  To split the state on the CPU, use \`shards: ${shardsToCover(gpus)}\`.`,
+    );
+  }
+  if (gpuIds && gpuIds.length !== gpus) {
+    throw new ArgumentError(
+      `\`gpus: ${gpus}\` contradicts \`gpuIds: [${gpuIds.join()}]\`. Give only one of them.`,
+    );
+  }
+  if (shards !== undefined && shards < gpus) {
+    throw new ArgumentError(
+      `\`shards: ${shards}\` is too few for ${gpus} GPUs.\n` +
+        `  Use \`shards: ${shardsToCover(gpus)}\` or more, or leave it out.`,
+    );
+  }
+}

@@ -1,0 +1,83 @@
+import type { Network } from '../sharding.js';
+import type { Precision } from './precision.js';
+
+/** Where a state is to live. Every choice has been made, and the state is known to fit. */
+export interface Placement {
+  readonly backend: 'cpu' | 'cuda';
+  readonly precision: Precision;
+  /** The GPU of each shard (0 throughout on the CPU). A power of two, at most 2^qubits, of them. */
+  readonly shardDevices: readonly number[];
+  readonly threads: number;
+  readonly network: Network;
+  /** Present if MPI ranks share the state. A shard's GPU is then numbered as its own rank sees it. */
+  readonly ranks?: {
+    readonly job: {
+      readonly rank: number;
+      readonly hostNames: readonly string[];
+      digest(value: unknown): number;
+    };
+    /** The rank of each shard, in increasing order. */
+    readonly owners: readonly number[];
+    /** The best that all ranks have. */
+    readonly instructionSet: string;
+    /** Agrees with the other ranks on one more state. */
+    share(): Promise<NativeSharing>;
+  };
+}
+
+/** How amplitudes travel between two ranks: by CUDA IPC, or as messages in GPU or host memory. */
+export type RankRoute = 'ipc' | 'device' | 'staged';
+
+/** How MPI ranks share a state. All make the same calls on it, and all get the same results. */
+export interface NativeSharing {
+  /** Sets the state's messages apart from all others. */
+  readonly channel: number;
+  /** The rank of each shard, and a number for each rank's host. */
+  readonly owners: Float64Array;
+  readonly hosts: Float64Array;
+  /** The fastest that may be tried. */
+  readonly route: RankRoute;
+}
+
+/** What this process may use of the machine's memory and cores. */
+export interface Host {
+  readonly freeBytes: number;
+  /** Whether a control group, rather than the machine, sets `freeBytes`. */
+  readonly limitedByCgroup: boolean;
+  readonly threads: number;
+}
+
+/** Where a shard really is. */
+export interface ShardInfo {
+  readonly index: number;
+  /** `cpu`, or `cuda:N`. */
+  readonly device: string;
+  readonly rank: number;
+  readonly bytes: number;
+}
+
+export interface Gpu {
+  readonly id: number;
+  readonly name: string;
+  readonly uuid: string;
+  readonly freeBytes: number;
+  readonly totalBytes: number;
+  /** Where its NVLinks end, if it has some and NVML is there to say. */
+  readonly nvLinkEnd?: 'switch' | 'gpus';
+  /** Whether this process has a context on it. Until then, `freeBytes` is an estimate. */
+  readonly isOpen?: boolean;
+  /** Why it cannot be used. It then has no memory. */
+  readonly problem?: string;
+}
+
+export interface GpuSurvey {
+  readonly gpus: readonly Gpu[];
+  /** `peerAccess[a][b]`: kernels on GPU a can reach the memory of GPU b. */
+  readonly peerAccess: readonly (readonly boolean[])[];
+  /** `nvLinks[a][b]`: they reach it over NVLink, not PCIe. */
+  readonly nvLinks?: readonly (readonly boolean[])[];
+  /** Why there are no GPUs, if there are none. */
+  readonly unavailable?: string;
+  /** Whether that is a fault, and not just a machine without one. */
+  readonly isFaulty?: boolean;
+}

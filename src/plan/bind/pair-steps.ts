@@ -1,0 +1,129 @@
+// Writes a 4x4 unitary as the kernels' PairSteps (native/kernels/register_ops.hpp).
+//
+// Six Givens rotations make the matrix diagonal, so it is that diagonal followed by their inverses.
+// Let each amplitude be stored divided by a factor of our choosing. A rotation's first column can then
+// go into the factors, and since it is unitary its other two entries share one phase. That leaves
+// three real numbers and six multiply-adds a step. The factors are multiplied in at the end.
+
+import type { Matrix } from '../../circuit/matrix.js';
+import { argument } from '../turns.js';
+
+export interface PairSteps {
+  /** Four numbers for each step, then the diagonal. */
+  readonly numbers: Float64Array;
+  /** Bit i is set if step i is needed. */
+  readonly taken: number;
+  /** What is left out of the result: a length, and a phase in turns. */
+  readonly scale: number;
+  readonly global: number;
+}
+
+/** The two rows of each step, in the kernel's order. */
+const UPPER = [2, 1, 1, 0, 0, 0];
+const LOWER = [3, 3, 2, 3, 2, 1];
+const ALL_STEPS = 0b111111;
+const PARITY_STEPS = 0b001100;
+
+/** Rounding error, as the products of a run of gates leave it. */
+const NEGLIGIBLE = 1e-14;
+/** Stored amplitudes grow by the inverse of their factors, and a step's slope by that of a cosine. */
+const MIN_FACTOR = 2 ** -14;
+const MIN_COSINE = 2 ** -54;
+
+// Reused from matrix to matrix.
+const work = new Float64Array(32);
+/** For each step, the complex numbers x and y of the rotation [[x, -y*], [y, x*]]. */
+const rotations = new Float64Array(24);
+const factors = new Float64Array(8);
+
+/** Undefined if the matrix is not unitary, or a step would be too close to a swap or to nothing. */
+export function toPairSteps(matrix: Matrix): PairSteps | undefined {
+  work.set(matrix);
+  let taken = 0;
+  for (let step = 5; step >= 0; step--) {
+    if (eliminate(step)) taken |= 1 << step;
+  }
+  if ((taken !== ALL_STEPS && (taken & ~PARITY_STEPS) !== 0) || !takeDiagonal()) return undefined;
+
+  const numbers = new Float64Array(32);
+  for (let step = 0; step < 6; step++) {
+    if (taken & (1 << step) && !writeStep(step, numbers)) return undefined;
+  }
+  const re = factors[0];
+  const im = factors[1];
+  const squared = re * re + im * im;
+  for (let at = 0; at < 8; at += 2) {
+    numbers[24 + at] = (factors[at] * re + factors[at + 1] * im) / squared;
+    numbers[25 + at] = (factors[at + 1] * re - factors[at] * im) / squared;
+  }
+  return { numbers, taken, scale: Math.sqrt(squared), global: argument(re, im) };
+}
+
+/** Rotates the step's rows so that the lower has 0 under the upper's diagonal. False if it has. */
+function eliminate(step: number): boolean {
+  const upper = 8 * UPPER[step];
+  const lower = 8 * LOWER[step];
+  const column = 2 * UPPER[step];
+  const below = work[lower + column] ** 2 + work[lower + column + 1] ** 2;
+  if (below < NEGLIGIBLE ** 2) return false;
+  const length = Math.sqrt(work[upper + column] ** 2 + work[upper + column + 1] ** 2 + below);
+  const xRe = (rotations[4 * step] = work[upper + column] / length);
+  const xIm = (rotations[4 * step + 1] = work[upper + column + 1] / length);
+  const yRe = (rotations[4 * step + 2] = work[lower + column] / length);
+  const yIm = (rotations[4 * step + 3] = work[lower + column + 1] / length);
+  for (let at = column; at < 8; at += 2) {
+    const uRe = work[upper + at];
+    const uIm = work[upper + at + 1];
+    const vRe = work[lower + at];
+    const vIm = work[lower + at + 1];
+    work[upper + at] = xRe * uRe + xIm * uIm + yRe * vRe + yIm * vIm;
+    work[upper + at + 1] = xRe * uIm - xIm * uRe + yRe * vIm - yIm * vRe;
+    work[lower + at] = xRe * vRe - xIm * vIm - yRe * uRe + yIm * uIm;
+    work[lower + at + 1] = xRe * vIm + xIm * vRe - yRe * uIm - yIm * uRe;
+  }
+  return true;
+}
+
+/** The diagonal that is left gives the first factors. False if more is left, or it is not phases. */
+function takeDiagonal(): boolean {
+  for (let row = 0; row < 4; row++) {
+    const re = (factors[2 * row] = work[10 * row]);
+    const im = (factors[2 * row + 1] = work[10 * row + 1]);
+    if (Math.abs(re * re + im * im - 1) > 1e-9) return false;
+    for (let at = 10 * row + 2; at < 8 * row + 8; at++) {
+      if (Math.abs(work[at]) > NEGLIGIBLE) return false;
+    }
+  }
+  return true;
+}
+
+function writeStep(step: number, numbers: Float64Array): boolean {
+  const u = 2 * UPPER[step];
+  const v = 2 * LOWER[step];
+  const xRe = rotations[4 * step];
+  const xIm = rotations[4 * step + 1];
+  const yRe = rotations[4 * step + 2];
+  const yIm = rotations[4 * step + 3];
+  const oldRe = factors[v];
+  const oldIm = factors[v + 1];
+  const uRe = xRe * factors[u] - xIm * factors[u + 1];
+  const uIm = xRe * factors[u + 1] + xIm * factors[u];
+  factors[v] = yRe * factors[u] - yIm * factors[u + 1];
+  factors[v + 1] = yRe * factors[u + 1] + yIm * factors[u];
+  factors[u] = uRe;
+  factors[u + 1] = uIm;
+  const uSquared = uRe * uRe + uIm * uIm;
+  const vSquared = factors[v] ** 2 + factors[v + 1] ** 2;
+  if (Math.min(uSquared, vSquared) < MIN_FACTOR ** 2) return false;
+
+  // With z = conj(y) (v's old factor) conj(u's new factor), v adds -z / |u's|^2 to u, z / |v's|^2 to v.
+  const re = yRe * oldRe + yIm * oldIm;
+  const im = yRe * oldIm - yIm * oldRe;
+  const zIm = im * uRe - re * uIm;
+  const exact = re * uRe + im * uIm;
+  const zRe = Math.abs(exact) < MIN_COSINE * Math.abs(zIm) ? MIN_COSINE * zIm : exact;
+  numbers[4 * step] = zIm / zRe;
+  numbers[4 * step + 1] = -zRe / uSquared;
+  numbers[4 * step + 2] = zRe / vSquared;
+  return true;
+}
