@@ -82,6 +82,7 @@ if(qsim_cuda STREQUAL "built")
   add_library(
     qsim_cuda OBJECT
     native/kernels/cuda/tile_kernel.cu
+    native/kernels/cuda/batch_kernel.cu
     native/kernels/cuda/clock_kernel.cu
     native/kernels/cuda/line_kernel.cu
     native/kernels/cuda/move_kernel.cu
@@ -100,17 +101,27 @@ endif()
 
 # The same kernel for the pretend GPUs is the next longest.
 if(QSIM_CHECKING)
-  add_library(qsim_host_kernels OBJECT test/native/host_kernels.cpp)
+  add_library(qsim_host_kernels OBJECT test/native/host_kernels.cpp test/native/host_batch.cpp)
 endif()
 
 add_library(
   qsim_core OBJECT
   native/addon/addon.cpp
+  native/addon/native_batch.cpp
   native/addon/native_observations.cpp
   native/addon/native_ranks.cpp
   native/addon/native_state.cpp
   native/addon/reply.cpp
   native/backend/work_queue.cpp
+  native/batch/compiler.cpp
+  native/batch/cpu_runner.cpp
+  native/batch/gpu_runner.cpp
+  native/batch/job.cpp
+  native/batch/parts.cpp
+  native/batch/recorder.cpp
+  native/batch/segment_writer.cpp
+  native/batch/tableau.cpp
+  native/batch/tiling.cpp
   native/cpu/cpu_backend.cpp
   native/cpu/host_memory.cpp
   native/cpu/thread_pool.cpp
@@ -139,16 +150,18 @@ set(qsim_parts qsim_core)
 set_target_properties(qsim_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 get_target_property(core_sources qsim_core SOURCES)
 foreach(source ${core_sources})
-  if(source MATCHES "/(addon|ranks|gpu)[/_]")
+  if(source MATCHES "^native/(addon|batch|ranks|gpu)/")
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
   endif()
 endforeach()
 
 # The CPU's vector kernels are built once for each instruction set, and one is chosen at run time.
 function(add_instruction_set name symbol vector_bytes register_bits)
-  add_library(qsim_${name} OBJECT native/kernels/cpu/instruction_set.cpp)
+  add_library(qsim_${name} OBJECT native/kernels/cpu/instruction_set.cpp
+                                  native/kernels/cpu/batch_kernel.cpp)
   target_compile_definitions(
     qsim_${name} PRIVATE QSIM_INSTRUCTION_SET=${symbol} QSIM_INSTRUCTION_SET_NAME="${name}"
+                         QSIM_BATCH_KERNELS=${symbol}Batch
                          QSIM_VECTOR_BYTES=${vector_bytes} QSIM_REGISTER_BITS=${register_bits})
   target_compile_options(qsim_${name} PRIVATE -ffp-contract=fast -Wno-psabi ${ARGN})
   set(qsim_parts ${qsim_parts} qsim_${name} PARENT_SCOPE)

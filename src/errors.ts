@@ -32,3 +32,12 @@ export class DeviceError extends QsimError {
 export class DisposedError extends QsimError {
   readonly code = 'QSIM_DISPOSED';
 }
+
+/** Makes an error about the input say which part of it is meant. One that starts with a place keeps that first. */
+export function about(part: string, error: unknown): unknown {
+  if (!(error instanceof QsimError) || error instanceof DeviceError) return error;
+  const { message } = error;
+  error.message = 'line' in error ? `${message}\n  This is about ${part}.` : `${part}: ${message}`;
+  error.stack = error.stack?.replace(message, () => error.message);
+  return error;
+}

@@ -7,7 +7,7 @@ export type { Control, Gate } from './circuit/gates.js';
 export type { Instruction, Measurement, Register } from './circuit/instruction.js';
 export type { NoiseChannel, NoiseModel } from './circuit/noise/model.js';
 export type { ObservableLike } from './circuit/observable.js';
-export type { ParameterValues } from './circuit/parameters.js';
+export type { ParameterValues } from './circuit/parameters/binding.js';
 export { ProgramError } from './circuit/site.js';
 export type { MatrixLike } from './circuit/user-matrix.js';
 export {
@@ -32,8 +32,10 @@ export {
 export { parseQasm, type ParseOptions } from './qasm/parse.js';
 export { toQasm } from './qasm/write/to-qasm.js';
 export type { RunResult } from './methods/method.js';
-export type { RunOptions } from './run/read-request.js';
-export { run, sweep } from './run/run.js';
+export type { PointTable } from './run/read-points.js';
+export type { RunOptions, TableOptions } from './run/read-request.js';
+export { run, runAll, sweep } from './run/run.js';
+export { sweepTable, type TableResult } from './run/sweep-table.js';
 export {
   StateVector,
   type ApplyOptions,

@@ -123,6 +123,7 @@ Napi::Object toObject(Napi::Env env, uint32_t id, const GpuDescription& descript
   gpu["uuid"] = description.uuid;
   gpu["freeBytes"] = static_cast<double>(description.freeBytes);
   gpu["totalBytes"] = static_cast<double>(description.totalBytes);
+  gpu["sharedBytes"] = description.sharedBytes;
   return gpu;
 }
 
@@ -134,6 +135,8 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   defineFunction(exports, "connectGpus", connectGpus);
   defineFunction(exports, "measureCopy", timeCopy);
   exports["ranks"] = defineRanks(env);
+  exports["batch"] = defineBatch(env);
+  exports["random"] = defineRandom(env);
   exports["NativeState"] = NativeState::define(env);
   return exports;
 }

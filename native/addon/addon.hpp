@@ -13,6 +13,9 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports);
 /// The functions that only the ranks of an MPI job use.
 Napi::Object defineRanks(Napi::Env env);
 
+Napi::Object defineBatch(Napi::Env env);
+Napi::Object defineRandom(Napi::Env env);
+
 void defineFunction(Napi::Object object, const char* name, Napi::Value (*function)(Arguments));
 
 Napi::Object toObject(Napi::Env env, uint32_t id, const GpuDescription& description);

@@ -88,7 +88,8 @@ class CudaRuntime final : public GpuRuntime {
     const cudaDeviceProp properties = propertiesOf(device);
     const std::string uuid = formatUuid(properties.uuid);
     const size_t total = properties.totalGlobalMem;
-    return {properties.name, uuid, std::min(total, findFreeBytes(uuid).value_or(total)), total};
+    return {properties.name, uuid, std::min(total, findFreeBytes(uuid).value_or(total)), total,
+            static_cast<uint32_t>(properties.sharedMemPerBlockOptin)};
   }
 
   void loadKernels() override {
@@ -110,6 +111,17 @@ class CudaRuntime final : public GpuRuntime {
     size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "query free memory");
     return free;
+  }
+
+  GpuLimits limits() override {
+    int device = 0;
+    check(cudaGetDevice(&device), "name the current GPU");
+    const auto read = [&](cudaDeviceAttr attribute) {
+      int value = 0;
+      check(cudaDeviceGetAttribute(&value, attribute, device), "describe a GPU");
+      return static_cast<uint32_t>(value);
+    };
+    return {read(cudaDevAttrMultiProcessorCount), read(cudaDevAttrMaxSharedMemoryPerBlockOptin)};
   }
 
   bool enablePeerAccess(int peer) override {

@@ -22,6 +22,13 @@ struct GpuDescription {
   std::string uuid;
   size_t freeBytes;
   size_t totalBytes;
+  /// The most shared memory that a block may ask for.
+  uint32_t sharedBytes;
+};
+
+struct GpuLimits {
+  uint32_t multiprocessors;
+  uint32_t sharedBytesPerBlock;
 };
 
 class GpuRuntime {
@@ -40,6 +47,7 @@ class GpuRuntime {
   /// Throws, with the reason and the remedy, unless the current device can run qsim's kernels.
   virtual void loadKernels() = 0;
   virtual size_t freeBytes() = 0;
+  virtual GpuLimits limits() = 0;
   /// Lets the current device's kernels reach `peer`. False if the driver refuses.
   virtual bool enablePeerAccess(int peer) = 0;
   virtual void* allocate(size_t bytes) = 0;

@@ -13,6 +13,13 @@
 #define QSIM_INLINE inline __attribute__((always_inline))
 #endif
 
+/// For a long function that is called rarely, and whose registers its callers should not pay for.
+#ifdef __CUDACC__
+#define QSIM_APART __host__ __device__ __noinline__
+#else
+#define QSIM_APART inline
+#endif
+
 #if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
 #define QSIM_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)
@@ -44,6 +51,15 @@ QSIM_INLINE int countBits(uint64_t bits) {
   return __popcll(bits);
 #else
   return __builtin_popcountll(bits);
+#endif
+}
+
+/// The position of the highest bit of a word that is not 0.
+QSIM_INLINE int highestBit(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return 31 - __clz(bits);
+#else
+  return 31 - __builtin_clz(bits);
 #endif
 }
 

@@ -14,7 +14,7 @@ QSIM_INLINE uint64_t scramble(uint64_t bits) {
 constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
 /// The hash of a sequence, given that of all but its last word.
-inline uint64_t hashWith(uint64_t hash, uint64_t word) {
+QSIM_INLINE uint64_t hashWith(uint64_t hash, uint64_t word) {
   return scramble(hash + kGoldenRatio + word);
 }
 

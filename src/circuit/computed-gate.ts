@@ -8,20 +8,21 @@ import type { ComputedGate } from './instruction.js';
 import { errorAt } from './site.js';
 
 /** The cause and remedy for an angle that is not finite. */
-export function badAngle(gate: string, angle: number): string {
+export function badAngle(gate: string, angle: number, where = ''): string {
   return (
-    `an angle of ${gate} is ${angle}; ` +
+    `an angle of ${gate} is ${angle}${where && ` where ${where}`}; ` +
     'look for a division by zero, an overflow or a function outside its domain'
   );
 }
 
-/** The plain gate that `gate` is when its angles have these values. */
-export function withAngles(gate: ComputedGate, values: readonly Scalar[]): Gate {
+/** The plain gate that `gate` is when its angles have these values, which come from `where`. */
+export function withAngles(gate: ComputedGate, values: readonly Scalar[], where?: string): Gate {
   const { name, targets, controls, site, call } = gate;
   const params = values.map(Number);
   for (const angle of params) {
     if (Number.isFinite(angle)) continue;
-    throw site ? errorAt(site, badAngle(name, angle)) : new ArgumentError(badAngle(name, angle));
+    const problem = badAngle(name, angle, where);
+    throw site ? errorAt(site, problem) : new ArgumentError(problem);
   }
   return { kind: 'gate', name, params, targets, controls, ...(call && { call }) };
 }

@@ -65,12 +65,12 @@ interface GateFacts<Name> {
   readonly matrix: MatrixOf;
   /** For a gate without angles: its inverse, unless it is its own. `unitary` stands for its adjoint. */
   readonly inverse?: Name | 'unitary' | 'reversed targets';
-  /** For one with angles: the first angles of its inverse are minus these; by default, minus its first. */
+  /** For one with angles: its inverse's angle k is minus its own angle `negates[k]`. By default [0]. */
   readonly negates?: readonly number[];
   readonly isDiagonal?: true;
   /** Whether its targets may come in any order. */
   readonly isSymmetric?: true;
-  /** G, where the gate is exp(-i angle G / 2): Pauli strings on the targets, and their weights. */
+  /** G, where the gate is exp(-i angle G / 2): Pauli strings, with letter k on target k, and their weights. */
   readonly generator?: Readonly<Record<string, number>>;
   /**
    * For several angles: gates that each take one of them, times a sign, and whose product this is.

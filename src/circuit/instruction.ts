@@ -19,6 +19,8 @@ export interface Measurement {
   readonly readout?: Readout;
   /** @internal Set by `markMidCircuit`. */
   readonly isMidCircuit?: boolean;
+  /** @internal With it: whether the outcome may be read. */
+  readonly isRead?: boolean;
 }
 
 /** A measurement whose outcome goes to a variable, and so into no key. */
@@ -28,7 +30,10 @@ export interface VariableMeasurement {
   readonly variable: number;
   readonly readout?: Readout;
   readonly isMidCircuit?: boolean;
+  readonly isRead?: boolean;
 }
+
+export type AnyMeasurement = Measurement | VariableMeasurement;
 
 /** Measures a qubit, forgets the outcome, and leaves the qubit as 0. */
 export interface Reset {
@@ -147,6 +152,17 @@ export const MAX_CIRCUIT_BITS = 100_000;
 /** The number of bits in all of `registers`. */
 export function countBits(registers: readonly Register[]): number {
   return registers.reduce((sum, register) => sum + register.size, 0);
+}
+
+export function isMeasurement(instruction: Instruction): instruction is AnyMeasurement {
+  return instruction.kind === 'measure' || instruction.kind === 'measure-variable';
+}
+
+/** Where a measurement's outcome goes. */
+export function placeOf(measurement: AnyMeasurement): Bits | Variable {
+  return measurement.kind === 'measure'
+    ? { kind: 'bits', first: measurement.bit, size: 1 }
+    : { kind: 'variable', index: measurement.variable };
 }
 
 /** The qubits that an instruction itself acts on: a gate's controls, then its targets. */

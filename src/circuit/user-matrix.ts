@@ -47,8 +47,10 @@ export function readMatrix(name: string, input: unknown, targets: number): Matri
   return matrix;
 }
 
-/** A mathjs matrix as an array of rows. Anything else is left as it is. */
+/** A mathjs matrix as an array of rows, and a typed array as an array. Anything else is left as it is. */
 export function rowsOf(input: unknown): unknown {
+  if (input instanceof Float64Array || input instanceof Float32Array)
+    return Array.prototype.slice.call(input);
   return isMathjsMatrix(input) ? input.toArray() : input;
 }
 

@@ -55,7 +55,7 @@ const OPTION = new RegExp(`\`(${OPTIONS.join('|')})(?:: ([^\`]+))?\``, 'g');
 /** The library's messages name options, as in `precision: 'f32'`. This names their flags instead. */
 export function withFlags(message: string): string {
   return message
-    .replace(/`params: \{ (\S+): VALUE \}`/g, '--param $1=VALUE')
+    .replace(/`params: \{ '?([^'\s]+)'?: VALUE \}`/g, '--param $1=VALUE')
     .replace(OPTION, (_, name: string, value = '') =>
       `--${name.replace(/[A-Z]/, '-$&').toLowerCase()} ${String(value).replace(/['[\] ]/g, '')}`.trim(),
     );

@@ -1,7 +1,7 @@
 // Reads the points of `--sweep` from JSON, or from a table as people and their tools save one.
 
 import papa from 'papaparse';
-import type { ParameterValues } from '../circuit/parameters.js';
+import type { ParameterValues } from '../circuit/parameters/binding.js';
 import { DECIMAL } from '../circuit/text-scanner.js';
 import { ArgumentError } from '../errors.js';
 import { describeValue, nearestWord, plural } from '../wording.js';

@@ -7,6 +7,18 @@ import type { ProgressSink } from './progress.js';
 /** Work that needs no device would otherwise keep the event loop, and so a signal, waiting. */
 const MAX_BUSY_MS = 20;
 
+/** It is shared, since a loop of short runs keeps the event loop waiting as one long run does. */
+let yieldedAt = performance.now();
+
+/** Lets the event loop turn if it has not for a while, and rejects if the signal has come. */
+export async function restUnlessStopped(signal: AbortSignal | undefined): Promise<void> {
+  if (performance.now() - yieldedAt > MAX_BUSY_MS) {
+    await nextTurn();
+    yieldedAt = performance.now();
+  }
+  signal?.throwIfAborted();
+}
+
 /**
  * One process stops at once, in the middle of a pass. Ranks must all stop at the same point, so
  * they stop where they next meet.
@@ -16,7 +28,6 @@ export class Cancellation {
   private isArmed = false;
   /** Whether some work was stopped. The state is then only good for freeing. */
   isCancelled = false;
-  private yieldedAt = performance.now();
 
   /** `gather` gives every rank's value. There is none for a state that no ranks share. */
   constructor(
@@ -52,10 +63,7 @@ export class Cancellation {
 
   /** Lets the event loop turn if it has not for a while. Ranks need not call this alike. */
   readonly yieldIfBusy = async (): Promise<void> => {
-    if (performance.now() - this.yieldedAt > MAX_BUSY_MS) {
-      await nextTurn();
-      this.yieldedAt = performance.now();
-    }
+    await restUnlessStopped(undefined);
     if (this.isCancelled) this.throwReason();
   };
 

@@ -28,14 +28,16 @@ export const MONITOR_OPTION_NAMES = ['signal', 'onProgress'] as const;
 const MIN_INTERVAL_MS = 50;
 const ALL_BUT_DONE = 0.999;
 
-/** A caller's `WatchOptions`, checked, for one call. */
+/** A caller's `MonitorOptions`, checked, for one call. */
 export class Monitor {
   private readonly signal?: AbortSignal;
   private readonly onProgress?: MonitorOptions['onProgress'];
-  private pace = new Pace(performance.now());
+  private pace: Pace | undefined;
+  /** The shares of the whole call between which the present work lies. */
+  private window = { from: 0, to: 1 };
   private fraction = 0;
   private toldAt = -Infinity;
-  private stop: ((reason: unknown) => void) | undefined;
+  private readonly stops = new Set<(reason: unknown) => void>();
 
   /** A `timeline` is given the times of the passes, exchanges and readings. */
   constructor(
@@ -62,33 +64,41 @@ export class Monitor {
     const onAbort = () => stop(signal?.reason);
     signal?.addEventListener('abort', onAbort);
     if (signal?.aborted) onAbort();
-    this.stop = stop;
-    this.pace = new Pace(performance.now());
+    this.stops.add(stop);
+    this.pace ??= new Pace(performance.now());
+    const { from, to } = this.window;
     try {
-      return await work(this.onProgress && ((share) => this.report(share)));
+      return await work(this.onProgress && ((share) => this.report(from + share * (to - from))));
     } finally {
-      this.stop = undefined;
+      this.stops.delete(stop);
       signal?.removeEventListener('abort', onAbort);
     }
   }
 
+  /** Runs work whose progress lies between two shares of the present work. */
+  async within(from: number, to: number, work: () => Promise<void>): Promise<void> {
+    const outer = this.window;
+    const length = outer.to - outer.from;
+    this.window = { from: outer.from + from * length, to: outer.from + to * length };
+    await work().finally(() => (this.window = outer));
+  }
+
   /** Tells the caller that all is done. */
   finish(): void {
-    const elapsedMs = performance.now() - this.pace.startedAt;
+    const elapsedMs = this.pace ? performance.now() - this.pace.startedAt : 0;
     this.onProgress?.({ fraction: 1, elapsedMs, remainingMs: 0 });
   }
 
   private report(share: number): void {
-    const stop = this.stop;
     const now = performance.now();
     this.fraction = Math.min(Math.max(share, this.fraction), ALL_BUT_DONE);
-    if (stop === undefined || now - this.toldAt < MIN_INTERVAL_MS) return;
+    if (this.stops.size === 0 || now - this.toldAt < MIN_INTERVAL_MS) return;
     this.toldAt = now;
     try {
-      this.onProgress?.(this.pace.at(now, this.fraction));
+      this.onProgress?.(this.pace!.at(now, this.fraction));
     } catch (error) {
-      this.stop = undefined;
-      stop(error);
+      for (const stop of this.stops) stop(error);
+      this.stops.clear();
     }
   }
 }

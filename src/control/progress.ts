@@ -32,3 +32,18 @@ export function shareOut<Name extends string>(
   }
   return reports;
 }
+
+const GUESS_INTERVAL_MS = 100;
+
+/** Goes by the clock while it waits for work that reports nothing, and should take about so long. */
+export function guessProgress<Result>(
+  work: Promise<Result>,
+  seconds: number,
+  report: ProgressSink | undefined,
+): Promise<Result> {
+  if (!report) return work;
+  const startedAt = performance.now();
+  const guess = () => report(Math.tanh((performance.now() - startedAt) / 1000 / seconds));
+  const timer = setInterval(guess, GUESS_INTERVAL_MS);
+  return work.finally(() => clearInterval(timer));
+}

@@ -1,6 +1,7 @@
 import { checkCount } from '../options.js';
 import { choosePlacement, needsGpuSurvey, type PlacementChoice } from '../placement/choose.js';
 import { checkPlacementOptions, type PlacementOptions } from '../placement/options.js';
+import type { GpuSurvey } from '../placement/types.js';
 import { joinRanks, openGpus, surveyGpus, surveyHost, warn } from '../platform/index.js';
 
 /**
@@ -15,14 +16,23 @@ export async function place(qubits: number, options: PlacementOptions): Promise<
   if (job) return (await import('./ranks/place.js')).placeAcrossRanks(job, qubits, options);
   const host = surveyHost();
   if (!needsGpuSurvey(qubits, options, host)) return choosePlacement(qubits, options, { host });
-  // Only the GPUs that are chosen get a context. What they then say may change the choice.
-  let survey = await surveyGpus();
+  const choose = (survey: GpuSurvey) => choosePlacement(qubits, options, { host, survey });
+  return choose(
+    await openChosen(await surveyGpus(), (survey) => {
+      const { backend, shardDevices } = choose(survey).placement;
+      return backend === 'cuda' ? shardDevices : [];
+    }),
+  );
+}
+
+/** Only the GPUs that are chosen get a context. What they then say may change the choice. */
+export async function openChosen(
+  survey: GpuSurvey,
+  choose: (survey: GpuSurvey) => readonly number[],
+): Promise<GpuSurvey> {
   for (const opened = new Set<number>(); ;) {
-    const choice = choosePlacement(qubits, options, { host, survey });
-    const { backend, shardDevices } = choice.placement;
-    const fresh =
-      backend === 'cuda' ? [...new Set(shardDevices)].filter((id) => !opened.has(id)) : [];
-    if (fresh.length === 0) return choice;
+    const fresh = [...new Set(choose(survey))].filter((id) => !opened.has(id));
+    if (fresh.length === 0) return survey;
     for (const id of fresh) opened.add(id);
     survey = await openGpus(survey, fresh);
   }

@@ -1,12 +1,16 @@
 import type { Monitor } from '../control/monitor.js';
 import { place, warnOf } from '../devices/place.js';
+import { RecentSurveys } from '../devices/recent-surveys.js';
 import type { PlacementOptions } from '../placement/options.js';
 import { ScheduleCache } from '../plan/schedule/cache.js';
 import { ShardedState } from '../statevec/sharded-state.js';
+import { ProgramCache } from './batch/programs.js';
 
 /** What lasts from one request to the next: the way to the devices, and the caches. */
 export class RunContext {
   readonly schedules = new ScheduleCache();
+  readonly programs = new ProgramCache();
+  readonly surveys = new RecentSurveys();
 
   constructor(
     /** Takes what the user should be told, such as why a state is not where it was asked to be. */

@@ -68,26 +68,10 @@ export interface RunResult<Asked extends Observables = Observables> extends Stat
 /** A result whose counts are still packed. */
 export type PackedResult = Omit<RunResult, 'counts'> & { counts?: Histogram };
 
-/** A way of simulating. It is made for one request. */
+/** A way of simulating. It is made for the `ResultTable` of one request, or for several. */
 export interface Method {
-  /** One result for each point. Whatever happens, it leaves nothing allocated. */
-  answer(context: RunContext, monitor: Monitor): Promise<PackedResult[]>;
-}
-
-/** The timings of a result that took from `startedAt` until now. Times are `performance.now`. */
-export function timingsSince(
-  startedAt: number,
-  allocatedAt: number,
-  sampleMs: number,
-): RunResult['timings'] {
-  const now = performance.now();
-  return {
-    parseMs: 0,
-    allocateMs: toMicrosecond(allocatedAt - startedAt),
-    simulateMs: toMicrosecond(now - allocatedAt - sampleMs),
-    sampleMs: toMicrosecond(sampleMs),
-    totalMs: toMicrosecond(now - startedAt),
-  };
+  /** Fills the tables. Whatever happens, it leaves nothing allocated. */
+  answer(context: RunContext, monitor: Monitor): Promise<void>;
 }
 
 export function toMicrosecond(milliseconds: number): number {

@@ -1,10 +1,14 @@
 import type { CircuitData } from '../circuit/circuit-data.js';
 import { samplesAllQubits } from '../circuit/classical/execution.js';
-import { forEachInstruction, qubitsOf, type Instruction } from '../circuit/instruction.js';
+import { forEachInstruction, isMeasurement, qubitsOf } from '../circuit/instruction.js';
+import type { Instruction } from '../circuit/instruction.js';
 import { keepsZero } from '../circuit/noise/channel.js';
+import { bindingAt } from '../circuit/parameters/points.js';
+import { bindStructure } from '../circuit/parameters/structure.js';
 import { shardsAskedFor } from '../placement/candidates.js';
-import { checkPlacementOptions, type PlacementOptions } from '../placement/options.js';
+import type { PlacementOptions } from '../placement/options.js';
 import { StoredQubits } from '../statevec/stored-qubits.js';
+import { dependsOn, type RunRequest } from './request.js';
 
 /** The qubits that a run looks at, apart from those that the circuit measures. */
 export interface Watched {
@@ -14,6 +18,32 @@ export interface Watched {
 }
 
 const EVERYTHING: Watched = { hasCounts: true, has: () => true };
+
+/** As in native/kernels/batch/program.hpp. */
+export const MAX_BATCH_QUBITS = 24;
+
+/**
+ * Shots are drawn by their stored indices. So that `run` repeats a sweep's point, the values of the
+ * parameters count only where a large state may gain from them.
+ */
+export function storedQubitsOf({
+  circuit,
+  points,
+  shots,
+  outputs,
+  load,
+  placement,
+}: RunRequest): StoredQubits {
+  if (load ?? outputs.save) return StoredQubits.all(circuit.qubits);
+  const watched = {
+    hasCounts: shots !== undefined,
+    has: (qubit: number) => dependsOn(outputs, qubit),
+  };
+  const stored = qubitsToStore(circuit, placement, watched);
+  if (stored.count <= MAX_BATCH_QUBITS || points.count > 1 || circuit.parameters.length === 0)
+    return stored;
+  return qubitsToStore(bindStructure(circuit, bindingAt(points, 0)), placement, watched);
+}
 
 /**
  * The qubits that a run of `circuit` needs memory for: those that a gate touches, since any other is
@@ -25,11 +55,10 @@ export function qubitsToStore(
   options: PlacementOptions,
   watched = EVERYTHING,
 ): StoredQubits {
-  checkPlacementOptions(options);
   const least = Math.min(Math.max(Math.log2(shardsAskedFor(options)), 1), circuit.qubits);
   const [qubits, disturbed, measured] = [new Set<number>(), new Set<number>(), new Set<number>()];
   forEachInstruction(circuit.instructions, (step) => {
-    if (step.kind === 'measure' || step.kind === 'measure-variable') measured.add(step.qubit);
+    if (isMeasurement(step)) measured.add(step.qubit);
     else if (step.kind === 'reset' || step.kind === 'delay') return;
     else if ('targets' in step || qubitsOf(step).length > 1)
       for (const qubit of qubitsOf(step)) qubits.add(qubit);
@@ -39,8 +68,9 @@ export function qubitsToStore(
   for (const qubit of disturbed) {
     if (areAllSampled || measured.has(qubit) || watched.has(qubit)) qubits.add(qubit);
   }
-  for (let qubit = 0; qubits.size < least; qubit++) qubits.add(qubit);
-  return new StoredQubits([...qubits].sort((a, b) => a - b));
+  const stored = [...qubits].sort((a, b) => a - b);
+  for (let qubit = 0; stored.length < least; qubit++) if (!qubits.has(qubit)) stored.push(qubit);
+  return new StoredQubits(stored, qubits.size);
 }
 
 function movesZero(step: Instruction): boolean {

@@ -3,7 +3,7 @@
 import type { CircuitData } from '../circuit/circuit-data.js';
 import type { Readout } from '../circuit/instruction.js';
 import type { Observable } from '../circuit/observable.js';
-import type { Binding } from '../circuit/parameters.js';
+import type { Points } from '../circuit/parameters/points.js';
 import type { PlacementOptions } from '../placement/options.js';
 
 export const DEFAULT_SHOTS = 1024;
@@ -16,7 +16,11 @@ export interface Outputs {
   readonly observables: readonly Observable[];
   /** Whether the caller gave an array of observables, and so gets arrays of results. */
   readonly areSeveral: boolean;
-  readonly gradient: boolean;
+  /** The real parameters to differentiate by. */
+  readonly gradient?: readonly string[];
+  /** For each point and observable. With them, the gradient is that of the weighted sum. */
+  readonly weights?: Float64Array;
+  readonly states?: boolean;
   /** The path to save the state to. */
   readonly save?: string;
 }
@@ -27,7 +31,7 @@ export interface RunRequest {
   /** The readout error of each qubit that has one. */
   readonly readouts: ReadonlyMap<number, Readout>;
   /** The values of the parameters, once for each result. */
-  readonly points: readonly Binding[];
+  readonly points: Points;
   /** Absent if no counts are wanted. */
   readonly shots?: number;
   readonly outputs: Outputs;
@@ -37,13 +41,15 @@ export interface RunRequest {
   readonly placement: PlacementOptions;
   /** What the caller is to be told about the request itself. */
   readonly notices: readonly string[];
+  /** What an error calls it, if it is one of several. */
+  readonly title?: string;
 }
 
 /** The first output that has no meaning where shots branch, by the name of its option. */
 export function needsOneState(outputs: Outputs): string | undefined {
-  return (['save', 'gradient', 'amplitudes', 'probabilities', 'mostLikely'] as const).find(
-    (name) => outputs[name],
-  );
+  return (
+    ['save', 'gradient', 'amplitudes', 'probabilities', 'mostLikely', 'states'] as const
+  ).find((name) => outputs[name]);
 }
 
 export function readsState(outputs: Outputs): boolean {
@@ -52,7 +58,12 @@ export function readsState(outputs: Outputs): boolean {
 
 /** Whether any of the outputs depends on the state of a qubit. */
 export function dependsOn(outputs: Outputs, qubit: number): boolean {
-  if (outputs.amplitudes || outputs.mostLikely || outputs.probabilities?.includes(qubit))
+  if (
+    outputs.amplitudes ||
+    outputs.mostLikely ||
+    outputs.states ||
+    outputs.probabilities?.includes(qubit)
+  )
     return true;
   return outputs.observables.some((terms) => terms.some(({ qubits }) => qubits.includes(qubit)));
 }

@@ -115,7 +115,7 @@ function deal(shards: number, shardBytes: number, rooms: Room[]): Omit<Candidate
 }
 
 /** The sets of GPUs to try. Left to choose, fewer come first, since they exchange less. */
-function gpuSets(options: PlacementOptions, gpus: readonly Gpu[]): Gpu[][] {
+export function gpuSets(options: PlacementOptions, gpus: readonly Gpu[]): Gpu[][] {
   if (options.backend === 'cpu' || gpus.length === 0) return [];
   if (options.gpuIds) return [options.gpuIds.flatMap((id) => gpus.filter((gpu) => gpu.id === id))];
   const roomiest = (among: readonly Gpu[], count: number) =>

@@ -9,6 +9,7 @@ import {
   asksForCuda,
   shardCounts,
 } from './candidates.js';
+import { BATCH_MEMORY_SHARE, type BatchPlacementChoice } from './choose-for-batch.js';
 import { dealShards } from './deal-shards.js';
 import { MAX_SHARDS, MAX_THREADS, gpusAskedFor, type PlacementOptions } from './options.js';
 import { AMPLITUDE_BYTES, DEFAULT_PRECISION } from './precision.js';
@@ -78,11 +79,49 @@ export function chooseAcrossRanks(
       network: network === 'auto' ? 'switch' : network,
     },
     owners,
-    instructionSet: ranks[0].instructionSets.find((set) =>
-      ranks.every(({ instructionSets }) => instructionSets.includes(set)),
-    )!,
+    instructionSet: commonInstructionSet(ranks),
     notices: noticesFor(chosen, options, ranks),
   };
+}
+
+/** One rank's part in a batch. All get the same memory, so that they agree on whether it fits. */
+export function chooseForBatchAcrossRanks(
+  options: PlacementOptions,
+  ranks: readonly RankSurvey[],
+  rank: number,
+): BatchPlacementChoice {
+  checkGpusExist(options, ranks);
+  const backend = ranks.every(({ gpu }) => gpu) ? 'cuda' : 'cpu';
+  const pools = ranks.map(({ host, gpu, freeBytes }) =>
+    backend === 'cuda'
+      ? { key: `${host} ${gpu!.uuid}`, bytes: gpu!.freeBytes - GPU_RESERVE_BYTES }
+      : { key: host, bytes: freeBytes },
+  );
+  const bytes = Math.min(
+    ...pools.map(({ key, bytes }) => bytes / pools.filter((other) => other.key === key).length),
+  );
+  return {
+    placement: {
+      backend,
+      precision: options.precision ?? DEFAULT_PRECISION,
+      instructionSet: commonInstructionSet(ranks),
+      threads: options.threads ?? threadsForEach(ranks),
+      devices: [
+        {
+          id: backend === 'cuda' ? ranks[rank].gpu!.id : 0,
+          memoryBytes: Math.floor(Math.max(bytes, 0) * BATCH_MEMORY_SHARE),
+        },
+      ],
+      sharedBytes: Math.min(...ranks.map(({ gpu }) => gpu?.sharedBytes ?? 0)),
+    },
+    notices: noticesFor({ backend, owners: [...ranks.keys()], full: undefined }, options, ranks),
+  };
+}
+
+function commonInstructionSet(ranks: readonly RankSurvey[]): string {
+  return ranks[0].instructionSets.find((set) =>
+    ranks.every(({ instructionSets }) => instructionSets.includes(set)),
+  )!;
 }
 
 /** The ways that the options allow, fastest first. */

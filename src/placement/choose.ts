@@ -54,7 +54,7 @@ function networkFor({ backend, loads }: Candidate, { survey }: Machine): Network
 }
 
 /** Refuses the requests that have no fallback: named GPUs, and any under `--backend cuda`. */
-function checkGpusExist(options: PlacementOptions, machine: Machine): void {
+export function checkGpusExist(options: PlacementOptions, machine: Machine): void {
   if (options.backend !== 'cuda' && !options.gpuIds) return;
   const gpus = usableGpus(machine);
   if (gpus.length === 0) {
@@ -81,28 +81,33 @@ function checkGpusExist(options: PlacementOptions, machine: Machine): void {
   }
 }
 
+/** Why work does not have all the GPUs that the user would expect, if the machine is the cause. */
+export function whyFewerGpus(
+  backend: Placement['backend'],
+  options: PlacementOptions,
+  machine: Machine,
+): string[] {
+  const asked = gpusAskedFor(options);
+  const present = usableGpus(machine).length;
+  if (asked !== undefined) {
+    return asked > present
+      ? [`asked for ${plural(asked, 'GPU')} and found ${present || 'none'}${whyGpusLack(machine)}`]
+      : [];
+  }
+  const isFaulty =
+    brokenGpus(machine).length > 0 || (machine.survey?.isFaulty && backend === 'cpu');
+  return isFaulty ? [whyGpusLack(machine).slice(2, -1)] : [];
+}
+
 function noticesFor(
   chosen: Candidate,
   qubits: number,
   options: PlacementOptions,
   machine: Machine,
 ): string[] {
-  const asked = gpusAskedFor(options);
   const present = usableGpus(machine).length;
   const shards = chosen.shardDevices.length;
-  const reasons: string[] = [];
-  if (asked !== undefined && asked > present) {
-    const found = `${present || 'none'}${whyGpusLack(machine)}`;
-    reasons.push(`asked for ${plural(asked, 'GPU')} and found ${found}`);
-  }
-  const isFaulty = machine.survey?.isFaulty || brokenGpus(machine).length > 0;
-  if (
-    asked === undefined &&
-    isFaulty &&
-    (chosen.backend === 'cpu' || brokenGpus(machine).length > 0)
-  ) {
-    reasons.push(whyGpusLack(machine).slice(2, -1));
-  }
+  const reasons = whyFewerGpus(chosen.backend, options, machine);
   if (chosen.backend === 'cpu' && present > 0 && options.backend !== 'cpu') {
     reasons.push(`the state does not fit on the ${present === 1 ? 'GPU' : `${present} GPUs`}`);
   }

@@ -62,6 +62,8 @@ export interface Gpu {
   readonly uuid: string;
   readonly freeBytes: number;
   readonly totalBytes: number;
+  /** The shared memory that one block may have. */
+  readonly sharedBytes?: number;
   /** Where its NVLinks end, if it has some and NVML is there to say. */
   readonly nvLinkEnd?: 'switch' | 'gpus';
   /** Whether this process has a context on it. Until then, `freeBytes` is an estimate. */

@@ -13,11 +13,15 @@ const require = createRequire(import.meta.url);
 /** The reason that native/gpu/no_gpu_runtime.cpp gives. */
 const WITHOUT_CUDA = 'qsim was built without CUDA';
 
+let loaded: { other: string | undefined; addon: Addon } | undefined;
+
 /** The addon that the package built, or the one that QSIM_ADDON names. */
 export function loadAddon(): Addon {
   const other = process.env.QSIM_ADDON;
+  if (loaded && loaded.other === other) return loaded.addon;
   try {
-    return require(other ? resolve(other) : ADDON) as Addon;
+    loaded = { other, addon: require(other ? resolve(other) : ADDON) as Addon };
+    return loaded.addon;
   } catch (cause) {
     const reason = messageOf(cause).split('\n')[0];
     if (other) {

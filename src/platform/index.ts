@@ -6,5 +6,6 @@ export * from './files.js';
 export * from './host.js';
 export type * from './job.js';
 export * from './launcher.js';
+export type * from './native-batch.js';
 export type * from './native.js';
 export * from './process.js';

@@ -76,8 +76,12 @@ export class Job {
 
   /** Throws on all ranks unless they have the same value. `what` names it in the error. */
   async checkSame(what: string, value: unknown, channel = this.channel): Promise<void> {
-    const digests = await channel.gather(this.digest(value));
-    const other = digests.findIndex((digest) => digest !== digests[0]);
+    this.checkAlike(what, await channel.gather(this.digest(value)));
+  }
+
+  /** The same for values that have been gathered. */
+  checkAlike(what: string, values: readonly (number | string)[]): void {
+    const other = values.findIndex((value) => value !== values[0]);
     if (other < 0) return;
     throw new ArgumentError(
       `ranks 0 and ${other} differ in ${what}.\n` +

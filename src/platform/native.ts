@@ -1,15 +1,9 @@
 // The addon's surface, as native/addon defines it. Tables of numbers are passed row by row.
 
-import type { Amplitudes, Precision } from '../placement/precision.js';
+import type { Amplitudes } from '../placement/precision.js';
 import type { Gpu, GpuSurvey, NativeSharing, RankRoute } from '../placement/types.js';
 import type { TileShape } from '../sharding.js';
-
-/** What selects a kernel. */
-export interface KernelSpec {
-  readonly backend: 'cpu' | 'cuda';
-  readonly precision: Precision;
-  readonly instructionSet: string;
-}
+import type { KernelSpec, NativeBatch, NativeRandom } from './native-batch.js';
 
 export interface NativeStateSpec extends KernelSpec {
   readonly localBits: number;
@@ -149,6 +143,8 @@ export interface NativeRanks {
 
 export interface Addon {
   readonly ranks: NativeRanks;
+  readonly batch: NativeBatch;
+  readonly random: NativeRandom;
   cpuInstructionSets(): string[];
   /** Needs no device. */
   tileShape(spec: KernelSpec): TileShape;

@@ -33,3 +33,11 @@ export function sha256(data: Uint8Array | string): Uint8Array {
 export function loadMathjs(): MathJsInstance {
   return createRequire(import.meta.url)('mathjs/lib/browser/math.js') as MathJsInstance;
 }
+
+export function toBase64({ buffer, byteOffset, byteLength }: ArrayBufferView): string {
+  return Buffer.from(buffer, byteOffset, byteLength).toString('base64');
+}
+
+export function fromBase64(text: string): ArrayBuffer {
+  return new Uint8Array(Buffer.from(text, 'base64')).buffer;
+}

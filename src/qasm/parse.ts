@@ -1,5 +1,5 @@
 import type { Circuit } from '../circuit/circuit.js';
-import { checkParameterObject, type ParameterValues } from '../circuit/parameters.js';
+import { checkParameterObject, type ParameterValues } from '../circuit/parameters/binding.js';
 import { ProgramError } from '../circuit/site.js';
 import { ArgumentError } from '../errors.js';
 import { isRecord } from '../options.js';

@@ -1,7 +1,7 @@
 // A run as one HTML page, which has no script and refers to nothing outside itself.
 
 import type { Circuit } from '../circuit/circuit.js';
-import type { ParameterValues } from '../circuit/parameters.js';
+import type { ParameterValues } from '../circuit/parameters/binding.js';
 import type { Span } from '../control/timeline.js';
 import { draw } from '../draw/draw.js';
 import { clipped } from '../draw/lettering.js';

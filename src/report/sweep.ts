@@ -1,6 +1,6 @@
 // The expectation values of a sweep, as curves and as a table.
 
-import type { ParameterValues } from '../circuit/parameters.js';
+import type { ParameterValues } from '../circuit/parameters/binding.js';
 import { clipped } from '../draw/lettering.js';
 import { markup, type Content } from '../draw/markup.js';
 import type { PackedResult } from '../methods/method.js';

@@ -2,7 +2,9 @@
 
 import { checkQubits, copyQubitList } from '../circuit/arguments.js';
 import { ArgumentError, LimitError } from '../errors.js';
-import { checkCount } from '../options.js';
+import { LIBRARY_CONTEXT } from '../methods/context.js';
+import { checkCount, copyList } from '../options.js';
+import { loadAddon } from '../platform/index.js';
 import { MAX_LIKELY_OUTCOMES, MAX_MARGINAL_QUBITS } from '../statevec/observe/distribution.js';
 import { describeList, describeValue } from '../wording.js';
 
@@ -65,4 +67,26 @@ export function checkMarginalQubits(given: readonly number[], width: number): nu
     );
   }
   return qubits;
+}
+
+/** A copy of a list of numbers, and the place of the first item that is no finite number, or -1. */
+export function copyNumbers(name: string, given: unknown): { numbers: Float64Array; bad: number } {
+  const isTyped = ArrayBuffer.isView(given) && 'length' in given;
+  if (!isTyped && (!Array.isArray(given) || Array.isArray(given[0]))) {
+    throw new ArgumentError(
+      `${name} must be a Float64Array or a flat array of numbers, row after row, not ${describeList(given)}.`,
+    );
+  }
+  const items = isTyped ? (given as Float32Array) : copyList<unknown>(given as unknown[]);
+  const numbers = new Float64Array(items.length);
+  if (items instanceof Float64Array && items.length > 0) {
+    if (loadAddon().batch.copyFinite(items, numbers, LIBRARY_CONTEXT.surveys.host().threads))
+      return { numbers, bad: -1 };
+  } else {
+    for (let at = 0; at < numbers.length; at++) {
+      const item = items[at];
+      numbers[at] = typeof item === 'number' ? item : NaN;
+    }
+  }
+  return { numbers, bad: numbers.findIndex((number) => !Number.isFinite(number)) };
 }

@@ -2,10 +2,11 @@ import type { CircuitData } from '../circuit/circuit-data.js';
 import { Execution } from '../circuit/classical/execution.js';
 import type { Gate } from '../circuit/gates.js';
 import { qubitsToStore } from '../methods/qubits-to-store.js';
-import type { PlacementOptions } from '../placement/options.js';
+import { checkPlacementOptions, type PlacementOptions } from '../placement/options.js';
 
 /** The size of the state that `run` makes, and the gates that it gives it before any chance. */
 export function workOf(circuit: CircuitData, options: PlacementOptions) {
+  checkPlacementOptions(options);
   const stored = qubitsToStore(circuit, options);
   const execution = new Execution(circuit);
   const batches: (readonly Gate[])[] = [];

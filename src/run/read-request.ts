@@ -1,21 +1,20 @@
 // Checks a caller's options, which may come from untyped code, and makes a request of them.
 
 import type { CircuitData } from '../circuit/circuit-data.js';
-import { dataOf, type Circuit } from '../circuit/circuit.js';
 import type { Readout } from '../circuit/instruction.js';
 import { attachNoise } from '../circuit/noise/attach.js';
 import type { NoiseModel } from '../circuit/noise/model.js';
 import { isObservableList, readObservables } from '../circuit/observable.js';
-import { byElement, readBinding, readParameterValue } from '../circuit/parameters.js';
-import type { Binding, ParameterValues } from '../circuit/parameters.js';
+import { checkParameterNames, type ParameterValues } from '../circuit/parameters/binding.js';
+import { titleOfPoint, type Points } from '../circuit/parameters/points.js';
 import { MONITOR_OPTION_NAMES, type MonitorOptions } from '../control/monitor.js';
 import { ArgumentError } from '../errors.js';
 import type { Observables } from '../methods/method.js';
 import { DEFAULT_SHOTS, readsState, type Outputs, type RunRequest } from '../methods/request.js';
-import { checkOptionNames } from '../options.js';
+import { checkChoice, checkOptionNames, copyList, isRecord } from '../options.js';
 import { PLACEMENT_OPTION_NAMES, checkPlacementOptions } from '../placement/options.js';
 import type { PlacementOptions } from '../placement/options.js';
-import { describeValue } from '../wording.js';
+import { describeList, describeValue, plural } from '../wording.js';
 import {
   checkIndices,
   checkMarginalQubits,
@@ -23,7 +22,9 @@ import {
   checkPath,
   checkSeed,
   checkShots,
+  copyNumbers,
 } from './arguments.js';
+import { readPoint, readPointList, readPointTable } from './read-points.js';
 
 /** What to read from the state before the final measurements. */
 export interface OutputOptions<Asked extends Observables = Observables> {
@@ -35,8 +36,8 @@ export interface OutputOptions<Asked extends Observables = Observables> {
   readonly mostLikely?: number;
   /** A sum of Pauli strings, or an array of them, whose expectation value is wanted. */
   readonly observable?: Asked;
-  /** Also find the expectation value's derivative by each real parameter. It doubles the memory. */
-  readonly gradient?: boolean;
+  /** Also find the expectation value's derivative by each real parameter, or by those named. It doubles the memory. */
+  readonly gradient?: boolean | readonly string[];
 }
 
 /** The checkpoints of a run. */
@@ -58,43 +59,58 @@ export interface RunOptions<Asked extends Observables = Observables>
   readonly params?: ParameterValues;
   /** Errors after gates and in measurements, which each shot draws for itself. */
   readonly noise?: NoiseModel;
+  /** How chance is simulated. */
+  readonly method?: 'auto' | 'trajectories';
 }
 
-const OPTION_NAMES = [
-  ...[
-    'shots',
-    'seed',
-    'params',
-    'amplitudes',
-    'probabilities',
-    'mostLikely',
-    'observable',
-    'gradient',
-    'noise',
-  ],
-  ...[...MONITOR_OPTION_NAMES, 'load', 'save', ...PLACEMENT_OPTION_NAMES],
-];
+/** The options of `sweepTable`. */
+export interface TableOptions extends RunOptions {
+  /** Also give each point's whole state, before the final measurements. Shots must not branch. */
+  readonly states?: boolean;
+  /** A number for each point and observable. `gradient` is then that of each point's weighted sum. */
+  readonly weights?: Float64Array | Float32Array | readonly number[];
+}
 
-/** The request of a run, or with `sweep`, of a sweep. */
+// prettier-ignore
+const OPTION_NAMES = [
+  'shots', 'seed', 'params', 'amplitudes', 'probabilities', 'mostLikely', 'observable', 'gradient', 'noise', 'method',
+  ...MONITOR_OPTION_NAMES, 'load', 'save', ...PLACEMENT_OPTION_NAMES,
+];
+const TABLE_OPTION_NAMES = ['states', 'weights'];
+
+/** The points of a sweep, as its caller gave them. */
+export type GivenPoints = { readonly list: unknown } | { readonly table: unknown };
+
+export function checkRunOptionNames(options: RunOptions, isForTable = false): void {
+  const misplaced =
+    isRecord(options) && !isForTable && TABLE_OPTION_NAMES.find((name) => name in options);
+  if (misplaced)
+    throw new ArgumentError(`only sweepTable takes \`${misplaced}\`. Use that, or leave it out.`);
+  checkOptionNames(options, isForTable ? OPTION_NAMES.concat(TABLE_OPTION_NAMES) : OPTION_NAMES);
+}
+
+/** The request of a run, or with `given` points, of a sweep. */
 export function readRequest(
-  given: Circuit,
-  options: RunOptions,
-  sweep?: { points: unknown },
+  circuit: CircuitData,
+  options: TableOptions,
+  given?: GivenPoints,
 ): RunRequest {
-  const circuit = dataOf(given, sweep ? 'sweep' : 'run');
-  checkOptionNames(options, OPTION_NAMES);
-  const points = sweep
-    ? readPoints(circuit, sweep.points, options.params)
-    : [readBinding(circuit.parameters, options.params)];
-  const outputs = readOutputs(options, circuit);
+  checkRunOptionNames(options, given && 'table' in given);
+  const points = !given
+    ? readPoint(circuit.parameters, options.params)
+    : 'list' in given
+      ? readPointList(circuit.parameters, given.list, options.params)
+      : readPointTable(circuit.parameters, given.table, options.params);
+  checkChoice('method', options.method, ['auto', 'trajectories']);
+  const outputs = readOutputs(options, circuit, points);
   const defaultShots = readsState(outputs) ? undefined : DEFAULT_SHOTS;
   const shots = options.shots === undefined ? defaultShots : checkShots(options.shots);
   const seed = checkSeed(options.seed);
   const load = options.load === undefined ? undefined : checkPath(options.load, 'load');
-  if (outputs.gradient && (load ?? outputs.save) !== undefined) {
-    throw new ArgumentError('a run with a gradient can neither load nor save; leave one out.');
+  if (outputs.gradient && outputs.save !== undefined) {
+    throw new ArgumentError('a run with a gradient cannot save its state; leave one out.');
   }
-  if (points.length > 1 && outputs.save !== undefined) {
+  if (points.count > 1 && outputs.save !== undefined) {
     throw new ArgumentError('a sweep has many final states; save one of them with a single run.');
   }
   const noisy =
@@ -115,49 +131,78 @@ export function readRequest(
   return { ...noisy, points, shots, outputs, seed, load, placement };
 }
 
-function readOutputs(options: RunOptions, circuit: CircuitData): Outputs {
-  const { amplitudes, probabilities, mostLikely, observable, gradient = false, save } = options;
-  if (typeof gradient !== 'boolean') {
-    throw new ArgumentError(`gradient must be true or false, not ${describeValue(gradient)}.`);
-  }
+function readOutputs(options: TableOptions, circuit: CircuitData, points: Points): Outputs {
+  const { amplitudes, probabilities, mostLikely, observable, states = false, save } = options;
+  const gradient = readGradient(options.gradient, circuit, points);
   if (gradient && observable === undefined) {
     throw new ArgumentError('a gradient is that of an expectation value; give `observable` too.');
   }
+  if (typeof states !== 'boolean')
+    throw new ArgumentError(`states must be true or false, not ${describeValue(states)}.`);
+  const observables = observable === undefined ? [] : readObservables(observable, circuit);
+  if (options.weights !== undefined && !gradient) {
+    throw new ArgumentError('weights are for the gradient of a weighted sum; give `gradient` too.');
+  }
   return {
-    ...(amplitudes !== undefined && { amplitudes: checkIndices(amplitudes, circuit.qubits) }),
-    ...(probabilities !== undefined && {
-      probabilities: checkMarginalQubits(probabilities, circuit.qubits),
-    }),
-    ...(mostLikely !== undefined && { mostLikely: checkOutcomeCount(mostLikely) }),
-    observables: observable === undefined ? [] : readObservables(observable, circuit),
+    amplitudes: amplitudes === undefined ? undefined : checkIndices(amplitudes, circuit.qubits),
+    probabilities:
+      probabilities === undefined ? undefined : checkMarginalQubits(probabilities, circuit.qubits),
+    mostLikely: mostLikely === undefined ? undefined : checkOutcomeCount(mostLikely),
+    observables,
     areSeveral: isObservableList(observable),
     gradient,
-    ...(save !== undefined && { save: checkPath(save, 'save') }),
+    weights:
+      options.weights === undefined
+        ? undefined
+        : readWeights(options.weights, points.count, observables.length),
+    states,
+    save: save === undefined ? undefined : checkPath(save, 'save'),
   };
 }
 
-/** A sweep's points with the `shared` values added. A bad one fails before any runs. */
-function readPoints({ parameters }: CircuitData, points: unknown, shared: unknown = {}): Binding[] {
-  if (!Array.isArray(points)) {
+/** The names to differentiate by: for `true`, the points' real parameters. An array stands for its elements. */
+function readGradient(
+  given: unknown = false,
+  { parameters }: CircuitData,
+  points: Points,
+): string[] | undefined {
+  if (given === false) return undefined;
+  if (given === true)
+    return points.parameters.filter(({ integer }) => !integer).map(({ name }) => name);
+  const names = Array.isArray(given) ? copyList<unknown>(given) : [];
+  if (names.length === 0 || !names.every((name) => typeof name === 'string')) {
     throw new ArgumentError(
-      `sweep needs an array of points, such as [{ theta: 0.1 }], not ${describeValue(points)}.`,
+      `gradient must be true, false or a list of parameters, such as ['theta'], not ${describeList(given)}.`,
     );
   }
-  const common = byElement(shared, parameters);
-  return Array.from(points, (point: unknown, at) => {
-    try {
-      const values = { ...common, ...byElement(point, parameters) };
-      return new Map(
-        parameters.map(({ name, integer }) => {
-          if (Object.hasOwn(values, name)) {
-            return [name, readParameterValue({ name, integer }, values[name])];
-          }
-          throw new ArgumentError(`the parameter ${name} has no value; give it one at every point`);
-        }),
-      );
-    } catch (error) {
-      if (!(error instanceof ArgumentError)) throw error;
-      throw new ArgumentError(`point ${at + 1} of the sweep: ${error.message}`);
+  const byName = new Map(parameters.map((parameter) => [parameter.name, [parameter]]));
+  const chosen = new Set<string>();
+  for (const wanted of names) {
+    const found =
+      byName.get(wanted) ?? parameters.filter(({ name }) => name.startsWith(`${wanted}[`));
+    if (found.length === 0) checkParameterNames({ [wanted]: 0 }, [...byName.keys()]);
+    for (const { name, integer } of found) {
+      if (integer)
+        throw new ArgumentError(
+          `gradient: ${name} is a whole number, so there is no derivative by it; leave it out.`,
+        );
+      if (chosen.has(name)) throw new ArgumentError(`gradient: ${name} is named twice.`);
+      chosen.add(name);
     }
-  });
+  }
+  return [...chosen];
+}
+
+function readWeights(given: unknown, points: number, observables: number): Float64Array {
+  const { numbers: weights, bad } = copyNumbers('weights', given);
+  if (weights.length !== points * observables) {
+    throw new ArgumentError(
+      `weights has ${plural(weights.length, 'number')}; give ${points * observables}, ` +
+        `for ${plural(points, 'point')} of ${plural(observables, 'observable')}.`,
+    );
+  }
+  if (bad < 0) return weights;
+  throw new ArgumentError(
+    `${titleOfPoint(Math.floor(bad / observables))}: the weight of observable ${(bad % observables) + 1} must be a finite number.`,
+  );
 }

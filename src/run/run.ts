@@ -1,16 +1,20 @@
 // Every run starts here: its options become a request, and a method answers that.
 
-import type { Circuit } from '../circuit/circuit.js';
+import { dataOf, type Circuit } from '../circuit/circuit.js';
 import type { ObservableLike } from '../circuit/observable.js';
-import type { ParameterValues } from '../circuit/parameters.js';
+import type { ParameterValues } from '../circuit/parameters/binding.js';
+import { restUnlessStopped } from '../control/cancellation.js';
 import { Monitor } from '../control/monitor.js';
-import { LIBRARY_CONTEXT, type RunContext } from '../methods/context.js';
-import type { Method, Observables, PackedResult, RunResult } from '../methods/method.js';
+import { LIBRARY_CONTEXT } from '../methods/context.js';
+import type { Observables, PackedResult, RunResult } from '../methods/method.js';
 import type { RunRequest } from '../methods/request.js';
 import { toObject } from '../methods/shots/counts.js';
-import { Trajectories } from '../methods/trajectories/trajectories.js';
-import { nextTurn } from '../platform/index.js';
+import { answer } from './answer.js';
 import { readRequest, type RunOptions } from './read-request.js';
+import { readRequests } from './read-requests.js';
+
+/** So many results are made between two looks at the signal. */
+const RESULTS_AT_ONCE = 64;
 
 /** Runs a circuit from |0...0> on a state of its own, which is freed whatever happens. */
 export function run<Asked extends Observables = ObservableLike>(
@@ -18,12 +22,8 @@ export function run<Asked extends Observables = ObservableLike>(
   options?: RunOptions<Asked>,
 ): Promise<RunResult<Asked>>;
 export async function run(circuit: Circuit, options: RunOptions = {}): Promise<RunResult> {
-  const [result] = await answer(
-    readRequest(circuit, options),
-    LIBRARY_CONTEXT,
-    new Monitor(options),
-  );
-  return unpack(result, options.signal);
+  const [result] = await resultsOf([readRequest(dataOf(circuit, 'run'), options)], options);
+  return result;
 }
 
 /**
@@ -40,10 +40,34 @@ export async function sweep(
   points: readonly ParameterValues[],
   options: RunOptions = {},
 ): Promise<RunResult[]> {
-  const request = readRequest(circuit, options, { points });
+  return resultsOf([readRequest(dataOf(circuit, 'sweep'), options, { list: points })], options);
+}
+
+/**
+ * What `run` gives for each circuit. Each has a seed of its own, derived from the call's, and takes
+ * those of `params` that it has.
+ */
+export function runAll<Asked extends Observables = ObservableLike>(
+  circuits: readonly Circuit[],
+  options?: RunOptions<Asked>,
+): Promise<RunResult<Asked>[]>;
+export async function runAll(
+  circuits: readonly Circuit[],
+  options: RunOptions = {},
+): Promise<RunResult[]> {
+  return resultsOf(readRequests(circuits, options), options);
+}
+
+async function resultsOf(
+  requests: readonly RunRequest[],
+  options: RunOptions,
+): Promise<RunResult[]> {
   const results = [];
-  for (const packed of await answer(request, LIBRARY_CONTEXT, new Monitor(options))) {
-    results.push(await unpack(packed, options.signal));
+  for (const table of await answer(requests, LIBRARY_CONTEXT, new Monitor(options))) {
+    for (const packed of table.results()) {
+      results.push(packed.counts ? await unpack(packed, options.signal) : (packed as RunResult));
+      if (results.length % RESULTS_AT_ONCE === 0) await restUnlessStopped(options.signal);
+    }
   }
   return results;
 }
@@ -51,29 +75,5 @@ export async function sweep(
 export async function unpack(packed: PackedResult, signal?: AbortSignal): Promise<RunResult> {
   const { counts } = packed;
   if (!counts) return packed as RunResult;
-  const rest = async () => {
-    await nextTurn();
-    signal?.throwIfAborted();
-  };
-  return { ...packed, counts: await toObject(counts, rest) };
-}
-
-/** One result for each of the request's points. The library and the command line both call this. */
-export async function answer(
-  request: RunRequest,
-  context: RunContext,
-  monitor: Monitor,
-): Promise<PackedResult[]> {
-  if (request.points.length === 0) return [];
-  context.notify(request.notices);
-  const results = await (await chooseMethod(request)).answer(context, monitor);
-  monitor.finish();
-  return results;
-}
-
-/** Methods that few runs need are loaded on first use. */
-async function chooseMethod(request: RunRequest): Promise<Method> {
-  if (request.outputs.gradient)
-    return new (await import('../methods/adjoint/adjoint.js')).Adjoint(request);
-  return new Trajectories(request);
+  return { ...packed, counts: await toObject(counts, () => restUnlessStopped(signal)) };
 }

@@ -2,7 +2,8 @@ import { dataOf, type Circuit } from '../circuit/circuit.js';
 import { Execution } from '../circuit/classical/execution.js';
 import { KeyWriter, recordOf, wordsFor } from '../circuit/classical/shot-record.js';
 import { isObservableList, readObservables, type ObservableLike } from '../circuit/observable.js';
-import { bindParameters, readBinding, type ParameterValues } from '../circuit/parameters.js';
+import { bindParameters, readBinding } from '../circuit/parameters/binding.js';
+import type { ParameterValues } from '../circuit/parameters/binding.js';
 import { partsOf, rowsOf, type ComplexLike } from '../circuit/user-matrix.js';
 import { MONITOR_OPTION_NAMES, Monitor, type MonitorOptions } from '../control/monitor.js';
 import { ArgumentError, DisposedError, LimitError } from '../errors.js';
@@ -17,9 +18,9 @@ import type { ShardInfo } from '../placement/types.js';
 import { putInIndexOrder, readRange, readScattered, writeAll } from '../statevec/access.js';
 import { checkIndexBitSwap, swapIndexBits } from '../statevec/index-bit-swap.js';
 import type { BitPair, SwapOptions } from '../statevec/index-bit-swap.js';
-import { marginals } from '../statevec/observe/distribution.js';
+import { marginals, mostLikely } from '../statevec/observe/distribution.js';
 import { measureQubits } from '../statevec/observe/measure.js';
-import { readMostLikely, type LikelyOutcome } from '../statevec/observe/outcomes.js';
+import { describeOutcomes, type LikelyOutcome } from '../statevec/observe/outcomes.js';
 import { overlap } from '../statevec/observe/overlap.js';
 import { PauliSums } from '../statevec/observe/pauli-sums.js';
 import { sampleBatches, sampleIndices } from '../statevec/observe/sample.js';
@@ -162,8 +163,8 @@ export class StateVector {
       const shot: Shot = { bits: '' };
       await sharded.cancellation.during(monitor, async (report) => {
         for await (const history of histories(sharded, start, { stored, shots: 1, seed, report })) {
-          const { execution, sampleKey } = history;
-          const index = await measureQubits(sharded, execution.finalQubits, sampleKey);
+          const { execution, key } = history;
+          const index = await measureQubits(sharded, execution.finalQubits, key);
           const record = recordOf(execution.template(), stored.bitsOf(index));
           if (!execution.samplesAllQubits) shot.bits = new KeyWriter(data.registers).keyOf(record);
           const values = execution
@@ -232,17 +233,19 @@ export class StateVector {
     const open = Array.from({ length: this.qubits }, (_, qubit) => ({ bit: qubit, qubit }));
     const template = { known: new Uint32Array(wordsFor(this.qubits)), open, readouts: [] };
     return this.#enqueue(async (sharded) => {
-      const counts = new Counts([{ name: 'qubits', size: this.qubits }]);
+      const counts = new Counts(new KeyWriter([{ name: 'qubits', size: this.qubits }]));
       const tally = new ShotRecorder(
         template,
         StoredQubits.all(this.qubits),
-        [0, 0],
+        0,
         counts.add.bind(counts),
       );
       const { yieldIfBusy } = sharded.cancellation;
-      for await (const indices of sampleBatches(sharded, checked, [
+      for await (const indices of sampleBatches(
+        sharded,
+        checked,
         await sharded.team.broadcast(seed),
-      ])) {
+      )) {
         const isFirst = counts.size === 0;
         await tally.addIndices(indices, yieldIfBusy);
         if (isFirst) counts.checkRoomFor(checked);
@@ -284,7 +287,9 @@ export class StateVector {
   /** The likeliest outcomes as `[bits, probability]`; fewer than `count` if no more are possible. */
   async mostLikely(count: number): Promise<LikelyOutcome[]> {
     const [checked, stored] = [checkOutcomeCount(count), StoredQubits.all(this.qubits)];
-    return this.#enqueue((sharded) => readMostLikely(sharded, stored, this.qubits, checked));
+    return this.#enqueue(async (sharded) =>
+      describeOutcomes(await mostLikely(sharded, checked), stored, this.qubits),
+    );
   }
 
   /** <this|other>, in its turn among the calls on both. It puts both in index order. */
@@ -370,12 +375,17 @@ function seedOf(options: SeedOptions): number {
 
 /** A vector of complex numbers as re, im, re, im, ... A list of plain numbers is that already. */
 function interleaved(given: unknown): ArrayLike<number> {
+  if (ArrayBuffer.isView(given)) return given as Float64Array;
   const list = rowsOf(given);
-  const isComplex = (entry: unknown) =>
-    typeof entry === 'object' && entry !== null && 're' in entry;
-  if (!Array.isArray(list) || (list === given && !copyList<unknown>(list).some(isComplex)))
+  const isNumber = (entry: unknown) => typeof entry !== 'object' || Array.isArray(entry);
+  if (!Array.isArray(list) || (list === given && copyList<unknown>(list).every(isNumber)))
     return list as number[];
-  const entries = copyList<unknown>(list === given ? list : list.flat());
+  if (list.length > 1 && Array.isArray(list[0]) && list[0].length > 1) {
+    throw new ArgumentError(
+      'fromArray needs a vector, and this matrix has several rows and columns.',
+    );
+  }
+  const entries = copyList<unknown>(list).flat();
   return entries.flatMap((entry) => [0, 1].map((part) => partsOf(entry)[part])) as number[];
 }
 

@@ -2,12 +2,15 @@ import type { Gate, KrausOperator } from '../circuit/gates.js';
 
 /** Which of a circuit's qubits a state holds. The others are 0 throughout, and cost nothing. */
 export class StoredQubits {
-  private readonly positions: ReadonlyMap<number, number>;
+  private readonly positions: (number | undefined)[] = [];
   private readonly renumbers: boolean;
 
-  /** `qubits` is in increasing order. */
-  constructor(private readonly qubits: readonly number[]) {
-    this.positions = new Map(qubits.map((qubit, position) => [qubit, position]));
+  /** The first `used` are in increasing order. The others only fill the shards, and stay 0. */
+  constructor(
+    readonly qubits: readonly number[],
+    private readonly used = qubits.length,
+  ) {
+    qubits.forEach((qubit, position) => (this.positions[qubit] = position));
     this.renumbers = qubits.some((qubit, position) => qubit !== position);
   }
 
@@ -21,13 +24,23 @@ export class StoredQubits {
 
   /** The state's qubit for one of the circuit's, if it has one. */
   positionOf(qubit: number): number | undefined {
-    return this.positions.get(qubit);
+    return this.positions[qubit];
+  }
+
+  /** The state's qubits for those of these that it has. */
+  positionsOf(qubits: readonly number[]): number[] {
+    return qubits.flatMap((qubit) => this.positions[qubit] ?? []);
+  }
+
+  /** Noise on any other qubit cannot show, and is not drawn. */
+  isUsed(qubit: number): boolean {
+    return (this.positions[qubit] ?? Infinity) < this.used;
   }
 
   /** The same gates on the state's qubits. All their qubits must be stored. */
   renumber<Kind extends Gate | KrausOperator>(gates: readonly Kind[]): readonly Kind[] {
     if (!this.renumbers) return gates;
-    const positionOf = (qubit: number) => this.positions.get(qubit)!;
+    const positionOf = (qubit: number) => this.positions[qubit]!;
     return gates.map((gate) => ({
       ...gate,
       targets: gate.targets.map(positionOf),

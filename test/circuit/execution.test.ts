@@ -29,9 +29,9 @@ describe('Execution', () => {
     expect(oneShot(add(new Circuit(2).measure(0, 0))).stops).toEqual(['measure 0']);
   });
 
-  it('flips a qubit that a reset sees as 1, and asks once for a measurement and a reset', () => {
+  it('flips a qubit that a reset sees as 1', () => {
     const circuit = new Circuit(1).h(0).measure(0, 0).reset(0).measure(0, 1);
-    expect(oneShot(circuit, () => 1)).toMatchObject({ stops: ['reset 0'], key: '01' });
+    expect(oneShot(circuit, () => 1)).toMatchObject({ stops: ['measure 0', 'reset 0'], key: '01' });
     expect(gatesOf(circuit, () => 1)).toEqual(['h 0', 'x 0']);
     expect(gatesOf(circuit, () => 0)).toEqual(['h 0']);
   });

@@ -2,13 +2,8 @@ import fc from 'fast-check';
 import { complex, evaluate, type Complex, type Matrix as MathjsMatrix } from 'mathjs';
 import { describe, expect, it } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
-import {
-  gateMatrix,
-  inverseGate,
-  type BaseGateName,
-  type Gate,
-  type GateName,
-} from '../../src/circuit/gates.js';
+import { BASE_GATES, gateMatrix, inverseGate } from '../../src/circuit/gates.js';
+import type { BaseGateName, Gate, GateName } from '../../src/circuit/gates.js';
 import { assembleCircuit } from '../support/internals.js';
 import { expectClose, operatorOf } from './operator.js';
 
@@ -100,5 +95,14 @@ describe.each(Object.entries(DEFINITIONS))('%s', (name, [angles, targets, expres
         expect([0, 0.5, Math.SQRT1_2, 1]).toContain(Math.abs(entry));
       }
     });
+  }
+});
+
+it('has a generator for each gate with an angle, and a definition unless stdgates.inc has the gate', () => {
+  const standard = 'gphase id x y z h s sdg t tdg sx p rx ry rz swap'.split(' ');
+  for (const [name, { generator, factors, definition }] of Object.entries(BASE_GATES)) {
+    const angles = DEFINITIONS[name as BaseGateName][0];
+    expect([name, angles > 1 ? factors : angles > 0 ? generator : true]).not.toContain(undefined);
+    expect([name, definition === undefined]).toEqual([name, standard.includes(name)]);
   }
 });

@@ -1,134 +1,37 @@
-import fc, { type Arbitrary } from 'fast-check';
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { dataOf, type Circuit } from '../../src/circuit/circuit.js';
+import { dataOf } from '../../src/circuit/circuit.js';
 import { readObservables } from '../../src/circuit/observable.js';
 import { place } from '../../src/devices/place.js';
 import { adjointGradients } from '../../src/methods/adjoint/adjoint.js';
 import { withProbes } from '../../src/methods/adjoint/generators.js';
 import { lightCones } from '../../src/methods/adjoint/light-cones.js';
 import { trace } from '../../src/methods/adjoint/trace.js';
+import { RunContext } from '../../src/methods/context.js';
 import { run, sweep } from '../../src/run/run.js';
 import { StateVector } from '../../src/run/state-vector.js';
+import { sweepTable } from '../../src/run/sweep-table.js';
 import { PauliSums } from '../../src/statevec/observe/pauli-sums.js';
 import { ShardedState } from '../../src/statevec/sharded-state.js';
 import { StoredQubits } from '../../src/statevec/stored-qubits.js';
 import { buildCircuit } from '../support/build-circuit.js';
-import { everyGate, ordinaryAngle, partlyAsleep } from '../support/circuit-families.js';
+import { everyGate } from '../support/circuit-families.js';
 import { randomState, range } from '../support/random.js';
-import {
-  expectationOf,
-  finiteDifference,
-  innerProductOf,
-  type Term,
-} from '../support/reference-observables.js';
-import { distance, evolve, step, zeroState, type Step } from '../support/reference.js';
+import { expectationOf, innerProductOf, type Term } from '../support/reference-observables.js';
+import { distance, evolve, step } from '../support/reference.js';
 import { describeTarget, select, takingTurn, type Target } from '../support/targets.js';
+import {
+  ansatz,
+  cases,
+  circuitOf,
+  differencesOf,
+  probabilitiesOf,
+  stateOf,
+} from '../support/variational-cases.js';
+import type { Values } from '../support/variational-cases.js';
 import { withState } from '../support/with-state.js';
 import { scaled, seedFor } from './settings.js';
-
-type Values = Record<'a' | 'b' | 'c', number>;
-
-/** What is added to an angle, as text and as a function. */
-const FORMULAS: readonly (readonly [string, (values: Values) => number])[] = [
-  ['a', ({ a }) => a],
-  ['-b / 2', ({ b }) => -b / 2],
-  ['c', ({ c }) => c],
-  ['a * sin(b) - c / 3', ({ a, b, c }) => a * Math.sin(b) - c / 3],
-];
-
-interface Case {
-  readonly qubits: number;
-  readonly steps: readonly Step[];
-  /** Angles take these in turn. One past the formulas leaves an angle constant. */
-  readonly picks: readonly number[];
-  readonly observables: readonly (readonly Term[])[];
-  readonly points: readonly Values[];
-  readonly someQubits: readonly number[];
-}
-
-/** Layers of rotations and CX chains, and a rotation that all the other qubits control. */
-function ansatz(qubits: number): Step[] {
-  const [target, ...others] = range(qubits);
-  const layer = [
-    ...range(qubits).flatMap((qubit) => [step('ry', [qubit], qubit), step('rz', [qubit], 1)]),
-    ...others.map((qubit) => step('cx', [qubit - 1, qubit])),
-  ];
-  const controls = { controls: others.slice(1), openControls: others.slice(0, 1) };
-  return [...layer, { ...step('u', [target], 1, 2, 3), ...controls }, ...layer];
-}
-
-function cases(fewest: number, most: number): Arbitrary<Case> {
-  return fc.integer({ min: fewest, max: most }).chain((qubits) => {
-    const label = (letters: string) =>
-      fc.string({ unit: fc.constantFrom(...letters), minLength: qubits, maxLength: qubits });
-    const term = fc.tuple(
-      fc.oneof(label('IIIIIIXYZ'), label('IZ'), label('IXYZ')),
-      ordinaryAngle.map((angle) => angle / 12),
-    );
-    const observable = fc.array(term, { minLength: 3, maxLength: 6 });
-    const point = fc.record({ a: ordinaryAngle, b: ordinaryAngle, c: ordinaryAngle });
-    const all = range(qubits);
-    return fc.record({
-      qubits: fc.constant(qubits),
-      steps: fc.oneof(
-        everyGate(all),
-        partlyAsleep(all),
-        everyGate(all).map((steps) => [...ansatz(qubits), ...steps.slice(0, 12)]),
-      ),
-      picks: fc.array(fc.nat(FORMULAS.length), { minLength: 7, maxLength: 7 }),
-      observables: fc.tuple(observable, observable),
-      // Zeros simplify some gates, and so break the plan that the points share.
-      points: fc.tuple(point, fc.constant({ a: 0, b: 0, c: 0 }), point),
-      someQubits: fc.shuffledSubarray(all, { minLength: 1 }),
-    });
-  });
-}
-
-/** The steps, with each angle that has a formula replaced. */
-function withFormulas(
-  { steps, picks }: Case,
-  replace: (angle: number, formula: (typeof FORMULAS)[number]) => number | string,
-): Step[] {
-  let turn = 0;
-  return steps.map((step) => {
-    if (step.gate === 'unitary') return step;
-    const angles = step.angles.map((angle) => {
-      const formula = FORMULAS.at(picks[turn++ % picks.length]);
-      return formula ? replace(angle % 8, formula) : angle;
-    });
-    return { ...step, angles: angles as number[] };
-  });
-}
-
-function circuitOf(test: Case): Circuit {
-  const steps = withFormulas(test, (angle, [text]) => `${angle} + ${text}`);
-  return buildCircuit(test.qubits, [step('gphase', [], 'a + b + c' as never), ...steps]);
-}
-
-function stateOf(test: Case, values: Values): Float64Array {
-  const steps = withFormulas(test, (angle, [, valueOf]) => angle + valueOf(values));
-  return evolve(zeroState(test.qubits), steps);
-}
-
-function probabilitiesOf(state: Float64Array, qubits: readonly number[]): Float64Array {
-  const probabilities = new Float64Array(2 ** qubits.length);
-  state.forEach((part, at) => {
-    const outcome = qubits.reduce((sum, qubit, bit) => sum + (((at >> (qubit + 1)) & 1) << bit), 0);
-    probabilities[outcome] += part ** 2;
-  });
-  return probabilities;
-}
-
-/** By a, b and c, for one observable after the other. */
-function differencesOf(test: Case, params: Values): number[] {
-  return test.observables.flatMap((terms) =>
-    (['a', 'b', 'c'] as const).map((key) =>
-      finiteDifference((shift) =>
-        expectationOf(stateOf(test, { ...params, [key]: params[key] + shift }), terms),
-      ),
-    ),
-  );
-}
+import { expectTable, tableOf, tableOptionsOf, withSavedState } from './tables.js';
 
 const isSingle = (target: Target) => target.options.precision === 'f32';
 
@@ -207,6 +110,20 @@ export function variationalSuite(
     });
   });
 
+  it('gives weighted gradients from a saved state of any length, and the states of a sweep', async () => {
+    const settings = { seed: seedFor(`${name} table`), numRuns: scaled(4) };
+    for (const [turn, test] of fc.sample(cases(2, Math.min(largest, 14)), settings).entries()) {
+      const start = randomState(test.qubits, turn).map((part) => part * (1 + turn));
+      await withSavedState(start, async (load) => {
+        for (const target of takingTurn(targets, turn, 4)) {
+          const options = { ...select(target, test.qubits), ...tableOptionsOf(test), load };
+          const found = await sweepTable(circuitOf(test), tableOf(test), options);
+          expectTable(found, test, start, target);
+        }
+      });
+    }
+  });
+
   it('gives the same gradients where qubits go back to sleep on the way', async () => {
     const qubits = 11;
     const settings = { seed: seedFor(`${name} cones`), numRuns: scaled(8) };
@@ -222,7 +139,11 @@ export function variationalSuite(
       const rest = (turn === 0 ? parts.slice(0, 1) : parts).flatMap((part) => part.slice(0, 10));
       const test = { ...drawn, steps: [...start, ...rest], picks: [0, ...drawn.picks] };
       const [params] = test.points;
-      const traced = trace(dataOf(circuitOf(test)), new Map(Object.entries(params)));
+      const traced = trace(dataOf(circuitOf(test)), new Map(Object.entries(params)), [
+        'a',
+        'b',
+        'c',
+      ]);
       shrunk += [...lightCones(withProbes(traced, qubits), qubits, 1)].length - 1;
       const stored = StoredQubits.all(qubits);
       const sums = new PauliSums(readObservables(test.observables, { qubits }), stored);
@@ -232,9 +153,21 @@ export function variationalSuite(
         const sharded = await ShardedState.allocate(qubits + 1, placement);
         const gradients = await sharded
           .apply(traced.gates)
-          .then(() => adjointGradients(sharded, stored, traced, sums, {}, 1))
+          .then(() =>
+            adjointGradients(
+              {
+                state: sharded,
+                stored,
+                sums,
+                context: new RunContext(),
+                restart: () => Promise.resolve(sharded.reset()),
+              },
+              traced,
+              { minQubitsToShrink: 1 },
+            ),
+          )
           .finally(() => sharded.dispose());
-        const found = gradients.flatMap(({ a, b, c }) => [a, b, c]);
+        const found = gradients.flat();
         expect(
           distance(found, expected),
           describeTarget(target) + JSON.stringify(test),

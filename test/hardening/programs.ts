@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { build } from 'vite';
+import { build, type Plugin } from 'vite';
 import { afterAll, expect } from 'vitest';
 import type { PlacementOptions } from '../../src/index.js';
 import { PROJECT_ROOT, type Outcome } from '../support/processes.js';
@@ -47,11 +47,22 @@ afterAll(() => {
   for (const folder of [bundleFolder, workingFolder]) rmSync(folder, { recursive: true });
 });
 
+const SOURCE = /^(\.\.\/)+src\//;
+
+/** The tests' own helpers import src/, and a program must find the same modules as it does in dist/. */
+const USE_BUILT_SOURCE: Plugin = {
+  name: 'use-built-source',
+  enforce: 'pre',
+  resolveId: (id) =>
+    SOURCE.test(id) ? { id: id.replace(SOURCE, '#internal/'), external: true } : null,
+};
+
 async function bundle(name: string): Promise<string> {
   await build({
     configFile: false,
     logLevel: 'error',
     root: PROJECT_ROOT,
+    plugins: [USE_BUILT_SOURCE],
     build: {
       ssr: `test/hardening/programs/${name}.ts`,
       outDir: bundleFolder,

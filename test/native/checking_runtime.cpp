@@ -20,6 +20,9 @@
 namespace qsim::checking {
 namespace {
 
+/// Small, so that modest states have several tiles.
+constexpr GpuLimits kLimits{2, 64 << 10};
+
 /// CUDA starts each thread on GPU 0, but code that relies on that is wrong.
 thread_local int currentDevice = -1;
 
@@ -114,7 +117,7 @@ class CheckingRuntime final : public GpuRuntime {
       // A busy GPU looks like any other until it is selected.
       const size_t bytes = machine_.bytes[device] ? machine_.bytes[device] : size_t{1} << 31;
       return GpuDescription{"Pretend GPU", "GPU-" + std::to_string(device),
-                            bytes - memory_.bytesOn(device), bytes};
+                            bytes - memory_.bytesOn(device), bytes, kLimits.sharedBytesPerBlock};
     });
   }
 
@@ -127,6 +130,10 @@ class CheckingRuntime final : public GpuRuntime {
   size_t freeBytes() override {
     return ask<size_t>("freeBytes",
                        [&] { return machine_.bytes[current()] - memory_.bytesOn(current()); });
+  }
+
+  GpuLimits limits() override {
+    return ask<GpuLimits>("limits", [&] { return current(), kLimits; });
   }
 
   bool enablePeerAccess(int peer) override {
@@ -356,6 +363,25 @@ class CheckingRuntime final : public GpuRuntime {
       touch({const_cast<void*>(launch.shard), {launch.search.free}}, launch.precision, Use::kRead);
       touchOwn(launch.found, sizeof *launch.found, Use::kWrite);
       touchOwn(launch.clocks, launch.capacity * sizeof(Clock), Use::kWrite);
+      run(launch);
+    });
+  }
+
+  void start(const BatchLaunch& launch, Stream stream) {
+    queue("launchBatch", stream, [&] {
+      const batch::Queue& own = launch.queue;
+      expect(launch.sharedBytes <= kLimits.sharedBytesPerBlock,
+             "a block has too much shared memory");
+      touchOwn(own.tasks, own.taskCount * sizeof *own.tasks, Use::kRead);
+      for (const batch::Task& task : std::span(own.tasks, own.taskCount)) {
+        touchOwn(task.program, sizeof *task.program, Use::kRead);
+        const size_t bytes = sizeof(double) * task.points * task.program->inputs;
+        if (bytes > 0) touchOwn(task.values, bytes, Use::kRead);
+      }
+      touchOwn(own.counters, sizeof *own.counters, Use::kWrite);
+      touchOwn(own.progress, own.items * sizeof *own.progress, Use::kWrite);
+      touchOwn(own.rows, own.rowBytes, Use::kWrite);
+      touchOwn(own.scratch, launch.teams * own.scratchBytes, Use::kWrite);
       run(launch);
     });
   }

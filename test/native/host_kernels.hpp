@@ -14,5 +14,6 @@ void run(const WeighLaunch& launch);
 void run(const OverlapLaunch& launch);
 void run(const PauliLaunch& launch);
 void run(const ClockLaunch& launch);
+void run(const BatchLaunch& launch);
 
 }  // namespace qsim::checking

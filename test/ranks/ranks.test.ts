@@ -151,6 +151,40 @@ describe.skipIf(!HAS_MPI)('MPI ranks (needs Open MPI)', () => {
     expect(results).toEqual([expected, expected]);
   });
 
+  it('take whole states of a batch, all get all its results, and reject alike', async () => {
+    const results = await resultsOf<unknown[]>(
+      3,
+      `const { createRequire } = await import('node:module');
+      const device = createRequire(process.cwd() + '/')(process.env.QSIM_ADDON);
+      const circuit = new qsim.Circuit(3).ry('sqrt(a)', 0).cx(0, 1).cx(1, 2);
+      const table = (first) => ({ names: ['a'], values: [first, 1, 2, 3, 4, 5, 6] });
+      const noise = { version: 1, gates: [{ after: ['cx'], channel: 'depolarizing', p: 0.3 }] };
+      const outcome = (...values) => qsim.sweepTable(circuit, ...values).then(() => 'ran', (error) => error.message);
+      const options = { noise, shots: 500, method: 'trajectories' };
+      const shared = await qsim.sweepTable(circuit, table(0), options);
+      const alone = await qsim.sweepTable(circuit, table(0), { ...options, seed: shared.seed, mpi: 'off' });
+      const results = [shared.shards.map(({ rank }) => rank).sort().join(), JSON.stringify(shared.counts) === JSON.stringify(alone.counts), shared.seed];
+      results.push(await outcome(table(rank)), await outcome(table(-1)));
+      const stop = new AbortController();
+      const stopped = outcome(table(0), { signal: stop.signal });
+      if (rank === 1) stop.abort(new Error('rank 1 stopped the run'));
+      results.push(await stopped);
+      device.disturb(rank === 2 ? { effect: 'fail', call: 'allocate', first: 0, last: 0 } : undefined);
+      results.push(await outcome(table(0), { backend: 'cuda' }), await outcome(table(0), { backend: 'cuda' }));
+      return [...results, device.report().resources];`,
+      environmentFor(pretendMachine(3, TOPOLOGIES['no peer access'])),
+    );
+    const parts = [
+      'differ in their circuits or their parameters',
+      'point 1 of the sweep',
+      'rank 1 stopped the run',
+      'failed in allocate',
+    ];
+    const messages = parts.map((part): unknown => expect.stringContaining(part));
+    const expected = ['0,1,2', true, results[0][2], ...messages, 'ran', 0];
+    expect(results).toEqual([expected, expected, expected]);
+  });
+
   it.each([
     ['a flag is bad on all', "process.argv.push('--fast')", 'unknown flag --fast'],
     ['their flags differ', "process.argv.push('--shots', `${rank + 1}`)", 'their command lines'],

@@ -18,8 +18,8 @@ function tosses(count: number, angle = Math.PI / 2): Circuit {
 describe('shots that branch', () => {
   it('simulate each history once, however many they are', async () => {
     const collapse = vi.spyOn(Planner.prototype, 'collapse');
-    const { counts = {} } = await run(tosses(4), { shots: 1e7, seed: 1 });
-    expect(collapse).toHaveBeenCalledTimes(2 + 4 + 8 + 16);
+    const { counts = {} } = await run(tosses(4), { shots: 1e7, seed: 1, shards: 1 });
+    expect(collapse).toHaveBeenCalledTimes(2 * (2 + 4 + 8 + 16));
     expect(Object.keys(counts)).toHaveLength(16);
     for (const count of Object.values(counts)) expect(sigmas(count, 1e7, 1 / 16)).toBeLessThan(5);
   });
@@ -27,7 +27,7 @@ describe('shots that branch', () => {
   it('keep at most log2(shots) copies, and replay where there is no room', async () => {
     const save = vi.spyOn(Copies.prototype, 'keep');
     const reset = vi.spyOn(ShardedState.prototype, 'reset');
-    const [circuit, options] = [tosses(40, 0.4), { shots: 32, seed: 1 }];
+    const [circuit, options] = [tosses(40, 0.4), { shots: 32, seed: 1, shards: 1 }];
     const { counts } = await run(circuit, options);
     expect(save.mock.calls.length).toBeGreaterThan(10);
     expect(Math.max(...save.mock.calls.map(([slot]) => slot))).toBeLessThan(5);
@@ -48,7 +48,7 @@ describe('shots that branch', () => {
       Object.defineProperty(store.native, 'copyOut', { value: save });
       return store;
     });
-    expect((await run(tosses(5), { seed: 1 })).counts).toEqual(counts);
+    expect((await run(tosses(5), { seed: 1, shards: 1 })).counts).toEqual(counts);
     expect(save).toHaveBeenCalledOnce();
   });
 
@@ -71,13 +71,15 @@ describe('shots that branch', () => {
   it('have no amplitudes', async () => {
     const result = run(tosses(1), { amplitudes: [0] });
     await expect(result).rejects.toThrow(ArgumentError);
-    await expect(result).rejects.toThrow(/shots branch at a reset of qubit 0/);
+    await expect(result).rejects.toThrow(/shots branch at a mid-circuit measurement of qubit 0/);
   });
 
   it('stop when they are aborted', async () => {
     const controller = new AbortController();
     vi.spyOn(Copies.prototype, 'restore').mockImplementationOnce(() => controller.abort('enough'));
-    await expect(run(tosses(40), { shots: 1e9, signal: controller.signal })).rejects.toBe('enough');
+    await expect(
+      run(tosses(40), { shots: 1e9, shards: 1, signal: controller.signal }),
+    ).rejects.toBe('enough');
   });
 });
 

@@ -31,3 +31,26 @@ it('takes a matrix for an array of parameters', async () => {
   });
   expect(expectation).toBeCloseTo(Math.cos(0.75), 14);
 });
+
+it('takes any type of real number as a parameter, and refuses what is ambiguous', async () => {
+  const circuit = parseQasm('input array[float, 2] w; qubit q; U(w[0] + w[1], 0, 0) q;');
+  const at = (params: unknown) => run(circuit, { observable: 'Z0', params: params as never });
+  for (const w of [
+    [fraction(1, 4), bignumber(0.5)],
+    [complex(0.25, 0), 0.5],
+    Float64Array.of(0.25, 0.5),
+  ]) {
+    expect((await at({ w })).expectation).toBeCloseTo(Math.cos(0.75), 14);
+  }
+  await expect(at({ w: [complex(0, 1), 0] })).rejects.toThrow('must be a finite number');
+  await expect(at({ w: 1 })).rejects.toThrow('w needs an array');
+  await expect(at({ w: [1, 2], 'w[0]': 3 })).rejects.toThrow('w[0] is given twice');
+  await expect(
+    StateVector.fromArray(
+      matrix([
+        [1, 0],
+        [0, 0],
+      ]),
+    ),
+  ).rejects.toThrow('needs a vector');
+});

@@ -78,10 +78,14 @@ describe.each(Object.entries(WORK))('with %s', (_, work) => {
   it('progress rises in steps to 1, and changes no result', async () => {
     const withoutTimes = (result: unknown) =>
       JSON.stringify(result, (key, value: unknown) => (key === 'timings' ? undefined : value));
-    const plain = await work({ seed: 1 });
+    const plain = await work({ seed: 1, shards: 1 });
     hurryClock();
     const told: Progress[] = [];
-    const watched = await work({ seed: 1, onProgress: (progress) => told.push(progress) });
+    const watched = await work({
+      seed: 1,
+      shards: 1,
+      onProgress: (progress) => told.push(progress),
+    });
     expect(withoutTimes(watched)).toBe(withoutTimes(plain));
     const fractions = told.map(({ fraction }) => fraction);
     expect(fractions).toEqual(fractions.toSorted((a, b) => a - b));
@@ -99,7 +103,9 @@ describe.each(Object.entries(WORK))('with %s', (_, work) => {
     const onProgress = vi.fn(({ fraction }: Progress) => {
       if (fraction > 0.1) controller.abort('enough');
     });
-    await expect(work({ gpus: 2, signal: controller.signal, onProgress })).rejects.toBe('enough');
+    await expect(work({ gpus: 2, shards: 2, signal: controller.signal, onProgress })).rejects.toBe(
+      'enough',
+    );
     expect(onProgress.mock.lastCall?.[0].fraction).toBeLessThan(0.7);
     expect(getEventListeners(controller.signal, 'abort')).toEqual([]);
     expectNoViolationOrLeak();

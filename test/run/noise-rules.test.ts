@@ -187,3 +187,20 @@ describe('under readout errors alone', () => {
     }
   });
 });
+
+it('refuses a rule for a delay on a pair, which could never fit', async () => {
+  const rule = { after: ['delay'], channel: 'phase-damping', p: 0.1, qubits: [[0, 1]] } as const;
+  const result = run(new Circuit(2).delay(1, [0, 1]), { noise: { version: 1, gates: [rule] } });
+  await expect(result).rejects.toThrow('[[0], [1]]');
+});
+
+it.each(['braket nosie bit_flip(0.1) q', 'Braket noise bit_flip(0.1) q', 'qsim chanel q {}'])(
+  'warns of pragma %s',
+  (text) => {
+    const warnings: string[] = [];
+    parseQasm(`OPENQASM 3; qubit q;\n#pragma ${text}\n`, {
+      onWarning: (line) => warnings.push(line),
+    });
+    expect(warnings).toEqual([expect.stringContaining('this pragma is ignored')]);
+  },
+);

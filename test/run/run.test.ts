@@ -147,7 +147,7 @@ describe('run refuses, before it allocates,', () => {
 describe('run frees its state', () => {
   it('when it succeeds', async () => {
     const dispose = vi.spyOn(ShardedState.prototype, 'dispose');
-    await run(bell());
+    await run(bell(), { shards: 1 });
     expect(dispose).toHaveBeenCalledOnce();
   });
 
@@ -155,7 +155,7 @@ describe('run frees its state', () => {
     const failure = new DeviceError('lost');
     const dispose = vi.spyOn(ShardedState.prototype, 'dispose');
     vi.spyOn(ShardedState.prototype, 'apply').mockRejectedValue(failure);
-    await expect(run(bell())).rejects.toBe(failure);
+    await expect(run(bell(), { shards: 1 })).rejects.toBe(failure);
     expect(dispose).toHaveBeenCalledOnce();
   });
 
@@ -163,7 +163,9 @@ describe('run frees its state', () => {
     const dispose = vi.spyOn(ShardedState.prototype, 'dispose');
     const controller = new AbortController();
     const onProgress = () => controller.abort('enough');
-    await expect(run(bell(), { signal: controller.signal, onProgress })).rejects.toBe('enough');
+    await expect(run(bell(), { shards: 1, signal: controller.signal, onProgress })).rejects.toBe(
+      'enough',
+    );
     expect(dispose).toHaveBeenCalledOnce();
   });
 });

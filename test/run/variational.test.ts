@@ -40,8 +40,8 @@ describe('the readings of a run', () => {
 
   it.each<[RunOptions, string]>([
     [{ gradient: true }, 'give `observable`'],
-    [{ observable: 'Z0', gradient: 1 as never }, 'gradient must be true or false'],
-    [{ observable: 'Z0', gradient: true, load: 'state' }, 'can neither load nor save'],
+    [{ observable: 'Z0', gradient: 1 as never }, 'gradient must be true, false or a list'],
+    [{ observable: 'Z0', gradient: true, save: 'state' }, 'cannot save its state'],
     [{ observable: 'Z2' }, 'observable: qubit 2 is out of range'],
     [{ probabilities: [0, 0] }, 'qubit 0 is given twice'],
     [{ probabilities: [] }, 'at least one qubit'],
@@ -116,7 +116,7 @@ describe('a gradient', () => {
     const stops = (circuit: Circuit) =>
       [
         ...undoLayers(
-          { items: withProbes(trace(dataOf(circuit), new Map([['t', 1]])), 6), finished: 0 },
+          { items: withProbes(trace(dataOf(circuit), new Map([['t', 1]]), ['t']), 6), finished: 0 },
           6,
         ),
       ].length;

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { KeyWriter } from '../../src/circuit/classical/shot-record.js';
 import { LimitError } from '../../src/errors.js';
 import { Counts } from '../../src/methods/shots/counts.js';
 import { seededRandom } from '../support/random.js';
@@ -15,7 +16,7 @@ it('adds up records of any width in any order, and lists them by key', async () 
   const property = fc.asyncProperty(shapes, async ([bits, shots, seed]) => {
     const random = seededRandom(seed);
     const varying = Array.from({ length: 12 }, () => BigInt(Math.floor(random() * bits)));
-    const counts = new Counts([{ name: 'c', size: bits }]);
+    const counts = new Counts(new KeyWriter([{ name: 'c', size: bits }]));
     const expected = new Map<string, number>();
     for (let shot = 0; shot < shots; shot++) {
       const value = varying.reduce((sum, bit) => sum | (random() < 0.5 ? 1n << bit : 0n), 0n);
@@ -40,7 +41,7 @@ it.each([
   [32, 8_000_000],
   [2 ** 16, 2 ** 14],
 ])('refuses keys of %i bits after %i, before it has written any', (size, limit) => {
-  const counts = new Counts([{ name: 'c', size }]);
+  const counts = new Counts(new KeyWriter([{ name: 'c', size }]));
   const record = new Uint32Array(size / 32);
   for (; record[0] < limit; record[0]++) counts.add(record, 1);
   expect(() => counts.add(record, 1)).toThrow(LimitError);
@@ -53,7 +54,7 @@ it.each([
 ])(
   'tells from the first shots of %i outcomes whether %i pass the limit',
   (outcomes, total, passes) => {
-    const counts = new Counts([{ name: 'c', size: 32 }]);
+    const counts = new Counts(new KeyWriter([{ name: 'c', size: 32 }]));
     const random = seededRandom(1);
     for (let shot = 0; shot < 2 ** 19; shot++) counts.add(Uint32Array.of(random() * outcomes), 1);
     if (passes) expect(() => counts.checkRoomFor(total)).toThrow(LimitError);

@@ -2,6 +2,7 @@
 
 import { createRequire } from 'node:module';
 import { expect, vi } from 'vitest';
+import { LIBRARY_CONTEXT } from '../../src/methods/context.js';
 import { range } from './random.js';
 import { CHECKING_ADDON } from './targets.js';
 
@@ -70,6 +71,7 @@ export function useMachine(machine: PretendMachine): string[] {
   vi.spyOn(process, 'emitWarning').mockImplementation((text) => warnings.push(String(text)));
   vi.stubEnv('QSIM_ADDON', CHECKING_ADDON);
   checkingDevice.install(machine);
+  LIBRARY_CONTEXT.surveys.forget();
   return warnings;
 }
 

@@ -4,14 +4,14 @@ import { circuitOf, dataOf, type Circuit } from '../../src/circuit/circuit.js';
 import { keyRegisters, type Execution } from '../../src/circuit/classical/execution.js';
 import { KeyWriter, recordOf } from '../../src/circuit/classical/shot-record.js';
 import type { Instruction, Register } from '../../src/circuit/instruction.js';
-import { bindParameters, readBinding } from '../../src/circuit/parameters.js';
+import { bindParameters, readBinding } from '../../src/circuit/parameters/binding.js';
 import { Monitor } from '../../src/control/monitor.js';
 import type { Timeline } from '../../src/control/timeline.js';
 import { RunContext } from '../../src/methods/context.js';
 import type { PackedResult, RunResult } from '../../src/methods/method.js';
 import { histogramOf } from '../../src/methods/shots/counts.js';
+import { answer } from '../../src/run/answer.js';
 import { readRequest, type RunOptions } from '../../src/run/read-request.js';
-import { answer } from '../../src/run/run.js';
 
 export function assembleCircuit(
   qubits: number,
@@ -59,8 +59,12 @@ export async function simulate(
   options: RunOptions,
   { notify = () => {}, copyBytes, timeline }: Setting = {},
 ): Promise<PackedResult> {
-  const request = readRequest(circuit, options);
-  return (
-    await answer(request, new RunContext(notify, copyBytes), new Monitor(options, timeline))
-  )[0];
+  const request = readRequest(dataOf(circuit), options);
+  const [table] = await answer(
+    [request],
+    new RunContext(notify, copyBytes),
+    new Monitor(options, timeline),
+  );
+  const [result] = table.results();
+  return result;
 }

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { vi } from 'vitest';
+import { LIBRARY_CONTEXT } from '../../src/methods/context.js';
 import type { PlacementOptions } from '../../src/placement/options.js';
 import type { Precision } from '../../src/placement/precision.js';
 
@@ -55,6 +56,7 @@ export function takingTurn(targets: readonly Target[], turn: number, groups: num
 export function select({ options, instructionSet, addon }: Target, qubits: number) {
   vi.stubEnv('QSIM_CPU_ISA', instructionSet);
   vi.stubEnv('QSIM_ADDON', addon);
+  LIBRARY_CONTEXT.surveys.forget();
   const shards = Math.min(options.shards, 2 ** qubits);
   return { ...options, shards, gpus: options.gpus && Math.min(options.gpus, shards) };
 }

@@ -4,12 +4,15 @@
 
 namespace qsim::cpu {
 
+extern const BatchKernels QSIM_BATCH_KERNELS;
+
 const InstructionSet QSIM_INSTRUCTION_SET = {QSIM_INSTRUCTION_SET_NAME,
                                              kVectorBytes,
                                              kRegisterBits,
                                              Tiles<float, FloatVector>::runTile,
                                              Tiles<double, DoubleVector>::runTile,
                                              Paulis<float, FloatVector>::runTile,
-                                             Paulis<double, DoubleVector>::runTile};
+                                             Paulis<double, DoubleVector>::runTile,
+                                             &QSIM_BATCH_KERNELS};
 
 }  // namespace qsim::cpu

@@ -2,6 +2,7 @@
 // each instruction set, and must share no inline function with the rest: the linker would keep one.
 #pragma once
 
+#include "kernels/batch/task.hpp"
 #include "kernels/pauli_pass.hpp"
 #include "kernels/tile_program.hpp"
 
@@ -97,6 +98,33 @@ struct PauliJob {
 using PauliKernel = void (*)(const PauliPass&, const PauliJob&);
 using TileKernel = void (*)(const VectorPass&, const TileJob&);
 
+/// What a batch's kernel needs of the code that calls it.
+class BatchHost {
+ public:
+  /// Throws if the work is to stop.
+  virtual void poll() = 0;
+  virtual batch::Row* reserve(uint64_t bytes) = 0;
+
+ protected:
+  ~BatchHost() = default;
+};
+
+/// One history of a batch. The memory is aligned to a vector.
+struct BatchJob {
+  const batch::Task* task;
+  uint32_t item;
+  uint32_t shot;
+  void* tiles;
+  char* scratch;
+  BatchHost* host;
+};
+
+/// Each gives the first shot of the next history.
+struct BatchKernels {
+  uint32_t (*runSingle)(const BatchJob&);
+  uint32_t (*runDouble)(const BatchJob&);
+};
+
 struct InstructionSet {
   const char* name;
   int vectorBytes;
@@ -105,6 +133,7 @@ struct InstructionSet {
   TileKernel runDouble;
   PauliKernel paulisSingle;
   PauliKernel paulisDouble;
+  const BatchKernels* batch;
 };
 
 extern const InstructionSet kAvx512;

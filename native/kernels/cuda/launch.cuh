@@ -23,6 +23,7 @@ cudaError_t start(const WideGateLaunch& launch, cudaStream_t stream);
 cudaError_t start(const WeighLaunch& launch, cudaStream_t stream);
 cudaError_t start(const OverlapLaunch& launch, cudaStream_t stream);
 cudaError_t start(const PauliLaunch& launch, cudaStream_t stream);
+cudaError_t start(const BatchLaunch& launch, cudaStream_t stream);
 cudaError_t start(const ClockLaunch& launch, cudaStream_t stream);
 
 }  // namespace qsim::cuda

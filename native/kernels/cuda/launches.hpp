@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "kernels/batch/queue.hpp"
 #include "kernels/clocks.hpp"
 #include "kernels/cuda/compiled_pass.hpp"
 #include "kernels/pauli_pass.hpp"
@@ -111,7 +112,17 @@ struct ClockLaunch {
   uint64_t capacity;
 };
 
+/// Runs the items of a queue, a block for each team, until none is left or the rows are full.
+struct BatchLaunch {
+  Precision precision;
+  batch::Queue queue;
+  uint32_t teams;
+  uint32_t threads;
+  uint32_t sharedBytes;
+  uint32_t maxSharedBytes;
+};
+
 using Launch = std::variant<PassLaunch, MoveLaunch, SwapLaunch, LineLaunch, WideGateLaunch,
-                            WeighLaunch, OverlapLaunch, PauliLaunch, ClockLaunch>;
+                            WeighLaunch, OverlapLaunch, PauliLaunch, ClockLaunch, BatchLaunch>;
 
 }  // namespace qsim

@@ -4,24 +4,23 @@ import { plural } from '../../wording.js';
 import type { CircuitData } from '../circuit-data.js';
 import { withAngles } from '../computed-gate.js';
 import type { Gate } from '../gates.js';
-import { countBits, forEachInstruction } from '../instruction.js';
+import { countBits, forEachInstruction, isMeasurement, placeOf } from '../instruction.js';
 import type {
+  AnyMeasurement,
   Assignment,
   ChannelInstruction,
   ComputedGate,
   Instruction,
   Loop,
-  Measurement,
   Readout,
   Register,
-  VariableMeasurement,
 } from '../instruction.js';
-import { missingValue } from '../parameters.js';
+import { missingValue } from '../parameters/binding.js';
 import { errorAt, limitErrorAt } from '../site.js';
-import { evaluate, leavesOf } from './expression.js';
-import type { Bits, Expression, Leaf, Variable } from './expression.js';
+import { evaluate, leavesOf, type Expression, type Leaf, type Variable } from './expression.js';
+import { inRunningOrder } from './mid-circuit.js';
 import { isTrue, type Scalar } from './operators.js';
-import { OutcomeNeeded, ReadoutNeeded, ShotMemory, type PendingReadout } from './shot-memory.js';
+import { ShotMemory, isSingle } from './shot-memory.js';
 import { bitAt, formatOutput, wordsFor } from './shot-record.js';
 import type { RecordTemplate, ShotRecord } from './shot-record.js';
 
@@ -52,10 +51,8 @@ export interface Tracer {
 // What is known of a qubit. After 0 or 1 is seen, it has that value until a gate targets it.
 const UNKNOWN = 0;
 const DEFERRED = 1;
-/** Deferred, but to be decided before the end, since the measurement is not final. */
-const DEFERRED_MID_CIRCUIT = 2;
-const SEEN_ZERO = 3;
-const SEEN_ONE = 4;
+const SEEN_ZERO = 2;
+const SEEN_ONE = 3;
 
 interface BlockCursor {
   readonly instructions: readonly Instruction[];
@@ -65,9 +62,8 @@ interface BlockCursor {
 }
 
 /**
- * Walks a circuit for one shot, and assumes nothing about the state that it starts from. A
- * measurement is deferred until its qubit is touched or its bit is read, so final ones never
- * interrupt the walk. Nor does one whose outcome follows from an earlier one.
+ * Walks a circuit for one shot, and assumes nothing about the state that it starts from. Final
+ * measurements are deferred, and never interrupt the walk. Every other one does.
  */
 export class Execution {
   readonly samplesAllQubits: boolean;
@@ -76,7 +72,9 @@ export class Execution {
   private readonly memory: ShotMemory;
   private readonly qubits: Uint8Array;
   private turns: number;
-  private asked: number | PendingReadout | undefined;
+  private asked: Interruption | undefined;
+  /** What `resolve` has said about the next instruction: its outcome, and then whether that is misread. */
+  private answers: readonly (0 | 1)[] = [];
 
   /** Starts a circuit whose parameters are bound, or copies an execution. */
   constructor(
@@ -91,13 +89,14 @@ export class Execution {
       this.qubits = from.qubits.slice();
       this.turns = from.turns;
       this.asked = from.asked;
+      this.answers = from.answers;
       return;
     }
     const unbound = from.parameters.at(0);
     if (unbound && !tracer) throw missingValue(unbound);
     this.samplesAllQubits = samplesAllQubits(from);
     this.circuit = from;
-    this.frames = [{ instructions: from.instructions, position: 0, isTurn: false }];
+    this.frames = [{ instructions: inRunningOrder(from.instructions), position: 0, isTurn: false }];
     this.memory = new ShotMemory(countBits(from.registers));
     this.qubits = new Uint8Array(from.qubits);
     this.turns = 0;
@@ -117,20 +116,7 @@ export class Execution {
   /** The gates up to the next interruption. A mistake that the shot reaches is thrown with its place. */
   advance(): { gates: Action[]; end: Interruption } {
     const gates: Action[] = [];
-    let end: Interruption;
-    try {
-      end = this.walk(gates);
-    } catch (error) {
-      if (error instanceof ReadoutNeeded) {
-        const { readout, probability } = error;
-        this.asked = readout;
-        return { gates, end: { kind: 'readout', qubit: readout.qubit, probability } };
-      }
-      if (!(error instanceof OutcomeNeeded)) throw error;
-      end = { kind: 'measure', qubit: error.qubit };
-    }
-    this.asked = 'qubit' in end ? end.qubit : undefined;
-    return { gates, end };
+    return { gates, end: (this.asked = this.walk(gates)) };
   }
 
   /**
@@ -138,12 +124,12 @@ export class Execution {
    * reset's X comes with the next gates.
    */
   resolve(outcome: 0 | 1): void {
-    if (this.asked === undefined) throw new Error('no outcome was asked for');
-    if (typeof this.asked === 'number') {
-      this.qubits[this.asked] = SEEN_ZERO + outcome;
-      this.memory.settle(this.asked, outcome);
-    } else {
-      this.memory.settleReadout(this.asked, outcome === 1);
+    if (!this.asked || !('qubit' in this.asked)) throw new Error('no outcome was asked for');
+    const { kind, qubit } = this.asked;
+    this.answers = [...this.answers, outcome];
+    if (kind !== 'readout') {
+      this.qubits[qubit] = SEEN_ZERO + outcome;
+      this.memory.settle(qubit, outcome);
     }
     this.asked = undefined;
   }
@@ -212,8 +198,6 @@ export class Execution {
       switch (instruction.kind) {
         case 'gate':
         case 'computed-gate': {
-          const qubit = this.findDeferred(instruction);
-          if (qubit !== undefined) return { kind: 'measure', qubit };
           gates.push(instruction.kind === 'gate' ? instruction : this.compute(instruction));
           for (const target of instruction.targets) this.qubits[target] = UNKNOWN;
           break;
@@ -221,8 +205,6 @@ export class Execution {
         case 'channel':
         case 'computed-channel': {
           const { qubits } = instruction;
-          const qubit = qubits.find((each) => this.isDeferred(each));
-          if (qubit !== undefined) return { kind: 'measure', qubit };
           const channel =
             instruction.kind === 'channel'
               ? instruction.channel
@@ -234,14 +216,15 @@ export class Execution {
         case 'delay':
           break;
         case 'measure':
-          this.measure(instruction, { kind: 'bits', first: instruction.bit, size: 1 });
+        case 'measure-variable': {
+          const question = this.measure(instruction);
+          if (question) return question;
           break;
-        case 'measure-variable':
-          this.measure(instruction, { kind: 'variable', index: instruction.variable });
-          break;
+        }
         case 'reset': {
           const { qubit } = instruction;
-          if (this.qubits[qubit] < SEEN_ZERO) return { kind: 'reset', qubit };
+          if (this.answers.length === 0) return { kind: 'reset', qubit };
+          this.answers = [];
           if (this.qubits[qubit] === SEEN_ONE) {
             gates.push({ kind: 'gate', name: 'x', params: [], targets: [qubit], controls: [] });
           }
@@ -272,18 +255,7 @@ export class Execution {
       }
       frame.position++;
     }
-    const qubit = this.qubits.indexOf(DEFERRED_MID_CIRCUIT);
-    return qubit < 0 ? { kind: 'end' } : { kind: 'measure', qubit };
-  }
-
-  private isDeferred(qubit: number): boolean {
-    return this.qubits[qubit] === DEFERRED || this.qubits[qubit] === DEFERRED_MID_CIRCUIT;
-  }
-
-  private findDeferred({ targets, controls }: Gate | ComputedGate): number | undefined {
-    for (const target of targets) if (this.isDeferred(target)) return target;
-    for (const { qubit } of controls) if (this.isDeferred(qubit)) return qubit;
-    return undefined;
+    return { kind: 'end' };
   }
 
   private compute(gate: ComputedGate): Gate {
@@ -293,27 +265,33 @@ export class Execution {
     return plain;
   }
 
-  private measure(measurement: Measurement | VariableMeasurement, place: Bits | Variable): void {
-    const { qubit, readout, isMidCircuit } = measurement;
-    if (this.qubits[qubit] >= SEEN_ZERO) {
-      this.memory.write(place, BigInt(this.qubits[qubit] - SEEN_ZERO));
-    } else {
-      this.qubits[qubit] = Math.max(
-        this.qubits[qubit],
-        isMidCircuit ? DEFERRED_MID_CIRCUIT : DEFERRED,
-      );
-      this.memory.defer(place, qubit);
+  /** Gives what it needs to know first, if anything. */
+  private measure(measurement: AnyMeasurement): Interruption | undefined {
+    const { qubit, readout, isMidCircuit, isRead } = measurement;
+    const [isSeen, isOne] = [this.qubits[qubit] >= SEEN_ZERO, this.qubits[qubit] === SEEN_ONE];
+    if (isMidCircuit && this.answers.length === 0) return { kind: 'measure', qubit };
+    if (isRead && readout && this.answers.length === 1) {
+      return { kind: 'readout', qubit, probability: isOne ? readout.oneToZero : readout.zeroToOne };
     }
-    this.memory.setReadout(place, readout && { ...readout, qubit });
+    const place = placeOf(measurement);
+    this.memory.write(place, isOne === (this.answers[1] === 1) ? 0n : 1n);
+    this.memory.defer(
+      place,
+      isSeen ? undefined : qubit,
+      readout && !isRead ? { ...readout } : undefined,
+    );
+    if (!isSeen) this.qubits[qubit] = DEFERRED;
+    this.answers = [];
+    return undefined;
   }
 
   /** A copy of an outcome waits with it, so a subroutine may return a final measurement. */
   private assign({ target, value }: Assignment): void {
-    if (this.memory.copyDeferred(target, value)) return;
     if (target.kind === 'variable') {
       this.tracer?.assigning(target.index, value, (part) => this.evaluate(part));
     }
-    this.memory.write(target, this.evaluate(value));
+    if (isSingle(target) && isSingle(value)) this.memory.copy(target, value);
+    else this.memory.write(target, this.evaluate(value));
   }
 
   private startTurn({ body, site }: Loop): void {
@@ -346,7 +324,7 @@ export function samplesAllQubits(circuit: CircuitData): boolean {
   let writesBits = false;
   forEachInstruction(circuit.instructions, (step) => {
     if (step.kind === 'assign') writesBits ||= step.target.kind === 'bits';
-    else writesBits ||= step.kind === 'measure' || step.kind === 'measure-variable';
+    else writesBits ||= isMeasurement(step);
   });
   return !writesBits;
 }

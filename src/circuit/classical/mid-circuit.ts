@@ -1,34 +1,58 @@
 // Finds the measurements that are not final: those whose qubit a later instruction may act on, or
 // whose outcome one may read. That is a property of the circuit, whichever path a shot takes.
 //
-// It is a liveness analysis: a walk from the end to the start, with sets as the bits of bigints.
+// It is a liveness analysis: a walk from the end to the start.
 
-import { expressionsOf, qubitsOf, type Instruction } from '../instruction.js';
+import { expressionsOf, isMeasurement, mapBlocks, placeOf, qubitsOf } from '../instruction.js';
+import type { Instruction } from '../instruction.js';
 import { leavesOf, type Bits, type Variable } from './expression.js';
 import { isSingle } from './shot-memory.js';
 
-/** What the rest of a shot may use. */
-interface Live {
-  readonly qubits: bigint;
-  readonly bits: bigint;
-  readonly variables: bigint;
+/** What the rest of a shot may use: qubit k as 3k, bit k as 3k + 1, and variable k as 3k + 2. */
+type Live = Set<number>;
+
+/** What is live where `break` and `continue` lead. */
+type JumpTargets = Readonly<Record<'break' | 'continue', ReadonlySet<number>>>;
+
+/**
+ * The instructions as every method runs them: marked, and with measurements after the gates that
+ * they need not precede, so that shots stay together for longer.
+ */
+export function inRunningOrder(instructions: readonly Instruction[]): readonly Instruction[] {
+  const marked = markMidCircuit(instructions);
+  return marked === instructions ? marked : putOffMeasurements(marked);
 }
 
-/** Where `break` and `continue` lead. */
-type JumpTargets = Readonly<Record<'break' | 'continue', Live>>;
-
-const NOTHING: Live = { qubits: 0n, bits: 0n, variables: 0n };
-
-/** The same instructions, with `isMidCircuit` on each measurement that is not final. */
+/** The same instructions, with `isMidCircuit` and `isRead` on the measurements that are so. */
 export function markMidCircuit(instructions: readonly Instruction[]): readonly Instruction[] {
-  const mayMeasure = (step: Instruction) => 'body' in step || step.kind.startsWith('measure');
-  const first = instructions.findIndex(mayMeasure);
+  const first = instructions.findIndex((step) => 'body' in step || isMeasurement(step));
   if (first < 0) return instructions;
-  const analysis = new Liveness();
-  for (;;) {
-    const marked = analysis.walk(instructions.slice(first));
+  const rest = instructions.slice(first);
+  if (rest.every(isMeasurement)) return instructions;
+  for (const analysis = new Liveness(); ;) {
+    const marked = analysis.walk(rest);
     if (marked) return instructions.slice(0, first).concat(marked);
   }
+}
+
+function putOffMeasurements(block: readonly Instruction[]): Instruction[] {
+  const ordered: Instruction[] = [];
+  const held: Instruction[] = [];
+  const measured = new Set<number>();
+  for (const step of block) {
+    if (isMeasurement(step)) {
+      held.push(step);
+      measured.add(step.qubit);
+      continue;
+    }
+    const isPlain = step.kind === 'gate' || step.kind === 'channel';
+    if (held.length > 0 && (!isPlain || qubitsOf(step).some((qubit) => measured.has(qubit)))) {
+      for (const measurement of held.splice(0)) ordered.push(measurement);
+      measured.clear();
+    }
+    ordered.push(mapBlocks(step, putOffMeasurements));
+  }
+  return ordered.concat(held);
 }
 
 class Liveness {
@@ -40,98 +64,77 @@ class Liveness {
   /** Gives nothing if it learnt more about a loop, and so has to be repeated. */
   walk(instructions: readonly Instruction[]): Instruction[] | undefined {
     [this.loops, this.isSettled] = [0, true];
-    const [marked] = this.block(instructions, NOTHING, { break: NOTHING, continue: NOTHING });
+    const marked = this.block(instructions, new Set(), { break: new Set(), continue: new Set() });
     return this.isSettled ? marked : undefined;
   }
 
-  private block(
-    block: readonly Instruction[],
-    after: Live,
-    jumps: JumpTargets,
-  ): [Instruction[], Live] {
+  /** Changes `live` from what is live after the block to what is before it. So does `step`. */
+  private block(block: readonly Instruction[], live: Live, jumps: JumpTargets): Instruction[] {
     const marked = block.slice();
-    let live = after;
-    for (let at = block.length - 1; at >= 0; at--) {
-      [marked[at], live] = this.step(block[at], live, jumps);
-    }
-    return [marked, live];
+    for (let at = block.length - 1; at >= 0; at--) marked[at] = this.step(block[at], live, jumps);
+    return marked;
   }
 
-  /** The instruction as marked, and what is live before it. */
-  private step(step: Instruction, after: Live, jumps: JumpTargets): [Instruction, Live] {
+  private step(step: Instruction, live: Live, jumps: JumpTargets): Instruction {
     switch (step.kind) {
       case 'measure':
       case 'measure-variable': {
-        const place: Bits | Variable =
-          step.kind === 'measure'
-            ? { kind: 'bits', first: step.bit, size: 1 }
-            : { kind: 'variable', index: step.variable };
-        const isMidCircuit = has(after, place) || (after.qubits >> BigInt(step.qubit)) % 2n === 1n;
-        return [isMidCircuit ? { ...step, isMidCircuit } : step, without(after, place)];
+        const isRead = live.delete(idsOf(placeOf(step))[0]);
+        return isRead || live.has(3 * step.qubit) ? { ...step, isMidCircuit: true, isRead } : step;
       }
       case 'assign': {
+        const isRead = idsOf(step.target).filter((id) => live.delete(id)).length > 0;
         // A plain copy reads an outcome only if the copy is read.
-        const isIdle = isSingle(step.target) && isSingle(step.value) && !has(after, step.target);
-        return [step, isIdle ? after : withUses(without(after, step.target), step)];
+        if (isRead || !isSingle(step.target) || !isSingle(step.value)) addUses(live, step);
+        return step;
       }
       case 'if': {
-        const [body, inBody] = this.block(step.body, after, jumps);
-        const [otherwise, inOtherwise] = this.block(step.otherwise, after, jumps);
-        return [{ ...step, body, otherwise }, withUses(union(inBody, inOtherwise), step)];
+        const inBody = new Set(live);
+        const body = this.block(step.body, inBody, jumps);
+        const otherwise = this.block(step.otherwise, live, jumps);
+        addAll(live, inBody);
+        addUses(live, step);
+        return { ...step, body, otherwise };
       }
       case 'while': {
-        const loop = this.loops++;
-        const known = withUses(union(this.turns[loop] ?? NOTHING, after), step);
-        const [body, inBody] = this.block(step.body, known, { break: after, continue: known });
-        const turn = (this.turns[loop] = union(known, inBody));
-        this.isSettled &&=
-          turn.qubits === known.qubits &&
-          turn.bits === known.bits &&
-          turn.variables === known.variables;
-        return [{ ...step, body }, turn];
+        const [loop, after] = [this.loops++, new Set(live)];
+        addAll(live, this.turns[loop] ?? []);
+        addUses(live, step);
+        const [known, inBody] = [live.size, new Set(live)];
+        const body = this.block(step.body, inBody, { break: after, continue: live });
+        addAll(live, inBody);
+        this.turns[loop] = new Set(live);
+        this.isSettled &&= live.size === known;
+        return { ...step, body };
       }
       case 'break':
       case 'continue':
-        return [step, jumps[step.kind]];
       case 'fail':
-        return [step, NOTHING];
+        live.clear();
+        if (step.kind !== 'fail') addAll(live, jumps[step.kind]);
+        return step;
       case 'delay':
-        return [step, after];
+        return step;
       default:
-        return [step, withUses(after, step)];
+        addUses(live, step);
+        return step;
     }
   }
 }
 
-function setOf(place: Bits | Variable): Live {
-  if (place.kind === 'variable') return { ...NOTHING, variables: 1n << BigInt(place.index) };
-  return { ...NOTHING, bits: ((1n << BigInt(place.size)) - 1n) << BigInt(place.first) };
+function idsOf(place: Bits | Variable): number[] {
+  if (place.kind === 'variable') return [3 * place.index + 2];
+  return Array.from({ length: place.size }, (_, at) => 3 * (place.first + at) + 1);
 }
 
-function union(a: Live, b: Live): Live {
-  return {
-    qubits: a.qubits | b.qubits,
-    bits: a.bits | b.bits,
-    variables: a.variables | b.variables,
-  };
+function addAll(live: Live, ids: Iterable<number>): void {
+  for (const id of ids) live.add(id);
 }
 
-function has(live: Live, place: Bits | Variable): boolean {
-  const { bits, variables } = setOf(place);
-  return (live.bits & bits) !== 0n || (live.variables & variables) !== 0n;
-}
-
-function without(live: Live, place: Bits | Variable): Live {
-  const { bits, variables } = setOf(place);
-  return { ...live, bits: live.bits & ~bits, variables: live.variables & ~variables };
-}
-
-function withUses(after: Live, step: Instruction): Live {
-  const qubits = qubitsOf(step).reduce((set, qubit) => set | (1n << BigInt(qubit)), after.qubits);
-  return expressionsOf(step)
-    .flatMap(leavesOf)
-    .reduce((live, leaf) => (leaf.kind === 'parameter' ? live : union(live, setOf(leaf))), {
-      ...after,
-      qubits,
-    });
+function addUses(live: Live, step: Instruction): void {
+  for (const qubit of qubitsOf(step)) live.add(3 * qubit);
+  for (const expression of expressionsOf(step)) {
+    for (const leaf of leavesOf(expression))
+      if (leaf.kind !== 'parameter') addAll(live, idsOf(leaf));
+  }
 }

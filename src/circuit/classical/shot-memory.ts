@@ -3,36 +3,17 @@ import type { Bits, Expression, Variable } from './expression.js';
 import type { Scalar } from './operators.js';
 import { flipBit, wordsFor, type RecordTemplate } from './shot-record.js';
 
-/** Thrown through an evaluation that reads the outcome of a deferred measurement. */
-export class OutcomeNeeded extends Error {
-  constructor(readonly qubit: number) {
-    super(`the outcome of qubit ${qubit} is needed`);
-  }
-}
-
-/** One measurement's readout error, not yet drawn. Until it is, its places hold the true value. */
-export interface PendingReadout extends Readout {
-  readonly qubit: number;
-}
-
-/** Thrown through an evaluation that reads a value which is wrong with this `probability`. */
-export class ReadoutNeeded extends Error {
-  constructor(
-    readonly readout: PendingReadout,
-    readonly probability: number,
-  ) {
-    super(`the reading of qubit ${readout.qubit} is needed`);
-  }
-}
-
-/** The bits and variables of one shot. Each has a value, or waits for the outcome of a qubit. */
+/**
+ * The bits and variables of one shot. Each has a value, or waits for the outcome of a qubit. What
+ * waits, or has a readout error still to be drawn, is never read: see mid-circuit.ts.
+ */
 export class ShotMemory {
   private bits: Uint8Array;
   private variables: Scalar[] = [];
   /** The qubit that each waits for: a bit by its number, a variable by its index's complement. */
   private waiting = new Map<number, number>();
-  /** Numbered in the same way. Copies of one measurement share a reading. */
-  private readouts = new Map<number, PendingReadout>();
+  /** Numbered in the same way. Copies of one measurement share one object. */
+  private readouts = new Map<number, Readout>();
 
   constructor(bits: number) {
     this.bits = new Uint8Array(bits);
@@ -47,14 +28,9 @@ export class ShotMemory {
     return copy;
   }
 
-  /** @throws OutcomeNeeded or ReadingNeeded if any of it waits. */
   read(place: Bits | Variable): Scalar {
-    if (place.kind === 'variable') {
-      this.require(~place.index);
-      return this.variables[place.index] ?? 0n;
-    }
+    if (place.kind === 'variable') return this.variables[place.index] ?? 0n;
     const { first, size } = place;
-    for (let bit = first; bit < first + size; bit++) this.require(bit);
     if (size === 1) return this.bits[first] ? 1n : 0n;
     const digits = this.bits.slice(first, first + size).reverse();
     return BigInt(`0b${digits.join('')}`);
@@ -75,36 +51,17 @@ export class ShotMemory {
     }
   }
 
-  /** Makes one bit or variable wait for a qubit's outcome. */
-  defer(place: Bits | Variable, qubit: number): void {
-    this.waiting.set(slotOf(place), qubit);
-  }
-
-  /** Says whether the value that was just measured into one bit or variable may be misread. */
-  setReadout(place: Bits | Variable, readout: PendingReadout | undefined): void {
+  /** Leaves the outcome of `qubit`, or a readout error, of one bit or variable to the end. */
+  defer(place: Bits | Variable, qubit: number | undefined, readout: Readout | undefined): void {
+    if (qubit !== undefined) this.waiting.set(slotOf(place), qubit);
     if (readout) this.readouts.set(slotOf(place), readout);
-    else this.readouts.delete(slotOf(place));
   }
 
-  /** If `source` merely names an outcome that is deferred, makes `target` wait for it too. */
-  copyDeferred(target: Bits | Variable, source: Expression): boolean {
-    if (!isSingle(target) || !isSingle(source)) return false;
-    const qubit = this.waiting.get(slotOf(source));
-    if (qubit === undefined) return false;
-    this.defer(target, qubit);
-    this.setReadout(target, this.readouts.get(slotOf(source)));
-    return true;
-  }
-
-  /** Makes a reading final in all the places that have it. */
-  settleReadout(readout: PendingReadout, isWrong: boolean): void {
-    for (const [slot, held] of this.readouts) {
-      if (held !== readout) continue;
-      this.readouts.delete(slot);
-      if (!isWrong) continue;
-      if (slot < 0) this.variables[~slot] = this.variables[~slot] ? 0n : 1n;
-      else this.bits[slot] ^= 1;
-    }
+  /** Assigns one bit or variable to another, with whatever is left to the end. */
+  copy(target: Bits | Variable, source: Bits | Variable): void {
+    const [qubit, readout] = [this.waiting.get(slotOf(source)), this.readouts.get(slotOf(source))];
+    this.write(target, this.read(source));
+    this.defer(target, qubit, readout);
   }
 
   /** Gives an outcome to all that wait for it. */
@@ -126,7 +83,7 @@ export class ShotMemory {
   template(variables: readonly Variable[], first: number): RecordTemplate {
     const known = new Uint32Array(wordsFor(first + variables.length));
     const open: { bit: number; qubit: number }[] = [];
-    const readouts = new Map<PendingReadout, Readout & { bits: number[] }>();
+    const readouts = new Map<Readout, Readout & { bits: number[] }>();
     const add = (slot: number, bit: number, isOne: boolean) => {
       const [qubit, readout] = [this.waiting.get(slot), this.readouts.get(slot)];
       if (qubit !== undefined) open.push({ bit, qubit });
@@ -138,15 +95,6 @@ export class ShotMemory {
     this.bits.forEach((value, bit) => add(bit, bit, value === 1));
     variables.forEach(({ index }, at) => add(~index, first + at, Boolean(this.variables[index])));
     return { known, open, readouts: [...readouts.values()] };
-  }
-
-  private require(slot: number): void {
-    const qubit = this.waiting.get(slot);
-    if (qubit !== undefined) throw new OutcomeNeeded(qubit);
-    const readout = this.readouts.get(slot);
-    if (readout === undefined) return;
-    const isOne = slot < 0 ? this.variables[~slot] : this.bits[slot];
-    throw new ReadoutNeeded(readout, isOne ? readout.oneToZero : readout.zeroToOne);
   }
 }
 

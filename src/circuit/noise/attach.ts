@@ -4,7 +4,7 @@ import { describeValue, nearestWord } from '../../wording.js';
 import type { CircuitData } from '../circuit-data.js';
 import { markMidCircuit } from '../classical/mid-circuit.js';
 import type { Call } from '../gates.js';
-import { forEachInstruction, mapBlocks, qubitsOf } from '../instruction.js';
+import { forEachInstruction, isMeasurement, mapBlocks, qubitsOf } from '../instruction.js';
 import type { AnyGate, Instruction, Readout } from '../instruction.js';
 import { STANDARD_NAMES, isStandardName } from './gate-names.js';
 import { NoiseRules } from './rules.js';
@@ -75,8 +75,7 @@ function withoutLateDelays(instructions: readonly Instruction[]): Instruction[] 
   const lastUse = new Map<number, { at: number; isFinal: boolean }>();
   markMidCircuit(instructions).forEach((outer, at) =>
     forEachInstruction([outer], (step) => {
-      const isMeasurement = step.kind === 'measure' || step.kind === 'measure-variable';
-      const isFinal = isMeasurement && step === outer && !step.isMidCircuit;
+      const isFinal = isMeasurement(step) && step === outer && !step.isMidCircuit;
       if (step.kind !== 'delay')
         for (const qubit of qubitsOf(step)) lastUse.set(qubit, { at, isFinal });
     }),
@@ -115,7 +114,7 @@ class Attachment {
       end--;
       if (last.kind === 'delay') {
         for (const qubit of last.qubits) addNoise('delay', this.rules.during(last, qubit));
-      } else if (last.kind === 'measure' || last.kind === 'measure-variable') {
+      } else if (isMeasurement(last)) {
         reversed.push({ ...last, readout: this.rules.readoutOf(last.qubit) });
       } else {
         reversed.push(mapBlocks(last, this.rewrite));

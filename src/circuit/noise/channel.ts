@@ -2,6 +2,7 @@
 
 import type { Gate } from '../gates.js';
 import type { Matrix } from '../matrix.js';
+import type { PauliMasks } from '../pauli-matrices.js';
 
 interface Outcomes {
   readonly qubits: number;
@@ -12,19 +13,21 @@ interface Outcomes {
 /** A random choice among unitary gates, which the state has no say in. */
 export interface Mixture extends Outcomes {
   readonly kind: 'mixture';
-  /** Turns a uniform number in [0, 1) into an outcome other than 0, never a lower for a higher. */
-  readonly pick: (uniform: number) => number;
-  /** For one qubit: whether none of its gates can change |0>. */
-  readonly keepsZero: boolean;
-  gatesOf(outcome: number, targets: readonly number[]): readonly Gate[];
+  readonly outcomes: number;
+  /** For each outcome, the sum of the probabilities from outcome 1 up to it. Absent if they are equal. */
+  readonly bounds?: readonly number[];
+  /** Each outcome's gate. Without them, an outcome is a Pauli string. */
+  readonly matrices?: readonly Matrix[];
+  /** Each outcome's string in base 4, as I, X, Y, Z with the first qubit lowest. By default its number. */
+  readonly codes?: readonly number[];
 }
 
 /** Kraus operators K, of which a state s takes each with the probability |K s|². */
 export interface Jumps extends Outcomes {
   readonly kind: 'jumps';
   readonly operators: readonly Matrix[];
-  /** Pauli strings on the channel's qubits: X where only `flips` has a bit, Z for `signs`, or Y. */
-  readonly strings: readonly { readonly flips: number; readonly signs: number }[];
+  /** Pauli strings on the channel's qubits. The first is the identity. */
+  readonly strings: readonly PauliMasks[];
   /** For each operator, K†K as a weight for each string. */
   readonly effects: readonly (readonly number[])[];
 }
@@ -33,11 +36,36 @@ export type Channel = Mixture | Jumps;
 
 /** Whether a channel on one qubit always leaves |0> as it is. */
 export function keepsZero(channel: Channel): boolean {
-  if (channel.kind === 'mixture') return channel.keepsZero;
-  return channel.operators.every(hasEmptyCorner);
+  if (channel.kind === 'jumps') return channel.operators.every(hasEmptyCorner);
+  if (channel.matrices) return channel.matrices.every(hasEmptyCorner);
+  return channel.codes?.every((code) => code === 0 || code === 3) ?? channel.chance === 0;
+}
+
+export function gatesOfOutcome(
+  mixture: Mixture,
+  outcome: number,
+  targets: readonly number[],
+): Gate[] {
+  const plain = { kind: 'gate', params: [], controls: [] } as const;
+  if (mixture.matrices)
+    return [{ ...plain, name: 'unitary', targets, matrix: mixture.matrices[outcome] }];
+  const gates: Gate[] = [];
+  for (
+    let at = 0, rest = mixture.codes?.[outcome] ?? outcome;
+    rest > 0;
+    at++, rest = Math.floor(rest / 4)
+  ) {
+    if (rest % 4 === 0) continue;
+    gates.push({
+      ...plain,
+      name: (['x', 'y', 'z'] as const)[(rest % 4) - 1],
+      targets: [targets[at]],
+    });
+  }
+  return gates;
 }
 
 /** Whether a 2x2 matrix takes nothing from |0> to |1>. */
-export function hasEmptyCorner(matrix: Matrix): boolean {
+function hasEmptyCorner(matrix: Matrix): boolean {
   return matrix[4] === 0 && matrix[5] === 0;
 }

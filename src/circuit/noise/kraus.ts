@@ -2,6 +2,7 @@
 
 import { loadMathjs } from '../../platform/index.js';
 import type { Matrix } from '../matrix.js';
+import { weightOfPauli } from '../pauli-matrices.js';
 import { toRows } from '../user-matrix.js';
 import type { Channel } from './channel.js';
 import { unitaryMixture } from './mixtures.js';
@@ -27,7 +28,7 @@ export function krausChannel(given: readonly Matrix[], qubits: number): Channel 
   const size = 2 ** qubits;
   const parts = given
     .map((operator) => ({ operator, effect: effectOf(operator, size) }))
-    .map((part) => ({ ...part, mean: weightOf(part.effect, size, { flips: 0, signs: 0 }) }))
+    .map((part) => ({ ...part, mean: weightOfPauli(part.effect, { flips: 0, signs: 0 }) }))
     .filter(({ mean }) => mean > 0)
     .sort((a, b) => b.mean - a.mean);
   const isUnitary = ({ effect, mean }: (typeof parts)[number]) =>
@@ -43,7 +44,7 @@ export function krausChannel(given: readonly Matrix[], qubits: number): Channel 
     flips: at % size,
     signs: Math.floor(at / size),
   })).filter((string) =>
-    parts.some(({ effect, mean }) => Math.abs(weightOf(effect, size, string)) > NEGLIGIBLE * mean),
+    parts.some(({ effect, mean }) => Math.abs(weightOfPauli(effect, string)) > NEGLIGIBLE * mean),
   );
   // No eigenvalue of I - K†K is larger than its largest row sum.
   const rowSums = distancesFromIdentity(parts[0].effect, size, 1).map((row) =>
@@ -55,7 +56,7 @@ export function krausChannel(given: readonly Matrix[], qubits: number): Channel 
     chance: Math.min(1, Math.max(...rowSums)),
     operators: parts.map(({ operator }) => operator),
     strings,
-    effects: parts.map(({ effect }) => strings.map((string) => weightOf(effect, size, string))),
+    effects: parts.map(({ effect }) => strings.map((string) => weightOfPauli(effect, string))),
   };
 }
 
@@ -101,18 +102,4 @@ function distancesFromIdentity(matrix: Matrix, size: number, multiple: number): 
       return Math.hypot(matrix[at] - (row === column ? multiple : 0), matrix[at + 1]);
     }),
   );
-}
-
-/** The weight of a Pauli string P in a Hermitian matrix M: the trace of M P, over `size`. */
-function weightOf(matrix: Matrix, size: number, string: { flips: number; signs: number }): number {
-  const { flips, signs } = string;
-  const ones = (bits: number) => bits.toString(2).replaceAll('0', '').length;
-  let trace = 0;
-  for (let row = 0; row < size; row++) {
-    // P takes the basis state `row` to `row ^ flips`, times this power of i.
-    const power = (ones(flips & signs) + 2 * ones(row & signs)) % 4;
-    const at = 2 * (row * size + (row ^ flips));
-    trace += [matrix[at], -matrix[at + 1], -matrix[at], matrix[at + 1]][power];
-  }
-  return trace / size;
 }

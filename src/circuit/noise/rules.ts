@@ -86,7 +86,9 @@ export class NoiseRules {
         if (seconds === Infinity && this.dt === undefined) {
           throw refuse('this delay is in dt; give the noise model a field dt, with its seconds');
         }
-        const length = Number.isNaN(seconds) ? 'that only a device knows' : `of ${seconds} s`;
+        const length = Number.isNaN(seconds)
+          ? 'that has no unit, or that only a device knows'
+          : `of ${seconds} s`;
         throw refuse(`a delay has a length ${length}, and ${rule.path} needs a time from 0 up`);
       };
       const inDt =
@@ -170,12 +172,16 @@ function readGateRule(rule: Fields): GateRule {
     const wanted = name === 'measure' ? 'a gate (noise.readout has measurements)' : "a gate's name";
     throw rule.mistake(`after[${at}]`, wanted, name);
   });
-  const places = readQubits(rule, '[[0, 1], [1, 2]]', (item) =>
-    Array.isArray(item) && item.length > 0 && copyList(item).every(isQubit)
+  // A delay takes its noise qubit by qubit, so a longer list could never fit.
+  const isForDelay = after.every((name) => /^(delay|sleep)$/i.test(name));
+  const places = readQubits(rule, isForDelay ? '[[0], [1]]' : '[[0, 1], [1, 2]]', (item) =>
+    Array.isArray(item) &&
+    (isForDelay ? item.length === 1 : item.length > 0) &&
+    copyList(item).every(isQubit)
       ? copyList<number>(item)
       : undefined,
   );
-  if (isByLength(rule) && !after.every((name) => /^(delay|sleep)$/i.test(name))) {
+  if (isByLength(rule) && !isForDelay) {
     throw rule.mistake('time', 'a time from 0 up in a rule that is not for delay alone');
   }
   return {

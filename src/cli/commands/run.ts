@@ -1,12 +1,13 @@
-import type { ParameterValues } from '../../circuit/parameters.js';
+import { dataOf } from '../../circuit/circuit.js';
+import type { ParameterValues } from '../../circuit/parameters/binding.js';
 import { Monitor } from '../../control/monitor.js';
 import { ArgumentError } from '../../errors.js';
 import { RunContext } from '../../methods/context.js';
 import { toMicrosecond } from '../../methods/method.js';
 import { DEFAULT_SHOTS } from '../../methods/request.js';
 import { parseProgram } from '../../qasm/parse.js';
+import { answer } from '../../run/answer.js';
 import { readRequest } from '../../run/read-request.js';
-import { answer } from '../../run/run.js';
 import { fileCommand } from '../command.js';
 import { LateFailure } from '../failure.js';
 import { bigintFlag, listFlag, numberFlag, repeatedFlag, switchFlag, textFlag } from '../flags.js';
@@ -27,6 +28,7 @@ const FLAGS = {
   mostLikely: numberFlag('N', 'The N likeliest outcomes, with their probabilities'),
   observable: repeatedFlag(textFlag('TEXT|@FILE', "An expectation value, such as of 'Z0 Z1 - X2'")),
   gradient: switchFlag("Its derivative by each of the program's real inputs"),
+  gradientOf: listFlag(textFlag('A,B,...', 'Its derivative by these inputs alone')),
   sweep: textFlag('FILE', 'Run once for each set of inputs in this JSON or CSV file'),
   noise: textFlag('FILE', 'A noise model in JSON'),
   param: PARAM_FLAG,
@@ -54,13 +56,27 @@ const MANUAL = {
 } as const;
 
 export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
-  const { json, param: params, observable: observables, sweep, noise, report, ...options } = values;
+  const {
+    json,
+    param: params,
+    observable: observables,
+    sweep,
+    noise,
+    report,
+    gradientOf,
+    ...options
+  } = values;
+  if (gradientOf && options.gradient)
+    throw new ArgumentError(
+      '--gradient is by all inputs, and --gradient-of by some. Give only one of them.',
+    );
+  const gradient = gradientOf ?? options.gradient;
   const { file, text } = await readProgram(path, signal);
   const observable = observables && (await readObservableFlags(observables, signal));
   const table = sweep === undefined ? undefined : await readProgram(sweep, signal);
   const model = noise === undefined ? undefined : await readNoise(noise, signal);
   const startedAt = performance.now();
-  const openValues = options.gradient ? new Map<string, number>() : undefined;
+  const openValues = gradient ? new Map<string, number>() : undefined;
   const included: string[] = [];
   const circuit = parsing(text, () =>
     parseProgram(text, { file, params, onWarning }, openValues, included),
@@ -70,6 +86,7 @@ export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
     ...options,
     params: Object.fromEntries(openValues ?? []),
     observable,
+    gradient,
     noise: model,
   };
   const points = table && (await readPoints(table, circuit.parameters, Object.keys(params ?? {})));
@@ -92,15 +109,16 @@ export const runCommand = fileCommand(MANUAL, async (path, values, signal) => {
     report === undefined
       ? undefined
       : await (await import('../report-file.js')).startReport(report, others);
-  const request = readRequest(circuit, runOptions, points && { points });
+  const request = readRequest(dataOf(circuit), runOptions, points && { list: points });
   const { seed } = request;
-  const results = await withProgressBar((onProgress) =>
+  const [found] = await withProgressBar((onProgress) =>
     answer(
-      request,
+      [request],
       new RunContext(page?.notify ?? notify),
       new Monitor({ signal, onProgress }, page?.timeline),
     ),
   );
+  const results = [...found.results()];
   for (const { timings } of results.slice(0, 1)) {
     Object.assign(timings, { parseMs, totalMs: toMicrosecond(timings.totalMs + parseMs) });
   }

@@ -1,4 +1,4 @@
-import type { ParameterValues } from '../../circuit/parameters.js';
+import type { ParameterValues } from '../../circuit/parameters/binding.js';
 import type { PackedResult } from '../../methods/method.js';
 import { histogramOf, type Histogram } from '../../methods/shots/counts.js';
 import { AMPLITUDE_BYTES } from '../../placement/precision.js';

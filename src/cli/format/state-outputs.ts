@@ -1,6 +1,6 @@
 // Probabilities, expectation values, gradients and sweeps, for people to read.
 
-import type { ParameterValues } from '../../circuit/parameters.js';
+import type { ParameterValues } from '../../circuit/parameters/binding.js';
 import type { PackedResult } from '../../methods/method.js';
 import { largest, plural } from '../../wording.js';
 import { formatTable } from './table.js';

@@ -1,10 +1,17 @@
 import { ArgumentError } from '../../errors.js';
 import { asksForCuda } from '../../placement/candidates.js';
-import { chooseAcrossRanks, type RankSurvey } from '../../placement/choose-across-ranks.js';
+import {
+  chooseAcrossRanks,
+  chooseForBatchAcrossRanks,
+} from '../../placement/choose-across-ranks.js';
+import type { RankSurvey } from '../../placement/choose-across-ranks.js';
+import type { BatchNeeds } from '../../placement/choose-for-batch.js';
 import { MAX_QUBITS_WITHOUT_CUDA, type PlacementChoice } from '../../placement/choose.js';
 import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '../../placement/options.js';
 import type { RankRoute } from '../../placement/types.js';
 import { environment, type Job } from '../../platform/index.js';
+import { LocalCrew, type BatchChoice } from '../crew.js';
+import { RankCrew } from './crew.js';
 import { surveyRanks } from './survey.js';
 
 const ROUTES: readonly RankRoute[] = ['ipc', 'device', 'staged'];
@@ -37,6 +44,24 @@ export async function placeAcrossRanks(
     placement: { ...placement, ranks: { job, owners, instructionSet, share } },
     notices: job.rank === 0 ? notices : [],
     surveys,
+  };
+}
+
+/** `placeBatch`, for all ranks together. */
+export async function placeBatchAcrossRanks(
+  job: Job,
+  needs: BatchNeeds,
+  options: PlacementOptions,
+): Promise<BatchChoice> {
+  const channel = job.openChannel();
+  const asked = [needs, ...PLACEMENT_OPTION_NAMES.map((name) => options[name])];
+  await job.checkSame('the size or the placement of a state', asked, channel);
+  const surveys = await surveyRanks(job, channel, options, needs.gpuSeconds !== undefined);
+  const { placement, notices } = chooseForBatchAcrossRanks(options, surveys, job.rank);
+  return {
+    placement,
+    notices: job.rank === 0 ? notices : [],
+    hire: () => new RankCrew(job, channel, new LocalCrew(placement)),
   };
 }
 

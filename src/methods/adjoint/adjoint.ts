@@ -4,17 +4,14 @@
 // once. Just after a gate exp(-i angle G / 2), the derivative of <H> by its angle is minus the
 // imaginary part of <s|G H|s>, which is what Y on that ancilla times G measures, twice over.
 
-import type { Binding } from '../../circuit/parameters.js';
+import type { Binding } from '../../circuit/parameters/binding.js';
 import type { ProgressSink } from '../../control/progress.js';
-import { bit, members } from '../../plan/bits.js';
+import { bit, members, range } from '../../plan/bits.js';
 import type { PlanOptions } from '../../plan/planner.js';
-import type { ScheduleCache } from '../../plan/schedule/cache.js';
 import { collapse } from '../../statevec/observe/measure.js';
-import { StringSet, type PauliSums } from '../../statevec/observe/pauli-sums.js';
+import { StringSet } from '../../statevec/observe/pauli-sums.js';
 import { addPauliSum, expectPaulis } from '../../statevec/observe/paulis.js';
 import type { ShardedState } from '../../statevec/sharded-state.js';
-import type { StoredQubits } from '../../statevec/stored-qubits.js';
-import type { Gradient, StateOutputs } from '../method.js';
 import { Trajectories, type Point, type Workspace } from '../trajectories/trajectories.js';
 import { withProbes, type Probe } from './generators.js';
 import { undoLayers } from './layers.js';
@@ -32,67 +29,85 @@ interface TracedPoint extends Point {
 export class Adjoint extends Trajectories<TracedPoint> {
   protected override readonly ancillas = 1;
 
-  protected override prepare(binding: Binding): TracedPoint {
-    return { ...super.prepare(binding), trace: trace(this.request.circuit, binding) };
+  protected override prepare(number: number, binding: Binding): TracedPoint {
+    const { circuit, outputs } = this.request;
+    return { ...super.prepare(number, binding), trace: trace(circuit, binding, outputs.gradient!) };
   }
 
   protected override async read(
     workspace: Workspace,
     point: TracedPoint,
     report?: ProgressSink,
-  ): Promise<StateOutputs> {
-    const { state, stored, sums, context } = workspace;
-    const found = await super.read(workspace, point);
-    const gradients = await adjointGradients(state, stored, point.trace, sums, {
-      schedules: context.schedules,
+  ): Promise<number[]> {
+    const { table } = this;
+    const { outputs, load } = this.request;
+    const values = await super.read(workspace, point);
+    const gradients = await adjointGradients(workspace, point.trace, {
+      weights: outputs.weights && table.rowOf(outputs.weights, point.number),
       report,
+      // Light cones rely on qubits that start as 0.
+      minQubitsToShrink: load === undefined ? undefined : Infinity,
     });
-    return { ...found, gradient: this.shaped(gradients) };
+    table.rowOf(table.gradient, point.number).set(gradients.flat());
+    return values;
   }
 }
 
+interface AdjointOptions {
+  /** For the gradient of the observables' weighted sum, in place of each one's. */
+  readonly weights?: Float64Array;
+  readonly report?: ProgressSink;
+  readonly minQubitsToShrink?: number;
+}
+
 /**
- * The gradient of each observable. The state must be the one that the trace leaves, on one more
- * qubit than are `stored`, and is of no use afterwards.
+ * The derivatives of each observable by the trace's names. The state must be the one that the trace
+ * leaves, on one more qubit than are `stored`, and is of no use afterwards.
  */
 export async function adjointGradients(
-  state: ShardedState,
-  stored: StoredQubits,
+  { state, stored, sums, context, restart }: Workspace,
   trace: Trace,
-  sums: PauliSums,
-  { schedules, report }: { schedules?: ScheduleCache; report?: ProgressSink },
-  leastQubitsToShrink = MIN_QUBITS_TO_SHRINK[state.shards[0].device === 'cpu' ? 'cpu' : 'cuda'],
-): Promise<Gradient[]> {
+  {
+    weights,
+    report,
+    minQubitsToShrink = MIN_QUBITS_TO_SHRINK[state.placement.backend],
+  }: AdjointOptions,
+): Promise<number[][]> {
   const ancilla = stored.count;
   const gates = stored.renumber(trace.gates);
   const slopes = new Map(gates.map((gate, at) => [gate, trace.slopes.get(trace.gates[at]) ?? []]));
   const items = withProbes({ ...trace, gates, slopes }, ancilla);
-  const options = { schedules, flushPhases: true };
-  const cones = [...lightCones(items, ancilla, leastQubitsToShrink)];
+  const options = { schedules: context.schedules, flushPhases: true };
+  const cones = [...lightCones(items, ancilla, minQubitsToShrink)];
 
-  const probes = sums.count * items.filter(({ kind }) => kind === 'probe').length;
+  const observables = weights ? [weights] : range(sums.count);
+  const probes = observables.length * items.filter(({ kind }) => kind === 'probe').length;
   let measured = 0;
-  const gradients: Gradient[] = [];
-  for (let observable = 0; observable < sums.count; observable++) {
-    if (observable > 0) {
-      state.reset();
+  const gradients: number[][] = [];
+  for (const observable of observables) {
+    if (gradients.length > 0) {
+      await restart();
       await state.apply(gates, options);
     }
     const totals = new Map(trace.names.map((name) => [name, 0]));
-    const { strings, weights } = sums.termsOf(observable);
+    const terms = sums.termsOf(observable);
     // Scaled, the second state stays within the range of single precision.
-    const scale = weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 0);
-    if (scale > 0) {
-      const scaled = weights.map((weight) => weight / scale);
-      await addPauliSum(state, strings, scaled, ancilla);
+    const scale = terms.weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 0);
+    if (scale > 0 && state.layout.norm > 0) {
+      const factor = scale * state.layout.norm ** 2;
+      await addPauliSum(
+        state,
+        terms.strings,
+        terms.weights.map((weight) => weight / scale),
+        ancilla,
+      );
       for await (const [{ slopes }, derivative] of derivatives(state, cones, ancilla, options)) {
         report?.(++measured / probes);
-        for (const [name, slope] of slopes) {
-          totals.set(name, totals.get(name)! + scale * derivative * slope);
-        }
+        for (const [name, slope] of slopes)
+          totals.set(name, totals.get(name)! + factor * derivative * slope);
       }
     }
-    gradients.push(Object.fromEntries(totals));
+    gradients.push([...totals.values()]);
   }
   return gradients;
 }

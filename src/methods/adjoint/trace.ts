@@ -1,11 +1,13 @@
 // How the angles of a circuit's gates change with its parameters.
 
 import type { CircuitData } from '../../circuit/circuit-data.js';
-import { Execution, type Tracer } from '../../circuit/classical/execution.js';
+import { Execution, type Action, type Tracer } from '../../circuit/classical/execution.js';
 import type { Expression } from '../../circuit/classical/expression.js';
 import type { Operator, Scalar } from '../../circuit/classical/operators.js';
 import type { Gate } from '../../circuit/gates.js';
-import type { Binding } from '../../circuit/parameters.js';
+import { gatesOfOutcome } from '../../circuit/noise/channel.js';
+import type { Binding } from '../../circuit/parameters/binding.js';
+import { bindStructure } from '../../circuit/parameters/structure.js';
 import { ArgumentError } from '../../errors.js';
 
 /** The derivative by each parameter on which a value depends. */
@@ -13,7 +15,7 @@ export type Slopes = ReadonlyMap<string, number>;
 
 /** The gates that a circuit applies for some values of its parameters. */
 export interface Trace {
-  /** The real parameters, in the order declared. */
+  /** The real parameters to differentiate by. */
   readonly names: readonly string[];
   readonly gates: readonly Gate[];
   /** For each gate whose angles were computed, the slopes of each angle. */
@@ -47,17 +49,14 @@ const PARTIALS: Partial<Record<Operator, (x: number, y: number) => number[]>> = 
 };
 
 /** Follows a circuit that needs no outcome before its end. */
-export function trace(circuit: CircuitData, values: Binding): Trace {
-  const names = circuit.parameters.filter(({ integer }) => !integer).map(({ name }) => name);
-  const tracer = new SlopeTracer(values);
-  const execution = new Execution(circuit, tracer);
+export function trace(circuit: CircuitData, values: Binding, names: readonly string[]): Trace {
+  const tracer = new SlopeTracer(values, new Set(names));
+  const execution = new Execution(bindStructure(circuit, values), tracer);
   const gates: Gate[] = [];
   const moved = new Set<number>();
   for (;;) {
     const { gates: next, end } = execution.advance();
-    for (const gate of next) {
-      // The run itself refuses a channel that can do anything.
-      if (gate.kind === 'channel') continue;
+    for (const gate of next.flatMap(certainGates)) {
       gates.push(gate);
       for (const target of gate.targets) moved.add(target);
     }
@@ -74,11 +73,23 @@ export function trace(circuit: CircuitData, values: Binding): Trace {
   }
 }
 
+/** The run itself refuses a channel that has a choice. One that has none is a gate, or nothing. */
+function certainGates(action: Action): Gate | Gate[] {
+  if (action.kind === 'gate') return action;
+  const { channel, qubits } = action;
+  return channel.kind === 'mixture' && channel.chance === 0
+    ? gatesOfOutcome(channel, 0, qubits)
+    : [];
+}
+
 class SlopeTracer implements Tracer {
   readonly gates = new Map<Gate, readonly Slopes[]>();
   private readonly variables = new Map<number, Slopes>();
 
-  constructor(readonly values: ReadonlyMap<string, Scalar>) {}
+  constructor(
+    readonly values: ReadonlyMap<string, Scalar>,
+    private readonly names: ReadonlySet<string>,
+  ) {}
 
   assigning(variable: number, value: Expression, evaluate: (part: Expression) => Scalar): void {
     this.variables.set(variable, this.slopesOf(value, evaluate));
@@ -102,7 +113,7 @@ class SlopeTracer implements Tracer {
 
   private slopesOf(expression: Expression, evaluate: (part: Expression) => Scalar): Slopes {
     if (expression.kind === 'parameter') {
-      return typeof evaluate(expression) === 'bigint' ? FLAT : new Map([[expression.name, 1]]);
+      return this.names.has(expression.name) ? new Map([[expression.name, 1]]) : FLAT;
     }
     if (expression.kind === 'variable') return this.variables.get(expression.index) ?? FLAT;
     if (expression.kind !== 'operation') return FLAT;

@@ -1,5 +1,4 @@
-import { KeyWriter, type ShotRecord } from '../../circuit/classical/shot-record.js';
-import type { Register } from '../../circuit/instruction.js';
+import type { KeyWriter, ShotRecord } from '../../circuit/classical/shot-record.js';
 import { LimitError } from '../../errors.js';
 import { plural } from '../../wording.js';
 
@@ -45,7 +44,6 @@ export async function toObject(histogram: Histogram, rest: Yield): Promise<Recor
 export class Counts implements Histogram {
   /** The number of different outcomes. */
   size = 0;
-  private readonly writer: KeyWriter;
   private readonly words: number;
   private readonly limit: number;
   private records: Uint32Array;
@@ -55,24 +53,23 @@ export class Counts implements Histogram {
   /** The positions in the order of their keys, if they did not come so. */
   private order: Uint32Array | undefined;
 
-  constructor(registers: readonly Register[]) {
-    this.writer = new KeyWriter(registers);
+  constructor(private readonly writer: KeyWriter) {
     this.words = this.writer.words;
     this.limit = Math.min(MAX_KEYS, Math.floor(MAX_KEY_CHARACTERS / this.writer.length));
     this.records = new Uint32Array(this.shots.length * this.words);
   }
 
-  /** Words of the record beyond those of the key are ignored. */
-  add(record: ShotRecord, shots: number): void {
-    if (!this.table && (this.size === 0 || this.compare(record, 0, this.size - 1) > 0)) {
-      return this.append(record, shots);
+  /** Takes the key that starts at word `first`. Other words are ignored. */
+  add(record: ShotRecord, shots: number, first = 0): void {
+    if (!this.table && (this.size === 0 || this.compare(record, first, this.size - 1) > 0)) {
+      return this.append(record, first, shots);
     }
     if (!this.table || 2 * this.size > this.table.length) this.table = this.newTable();
-    const slot = this.slotOf(this.table, record, 0);
+    const slot = this.slotOf(this.table, record, first);
     if (this.table[slot] > 0) {
       this.shots[this.table[slot] - 1] += shots;
     } else {
-      this.append(record, shots);
+      this.append(record, first, shots);
       this.table[slot] = this.size;
     }
   }
@@ -122,13 +119,13 @@ export class Counts implements Histogram {
     );
   }
 
-  private append(record: ShotRecord, shots: number): void {
+  private append(record: ShotRecord, first: number, shots: number): void {
     if (this.size === this.limit) throw this.tooManyKeys();
     if (this.size === this.shots.length) {
       [this.records, this.shots] = [doubled(this.records), doubled(this.shots)];
     }
-    const first = this.size * this.words;
-    for (let word = 0; word < this.words; word++) this.records[first + word] = record[word];
+    const end = this.size * this.words;
+    for (let word = 0; word < this.words; word++) this.records[end + word] = record[first + word];
     this.shots[this.size++] = shots;
   }
 

@@ -1,19 +1,17 @@
 // Turns the basis states that shots were drawn in into records, with their readout errors.
 
 import { bitAt, flipBit } from '../../circuit/classical/shot-record.js';
-import type {
-  RecordTemplate,
-  RecordedReadout,
-  ShotRecord,
-} from '../../circuit/classical/shot-record.js';
+import type { RecordTemplate, ShotRecord } from '../../circuit/classical/shot-record.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
 import type { Yield } from './counts.js';
-import { RandomStream, readoutKey, type HistoryKey } from './random.js';
+import { generator } from './random.js';
 
 /** Indices are tallied in an array, and not sorted, if it has at most this many places for each. */
 const MAX_PLACES_PER_SHOT = 8;
 /** So many words and bits of records are handled between two rests. */
 const WORK_AT_ONCE = 2 ** 17;
+/** As in native/kernels/random.hpp. */
+const READOUT_LOT = 256;
 
 /** Takes so many shots with one record, which is good only during the call. */
 export type AddShots = (record: ShotRecord, shots: number) => void;
@@ -23,12 +21,12 @@ export class ShotRecorder {
   private readonly open: readonly { bit: number; position: number }[];
   /** No readout error is more likely than this. */
   private readonly bound: number;
-  private batch = 0;
+  private lots = 0;
 
   constructor(
     private readonly template: RecordTemplate,
     stored: StoredQubits,
-    private readonly key: HistoryKey,
+    private readonly key: number,
     private readonly add: AddShots,
   ) {
     this.open = template.open.flatMap(({ bit, qubit }) => {
@@ -41,37 +39,53 @@ export class ShotRecorder {
     );
   }
 
-  /** Takes each shot's index. It may sort `indices`. */
+  /** Takes each shot's index, in the order drawn. It may change `indices`. */
   async addIndices(indices: Float64Array, rest: Yield): Promise<void> {
-    const { different, shots } = distinct(indices);
-    await this.addGroups(different, shots, rest);
+    const { different, shots } = distinct(await this.addMisread(indices, rest));
+    const record = this.template.known.slice();
+    const atOnce = Math.ceil(WORK_AT_ONCE / (8 + record.length));
+    for (let at = 0, shown = 0; at < different.length; shown = different[at++]) {
+      this.change(record, shown, different[at]);
+      this.add(record, shots[at]);
+      if ((at + 1) % atOnce === 0) await rest();
+    }
   }
 
-  /** Takes different indices, and the shots of each. */
-  async addGroups(
-    indices: readonly number[],
-    shots: readonly number[],
-    rest: Yield,
-  ): Promise<void> {
+  /** Records the shots that may have a readout error, and gives the indices of the others. */
+  private async addMisread(indices: Float64Array, rest: Yield): Promise<Float64Array> {
+    if (this.bound === 0) return indices;
     const { known, readouts } = this.template;
-    const batch = this.batch++;
-    const atOnce = Math.ceil(WORK_AT_ONCE / (8 + known.length + readouts.length));
     const record = known.slice();
-    let added = 0;
-    for (let at = 0, shown = 0; at < indices.length; shown = indices[at++]) {
-      this.change(record, shown, indices[at]);
-      if (readouts.length === 0) {
-        this.add(record, shots[at]);
-        if (++added % atOnce === 0) await rest();
-        continue;
+    let [kept, work] = [0, 0];
+    for (let first = 0; first < indices.length; first += READOUT_LOT) {
+      const shots = Math.min(READOUT_LOT, indices.length - first);
+      const rows = generator().readoutCandidates(
+        this.key,
+        this.lots++,
+        shots * readouts.length,
+        this.bound,
+      );
+      for (let shot = 0, at = 0; shot < shots; shot++) {
+        const start = shot * readouts.length;
+        const isOwn = () => at < rows.length && rows[at] < start + readouts.length;
+        if (!isOwn()) {
+          indices[kept++] = indices[first + shot];
+          continue;
+        }
+        record.set(known);
+        this.change(record, 0, indices[first + shot]);
+        for (; isOwn(); at += 2) {
+          const { bits, zeroToOne, oneToZero } = readouts[rows[at] - start];
+          if (rows[at + 1] >= (bitAt(record, bits[0]) ? oneToZero : zeroToOne)) continue;
+          for (const bit of bits) flipBit(record, bit);
+        }
+        this.add(record, 1);
       }
-      const draws = new RandomStream(readoutKey(this.key, batch, indices[at]), 0);
-      const groups = [{ record: record.slice(), shots: shots[at], next: 0 }];
-      for (let group; (group = groups.pop());) {
-        this.misread(group, groups, draws);
-        if (++added % atOnce === 0 || group.shots > atOnce) await rest();
-      }
+      if ((work += shots + rows.length * (8 + known.length)) < WORK_AT_ONCE) continue;
+      work = 0;
+      await rest();
     }
+    return indices.subarray(0, kept);
   }
 
   /** Turns the record of one index into that of another. */
@@ -83,43 +97,6 @@ export class ShotRecorder {
       record[bit >>> 5] ^= (((position < 32 ? low : high) >>> (position & 31)) & 1) << (bit & 31);
     }
   }
-
-  /**
-   * Draws the readout errors from `next` on for shots that have been read alike so far. Those with
-   * a further error become groups of their own.
-   */
-  private misread(
-    { record, shots, next }: AlikeShots,
-    groups: AlikeShots[],
-    draws: RandomStream,
-  ): void {
-    const { readouts } = this.template;
-    const chanceOf = ({ bits, zeroToOne, oneToZero }: RecordedReadout) =>
-      bitAt(record, bits[0]) ? oneToZero : zeroToOne;
-    let [left, at] = [shots, next];
-    for (; at < readouts.length && left > 1; at++) {
-      const wrong = draws.successes(left, chanceOf(readouts[at]));
-      if (wrong === 0) continue;
-      left -= wrong;
-      const copy = record.slice();
-      for (const bit of readouts[at].bits) flipBit(copy, bit);
-      groups.push({ record: copy, shots: wrong, next: at + 1 });
-    }
-    if (left === 0) return;
-    // A lone shot skips from one candidate to the next, and keeps each with its share of the bound.
-    for (; (at += draws.failures(this.bound)) < readouts.length; at++) {
-      if (draws.uniform() * this.bound >= chanceOf(readouts[at])) continue;
-      for (const bit of readouts[at].bits) flipBit(record, bit);
-    }
-    this.add(record, left);
-  }
-}
-
-interface AlikeShots {
-  readonly record: ShotRecord;
-  readonly shots: number;
-  /** The first readout error that has not been drawn for it. */
-  readonly next: number;
 }
 
 /** The different indices in rising order, and how often each occurs. */

@@ -4,7 +4,7 @@
 import type { KrausOperator } from '../../circuit/gates.js';
 import type { ChannelInstruction } from '../../circuit/instruction.js';
 import { identity, type Matrix } from '../../circuit/matrix.js';
-import type { Jumps } from '../../circuit/noise/channel.js';
+import type { Jumps, Mixture } from '../../circuit/noise/channel.js';
 import { ArgumentError } from '../../errors.js';
 import { permute } from '../../plan/bits.js';
 import { collapse, qubitProbabilities } from '../../statevec/observe/measure.js';
@@ -13,7 +13,7 @@ import { lostNorm } from '../../statevec/observe/sample.js';
 import type { ShardedState } from '../../statevec/sharded-state.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
 import { needsOneState, type Outputs } from '../request.js';
-import { splitShots, type HistoryKey } from '../shots/random.js';
+import { countLeaving, groupAfter, shareAmong, type ShotGroup } from '../shots/random.js';
 
 /** A channel at which some shots may leave the others. */
 export interface NoiseBranchPoint {
@@ -22,8 +22,6 @@ export interface NoiseBranchPoint {
   readonly noise: ChannelInstruction;
   /** How many shots came up, at the channel's `chance`. The rest have the outcome 0. */
   readonly unusual: number;
-  /** For a mixture, those shots by outcome. */
-  readonly picked?: ReadonlyMap<number, number>;
 }
 
 /** A point at which chance decides how a shot goes on. */
@@ -64,13 +62,7 @@ export interface Branch {
   readonly outcome: number;
   /** 0 if it is impossible. Where it shortens the state, the length squared that it leaves. */
   readonly weight: number;
-  readonly shots: number;
-}
-
-/** The shots that have come to a branch point together. */
-interface ShotGroup {
-  readonly shots: number;
-  readonly key: HistoryKey;
+  readonly group: ShotGroup;
 }
 
 /** A smaller share of the probability is taken for rounding noise, and is never drawn. */
@@ -83,24 +75,39 @@ export async function branchesOf(
   state: ShardedState,
   stored: StoredQubits,
   point: BranchPoint,
-  { shots, key }: ShotGroup,
+  group: ShotGroup,
 ): Promise<Branch[]> {
   if (point.kind === 'noise') {
     const { channel, qubits: targets } = point.noise;
-    if (channel.kind === 'jumps') {
-      const qubits = targets.map((qubit) => stored.positionOf(qubit)!);
-      const weights = await weighJumps(state, channel, qubits);
-      return splitAtJumps(weights, channel.chance, point.unusual, { shots, key });
-    }
-    const shares = [[0, shots - point.unusual], ...point.picked!];
-    return shares.map(([outcome, shots]) => ({ outcome, weight: 1, shots }));
+    if (channel.kind === 'mixture') return splitAtMixture(channel, point.unusual, group);
+    const qubits = targets.map((qubit) => stored.positionOf(qubit)!);
+    return splitAtJumps(
+      await weighJumps(state, channel, qubits),
+      channel.chance,
+      point.unusual,
+      group,
+    );
   }
-  const weights =
+  const [zero, one] =
     point.kind === 'readout'
       ? [1 - point.probability, point.probability]
       : await weighValues(state, stored.positionOf(point.qubit));
-  const shares = splitShots(shots, weights, key);
-  return weights.map((weight, outcome) => ({ outcome, weight, shots: shares[outcome] }));
+  const ones = countLeaving(group, point.kind === 'readout' ? one : one / (zero + one));
+  return [
+    { outcome: 0, weight: zero, group: groupAfter(group, 0, group.shots - ones) },
+    { outcome: 1, weight: one, group: groupAfter(group, 1, ones) },
+  ];
+}
+
+/** The `unusual` shots take the outcomes from 1 on. */
+export function splitAtMixture(
+  { outcomes, bounds }: Mixture,
+  unusual: number,
+  group: ShotGroup,
+): Branch[] {
+  return [[0, group.shots - unusual], ...shareAmong(group, unusual, outcomes - 1, bounds)].map(
+    ([outcome, shots]) => ({ outcome, weight: 1, group: groupAfter(group, outcome, shots) }),
+  );
 }
 
 /**
@@ -157,19 +164,24 @@ async function weighJumps(
 
 /**
  * Thinning: the `candidates` came up at a `chance` that no state's jumps exceed. Each now takes a
- * jump with its probability over that chance, or else stays with the other shots.
+ * jump with its probability over that chance, or else has the outcome 0 as the other shots do.
  */
 function splitAtJumps(
   weights: readonly number[],
   chance: number,
   candidates: number,
-  { shots, key }: ShotGroup,
+  group: ShotGroup,
 ): Branch[] {
-  const total = weights.reduce((sum, weight) => sum + weight);
-  const staying = Math.max(0, weights[0] - (1 - chance) * total);
-  const shares = splitShots(candidates, weights.with(0, staying), key);
-  shares[0] += shots - candidates;
-  return weights.map((weight, outcome) => ({ outcome, weight, shots: shares[outcome] }));
+  let total = 0;
+  const sums = weights.map((weight) => (total += weight));
+  const bounds = [Math.min(weights[0], (1 - chance) * total), ...sums];
+  return [
+    [0, group.shots - candidates],
+    ...shareAmong(group, candidates, weights.length, bounds),
+  ].map(([branch, shots]) => {
+    const outcome = Math.max(branch - 1, 0);
+    return { outcome, weight: weights[outcome], group: groupAfter(group, branch, shots) };
+  });
 }
 
 /** Scaled for a state that it would leave with the length squared `weight`. */

@@ -28,7 +28,7 @@ export function effortOf(
     shots: shots > 0 ? shots * SAMPLING.each + SAMPLING.perAmplitude * amplitudes : 0,
     outputs:
       sums.stringCount * (STRING.each + STRING.perAmplitude * amplitudes) +
-      (outputs.gradient ? sums.count : 0) * CIRCUITS_PER_GRADIENT * gates,
+      (outputs.weights ? 1 : outputs.gradient ? sums.count : 0) * CIRCUITS_PER_GRADIENT * gates,
     save: outputs.save ? SAVE_PER_AMPLITUDE * 2 ** qubits : 0,
   };
 }

@@ -12,13 +12,12 @@ import type { PlanOptions } from '../../plan/planner.js';
 import { Copies, type Copy } from '../../statevec/copies.js';
 import type { ShardedState } from '../../statevec/sharded-state.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
-import { firstKey, type HistoryKey } from '../shots/random.js';
 import { applyOutcome, branchesOf, restoreLength } from './branch-points.js';
 import type { Branch, BranchCause, BranchPoint } from './branch-points.js';
 import { Trajectory } from './trajectory.js';
 
 /** Gates are renumbered this many at a time, so that a long circuit is never in memory twice. */
-const BATCH_GATES = 65_536;
+const GATES_AT_ONCE = 65_536;
 
 export interface HistoryOptions {
   readonly stored: StoredQubits;
@@ -40,9 +39,8 @@ export interface HistoryOptions {
 export interface History {
   readonly execution: Execution;
   readonly shots: number;
-  /** What to sample the final measurements with. */
-  readonly sampleKey: readonly number[];
-  readonly key: HistoryKey;
+  /** What to draw the final measurements and their readout errors with. */
+  readonly key: number;
 }
 
 interface Fork {
@@ -84,7 +82,7 @@ class Walk {
     const { shots, seed, onBranchPoint } = options;
     const onNoise = ({ qubits }: ChannelInstruction) =>
       onBranchPoint?.({ kind: 'noise', qubit: qubits[0] });
-    this.start = new Trajectory(start, shots, firstKey(seed), options.stored, onNoise);
+    this.start = new Trajectory(start, { shots, key: seed, events: 0 }, options.stored, onNoise);
     this.trajectory = this.start.clone();
   }
 
@@ -94,10 +92,9 @@ class Walk {
         for (let point = await this.advance(); point; point = await this.advance()) {
           await this.decide(point);
         }
-        const { execution, shots, key, isShort } = this.trajectory;
+        const { execution, group, isShort } = this.trajectory;
         if (isShort) await restoreLength(this.state);
-        const sampleKey = this.path.length === 0 ? [this.options.seed] : key;
-        yield { execution, shots, sampleKey, key };
+        yield { execution, shots: group.shots, key: group.key };
       } while (await this.turnBack());
     } finally {
       this.copies.drop();
@@ -111,10 +108,10 @@ class Walk {
     for (;;) {
       const [distance, from] = [this.distance, trajectory.position];
       const { gates, end: point } = trajectory.advance();
-      if (!isReplay) this.distance += trajectory.shots * (trajectory.position - from);
+      if (!isReplay) this.distance += trajectory.group.shots * (trajectory.position - from);
       const report = between(this.options.report, distance / shots, this.distance / shots);
-      for (let first = 0; first < gates.length; first += BATCH_GATES) {
-        const last = Math.min(first + BATCH_GATES, gates.length);
+      for (let first = 0; first < gates.length; first += GATES_AT_ONCE) {
+        const last = Math.min(first + GATES_AT_ONCE, gates.length);
         const part = between(report, first / gates.length, last / gates.length);
         await this.state.apply(stored.renumber(gates.slice(first, last)), planning, part);
       }
@@ -126,9 +123,16 @@ class Walk {
 
   /** Shares the shots out among a branch point's outcomes, and goes on with the fewest. */
   private async decide(point: BranchPoint): Promise<void> {
-    const branches = await branchesOf(this.state, this.options.stored, point, this.trajectory);
+    const branches = await branchesOf(
+      this.state,
+      this.options.stored,
+      point,
+      this.trajectory.group,
+    );
     if (branches.filter(({ weight }) => weight > 0).length > 1) this.options.onBranchPoint?.(point);
-    const waiting = branches.filter(({ shots }) => shots > 0).sort((a, b) => b.shots - a.shots);
+    const waiting = branches
+      .filter(({ group }) => group.shots > 0)
+      .sort((a, b) => b.group.shots - a.group.shots);
     const first = waiting.pop()!;
     if (waiting.length > 0) {
       this.forks.push({

@@ -3,30 +3,34 @@
 
 import type { CircuitData } from '../../circuit/circuit-data.js';
 import { Execution } from '../../circuit/classical/execution.js';
-import { markMidCircuit } from '../../circuit/classical/mid-circuit.js';
-import { bindParameters, type Binding } from '../../circuit/parameters.js';
+import { bindParameters, type Binding } from '../../circuit/parameters/binding.js';
+import { bindingAt } from '../../circuit/parameters/points.js';
 import type { Monitor } from '../../control/monitor.js';
 import { between, shareOut, type ProgressSink } from '../../control/progress.js';
 import { monotonicMs, nextTurn } from '../../platform/index.js';
+import { readRange } from '../../statevec/access.js';
+import { marginals, mostLikely } from '../../statevec/observe/distribution.js';
 import {
+  describeOutcomes,
   misread,
   readAmplitudes,
-  readMarginals,
-  readMostLikely,
+  scatterBits,
+  spreadMarginals,
 } from '../../statevec/observe/outcomes.js';
 import { PauliSums } from '../../statevec/observe/pauli-sums.js';
 import type { ShardedState } from '../../statevec/sharded-state.js';
 import { noStats } from '../../statevec/stats.js';
-import { StoredQubits } from '../../statevec/stored-qubits.js';
+import type { StoredQubits } from '../../statevec/stored-qubits.js';
 import type { RunContext } from '../context.js';
-import { timingsSince, type Method, type PackedResult, type StateOutputs } from '../method.js';
-import { qubitsToStore } from '../qubits-to-store.js';
-import { DEFAULT_SHOTS, dependsOn, readsState, type RunRequest } from '../request.js';
+import type { Method } from '../method.js';
+import { storedQubitsOf } from '../qubits-to-store.js';
+import { DEFAULT_SHOTS, type RunRequest } from '../request.js';
+import type { ResultTable } from '../result-table.js';
+import { ShotMeans } from '../shots/means.js';
 import { seedOfPoint } from '../shots/random.js';
 import { refuseBranching } from './branch-points.js';
 import { effortOf } from './effort.js';
 import { histories } from './histories.js';
-import { ShotMeans } from './means.js';
 import { ShotCounter } from './shots.js';
 
 const checkpoints = () => import('../../statevec/checkpoint/index.js');
@@ -43,32 +47,36 @@ export interface Workspace {
 
 /** The circuit for one point's values. */
 export interface Point {
+  readonly number: number;
   readonly bound: CircuitData;
 }
 
 export class Trajectories<Prepared extends Point = Point> implements Method {
   /** The qubits that the state needs beyond the circuit's. */
   protected readonly ancillas: number = 0;
+  protected readonly request: RunRequest;
 
-  constructor(protected readonly request: RunRequest) {}
+  /** It leaves the points before `firstPoint` as they are. */
+  constructor(
+    protected readonly table: ResultTable,
+    private readonly firstPoint = 0,
+  ) {
+    this.request = table.request;
+  }
 
-  async answer(context: RunContext, monitor: Monitor): Promise<PackedResult[]> {
+  async answer(context: RunContext, monitor: Monitor): Promise<void> {
     const startedAt = performance.now();
-    const { circuit, points, shots, outputs, load, placement } = this.request;
-    const first = this.prepare(points[0]);
-    const stored =
-      (load ?? outputs.save)
-        ? StoredQubits.all(circuit.qubits)
-        : qubitsToStore(points.length > 1 ? circuit : first.bound, placement, {
-            hasCounts: shots !== undefined,
-            has: (qubit) => dependsOn(outputs, qubit),
-          });
+    const { circuit, outputs, load, placement } = this.request;
+    const first = this.prepareNamed(this.firstPoint);
+    const stored = storedQubitsOf(this.request);
     const saved =
       load === undefined ? undefined : (await checkpoints()).precisionOf(load, circuit.qubits);
     const options = { ...placement, precision: placement.precision ?? saved };
     const state = await context.allocate(stored.count + this.ancillas, options, monitor);
     const restart = async () =>
-      load === undefined ? state.reset() : (await checkpoints()).loadState(state, load);
+      load === undefined
+        ? state.reset()
+        : (await checkpoints()).loadState(state, load, stored.count);
     const workspace = {
       state,
       stored,
@@ -81,38 +89,58 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
       .finally(() => state.dispose());
   }
 
-  protected prepare(binding: Binding): Prepared {
-    const bound = bindParameters(this.request.circuit, binding);
-    const instructions = readsState(this.request.outputs)
-      ? markMidCircuit(bound.instructions)
-      : bound.instructions;
-    return { bound: { ...bound, instructions } } as Point as Prepared;
+  protected prepare(number: number, binding: Binding): Prepared {
+    return { number, bound: bindParameters(this.request.circuit, binding) } as Point as Prepared;
   }
 
-  /** Reads the outputs from the state in which a history has ended. */
+  /**
+   * Reads the state in which a history has ended. It gives the expectation values, and puts the outputs
+   * that need one final state into the table.
+   */
   protected async read(
     { state, stored, sums }: Workspace,
-    _: Prepared,
+    { number }: Prepared,
     report?: ProgressSink,
-  ): Promise<StateOutputs> {
+  ): Promise<number[]> {
+    const { table } = this;
     const { circuit, outputs, readouts } = this.request;
-    const found: StateOutputs = {};
     if (outputs.amplitudes)
-      found.amplitudes = await readAmplitudes(state, stored, outputs.amplitudes);
+      table
+        .rowOf(table.amplitudes, number)
+        .set(await readAmplitudes(state, stored, outputs.amplitudes));
     if (outputs.probabilities) {
-      const probabilities = await readMarginals(state, stored, outputs.probabilities);
-      misread(probabilities, outputs.probabilities, readouts);
-      found.probabilities = Array.from(probabilities);
+      const row = table.rowOf(table.probabilities, number);
+      spreadMarginals(
+        await marginals(state, stored.positionsOf(outputs.probabilities)),
+        stored,
+        outputs.probabilities,
+        row,
+      );
+      misread(row, outputs.probabilities, readouts);
     }
-    if (outputs.mostLikely)
-      found.mostLikely = await readMostLikely(state, stored, circuit.qubits, outputs.mostLikely);
-    if (sums.count > 0) found.expectation = this.shaped(await sums.measure(state, report));
-    return found;
+    if (outputs.mostLikely) {
+      table.mostLikely[number] = describeOutcomes(
+        await mostLikely(state, outputs.mostLikely),
+        stored,
+        circuit.qubits,
+      );
+    }
+    if (outputs.states)
+      scatterBits(
+        await readRange(state, 0, 2 ** stored.count),
+        table.rowOf(table.states, number),
+        stored.qubits,
+        2,
+      );
+    return sums.count > 0 ? sums.measure(state, report) : [];
   }
 
-  /** One value for one observable, and an array for an array. */
-  protected shaped<Value>(values: Value[]): Value | Value[] {
-    return this.request.outputs.areSeveral ? values : values[0];
+  private prepareNamed(number: number): Prepared {
+    try {
+      return this.prepare(number, bindingAt(this.request.points, number));
+    } catch (error) {
+      throw this.table.blame(number, error);
+    }
   }
 
   private async runPoints(
@@ -120,60 +148,70 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
     first: Prepared,
     startedAt: number,
     report?: ProgressSink,
-  ) {
+  ): Promise<void> {
     const { state, restart } = workspace;
-    const { circuit, points, outputs, load } = this.request;
-    const seed = await state.team.broadcast(this.request.seed);
+    const { table, firstPoint } = this;
+    const { points, outputs, load } = this.request;
+    table.seed = await state.team.broadcast(table.seed);
     if (outputs.save !== undefined)
       await (await checkpoints()).findDestination(state, outputs.save);
     if (load !== undefined) await restart();
-    const results: PackedResult[] = [];
     let allocatedAt = performance.now();
     let next: Prepared | Promise<Prepared> = first;
-    for (let at = 0; at < points.length; at++) {
-      if (at > 0) await restart();
+    const shareAt = (at: number) => (at - firstPoint) / (points.count - firstPoint);
+    for (let at = firstPoint; at < points.count; at++) {
+      if (at > firstPoint) await restart();
       const point: Prepared = await next;
-      if (at + 1 < points.length) {
+      if (at + 1 < points.count) {
         // By the time that this starts, the devices have work. Its failure is reported in its turn.
-        next = nextTurn().then(() => this.prepare(points[at + 1]));
+        next = nextTurn().then(() => this.prepareNamed(at + 1));
         next.catch(() => undefined);
       }
-      const share = between(report, at / points.length, (at + 1) / points.length);
-      const { found, readMs } = await this.runPoint(workspace, point, seedOfPoint(seed, at), share);
-      results.push({
-        qubits: circuit.qubits,
+      const sampleMs = await this.runPoint(
+        workspace,
+        point,
+        between(report, shareAt(at), shareAt(at + 1)),
+      ).catch((error) => {
+        throw state.cancellation.isCancelled ? error : table.blame(at, error);
+      });
+      const now = performance.now();
+      table.costs.push({
+        count: 1,
         precision: state.placement.precision,
         backend: state.placement.backend,
-        ...found,
         shards: [...state.shards],
         stats: { ...state.stats },
-        timings: timingsSince(startedAt, allocatedAt, readMs),
+        timings: {
+          parseMs: 0,
+          allocateMs: allocatedAt - startedAt,
+          simulateMs: now - allocatedAt - sampleMs,
+          sampleMs,
+          totalMs: now - startedAt,
+        },
       });
-      startedAt = allocatedAt = performance.now();
+      startedAt = allocatedAt = now;
       Object.assign(state.stats, noStats());
     }
-    return results;
   }
 
-  /** Runs all the shots of one point. `readMs` is the time of all but the gates. */
+  /** Runs all the shots of one point, and gives the time of all but the gates. */
   private async runPoint(
     workspace: Workspace,
     point: Prepared,
-    seed: number,
     report?: ProgressSink,
-  ) {
+  ): Promise<number> {
     const { state, stored, sums, context, restart } = workspace;
+    const { table } = this;
     const { shots, outputs, readouts } = this.request;
     const walked = shots ?? DEFAULT_SHOTS;
     const parts = shareOut(report, effortOf(this.request, point.bound, state, sums));
     const counter = shots ? new ShotCounter(point.bound, state, stored, readouts) : undefined;
     const means = new ShotMeans();
-    let [last, couldBranch]: [StateOutputs, boolean] = [{}, false];
-    let [readMs, finished] = [0, 0];
+    let [readMs, couldBranch] = [0, false];
     const all = histories(state, new Execution(point.bound), {
       stored,
       shots: walked,
-      seed,
+      seed: seedOfPoint(table.seed, point.number),
       restart,
       copyBytes: context.copyBytes,
       planning: { schedules: context.schedules, flushPhases: sums.flipsQubits },
@@ -185,10 +223,9 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
     });
     for await (const history of all) {
       const endedAt = monotonicMs();
-      const [from, to] = [finished / walked, (finished += history.shots) / walked];
+      const [from, to] = [means.shots / walked, (means.shots + history.shots) / walked];
       await counter?.add(history, between(parts.shots, from, to));
-      last = await this.read(workspace, point, between(parts.outputs, from, to));
-      means.add([last.expectation ?? []].flat(), history.shots);
+      means.add(history.shots, await this.read(workspace, point, between(parts.outputs, from, to)));
       if (outputs.save) await (await checkpoints()).saveState(state, outputs.save, parts.save);
       const readAt = monotonicMs();
       state.timeline?.add('read', endedAt, readAt);
@@ -196,20 +233,17 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
     }
 
     const walkedAt = monotonicMs();
-    const isMean = couldBranch && sums.count > 0;
-    const classical = counter?.outputs;
-    const found = {
-      ...((isMean || counter) && { seed, shots: walked }),
-      ...(counter && { counts: await counter.counts.finish(state.cancellation.yieldIfBusy) }),
-      ...(classical && { outputs: classical }),
-      ...(isMean
-        ? {
-            expectation: this.shaped(means.means),
-            standardError: this.shaped(means.standardErrors()),
-          }
-        : last),
-    };
-    await state.team.confirm(found, counter?.counts.bytes ?? 0);
-    return { found, readMs: readMs + monotonicMs() - walkedAt };
+    table.setMeans(point.number, means, couldBranch);
+    if (counter) {
+      table.counts[point.number] = await counter.counts.finish(state.cancellation.yieldIfBusy);
+      table.outputs[point.number] = counter.outputs.finish();
+    }
+    await state.team.confirm(
+      means,
+      table.outputs[point.number],
+      table.rowOf(table.gradient, point.number),
+      counter?.counts.bytes ?? 0,
+    );
+    return readMs + monotonicMs() - walkedAt;
   }
 }

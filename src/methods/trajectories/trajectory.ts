@@ -7,9 +7,10 @@
 import type { Action, Execution, Interruption } from '../../circuit/classical/execution.js';
 import type { Gate, KrausOperator } from '../../circuit/gates.js';
 import type { ChannelInstruction } from '../../circuit/instruction.js';
+import { gatesOfOutcome } from '../../circuit/noise/channel.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
-import { RandomStream, keyAfter, type HistoryKey } from '../shots/random.js';
-import { krausOperator } from './branch-points.js';
+import { countLeaving, groupAfter, type ShotGroup } from '../shots/random.js';
+import { krausOperator, splitAtMixture } from './branch-points.js';
 import type { Branch, BranchPoint, NoiseBranchPoint } from './branch-points.js';
 
 export class Trajectory {
@@ -20,15 +21,12 @@ export class Trajectory {
   private stretchStart = 0;
   /** The gates of the outcome that was last taken. */
   private owed: readonly (Gate | KrausOperator)[] = [];
-  /** How many channels have been drawn with this key. */
-  private drawn = 0;
   /** Whether Kraus operators have left the state shorter than 1. */
   isShort = false;
 
   constructor(
     readonly execution: Execution,
-    public shots: number,
-    public key: HistoryKey,
+    public group: ShotGroup,
     private readonly stored: StoredQubits,
     private readonly onNoise?: (noise: ChannelInstruction) => void,
   ) {}
@@ -42,7 +40,7 @@ export class Trajectory {
 
   clone(): Trajectory {
     const execution = this.execution.clone();
-    return Object.assign(new Trajectory(execution, this.shots, this.key, this.stored), this, {
+    return Object.assign(new Trajectory(execution, this.group, this.stored), this, {
       execution,
     });
   }
@@ -63,7 +61,7 @@ export class Trajectory {
         gates.push(gate);
         continue;
       }
-      if (this.stored.positionOf(gate.qubits[0]) === undefined) continue;
+      if (!this.stored.isUsed(gate.qubits[0])) continue;
       const end = this.draw(gate, gates);
       if (end) return { gates, end };
     }
@@ -72,12 +70,12 @@ export class Trajectory {
   }
 
   /** Goes on from a branch point as the shots of one of its branches. */
-  take(point: BranchPoint, { outcome, weight, shots }: Branch): void {
-    [this.shots, this.key, this.drawn] = [shots, keyAfter(this.key, outcome), 0];
+  take(point: BranchPoint, { outcome, weight, group }: Branch): void {
+    this.group = group;
     if (point.kind !== 'noise') return this.execution.resolve(outcome === 0 ? 0 : 1);
     const { channel, qubits: targets } = point.noise;
     if (channel.kind === 'mixture') {
-      this.owed = channel.gatesOf(outcome, targets);
+      this.owed = gatesOfOutcome(channel, outcome, targets);
     } else {
       this.owed = [krausOperator(channel.operators[outcome], targets, weight)];
       this.isShort = false;
@@ -90,24 +88,28 @@ export class Trajectory {
     gates: (Gate | KrausOperator)[],
   ): NoiseBranchPoint | undefined {
     const { channel, qubits: targets } = noise;
-    if (channel.chance > 0) this.onNoise?.(noise);
-    const draws = new RandomStream(this.key, this.drawn++);
-    const unusual = draws.successes(this.shots, channel.chance);
-    if (channel.kind === 'jumps') {
-      if (unusual > 0) return { kind: 'noise', qubit: targets[0], noise, unusual };
-      // A shot gets this far no more often than the state's length squared, so it cannot underflow.
+    let outcome = 0;
+    if (channel.chance > 0) {
+      this.onNoise?.(noise);
+      const { shots } = this.group;
+      const unusual = countLeaving(this.group, channel.chance);
+      const common =
+        unusual === shots && channel.kind === 'mixture'
+          ? splitAtMixture(channel, unusual, this.group).find(({ group }) => group.shots === shots)
+          : undefined;
+      if (unusual > 0 && !common) return { kind: 'noise', qubit: targets[0], noise, unusual };
+      [this.group, outcome] = [
+        common?.group ?? groupAfter(this.group, 0, shots),
+        common?.outcome ?? 0,
+      ];
+    }
+    if (channel.kind === 'mixture') {
+      for (const gate of gatesOfOutcome(channel, outcome, targets)) gates.push(gate);
+    } else {
+      // The length is restored later. It cannot underflow: its square is at least the chance of getting here.
       gates.push(krausOperator(channel.operators[0], targets));
       this.isShort = true;
-      return undefined;
     }
-    let outcome = 0;
-    if (unusual > 0) {
-      const picked = draws.tally(unusual, channel.pick);
-      [outcome] = picked.keys();
-      if (picked.get(outcome) !== this.shots)
-        return { kind: 'noise', qubit: targets[0], noise, unusual, picked };
-    }
-    for (const gate of channel.gatesOf(outcome, targets)) gates.push(gate);
     return undefined;
   }
 }

@@ -1,8 +1,9 @@
 // `input` declarations: given a value now, or left as parameters of the circuit.
 
 import type { Parameter } from '../../circuit/instruction.js';
-import { howToGive, readParameterValue } from '../../circuit/parameters.js';
+import { howToGive, readParameterValue } from '../../circuit/parameters/binding.js';
 import { ProgramError } from '../../circuit/site.js';
+import { rowsOf } from '../../circuit/user-matrix.js';
 import { describeValue, plural } from '../../wording.js';
 import { parseValue } from '../syntax/expression-grammar.js';
 import { Tokens } from '../syntax/tokens.js';
@@ -32,7 +33,7 @@ export function readInput(
 }
 
 function givenFor({ params }: Context, name: string): unknown {
-  return Object.hasOwn(params, name) ? params[name] : undefined;
+  return Object.hasOwn(params, name) ? rowsOf(params[name]) : undefined;
 }
 
 /** Each element of an array is an input of its own, named as in `w[0]`. */
@@ -48,7 +49,8 @@ function fill(context: Context, target: Reference, at: Syntax, name: string, giv
   const type = typeOf(target)!;
   if (hasTwoParts(type)) {
     if (given === undefined || (typeof given !== 'string' && !(given instanceof Written))) {
-      const problem = `an input of this type must be given as text when the program is read`;
+      const problem =
+        'an input of this type must be given as text when the program is read (to sweep a time, declare input float t, and write t * 1s)';
       throw context.sources.error(at.offset, `${problem}; ${howToGive(name)}`);
     }
     if (context.openValues) {

@@ -1,7 +1,7 @@
 // Takes the statements of a program in order, and builds its circuit.
 
 import { circuitOf, type Circuit } from '../../circuit/circuit.js';
-import { checkParameterNames } from '../../circuit/parameters.js';
+import { checkParameterNames } from '../../circuit/parameters/binding.js';
 import type { Block, Statement } from '../syntax/tree.js';
 import type { Context } from './context.js';
 import { runFor, runIf, runJump, runSwitch, runWhile } from './control-flow.js';

@@ -23,10 +23,16 @@ export function skipDirective(tokens: Tokens): boolean {
   const isPragma = tokens.version === 3 && tokens.at('pragma');
   if (!isPragma && !sees(tokens, /#pragma\b|@\p{L}/uy)) return false;
   if (sees(tokens, ACTING) || sees(tokens, NAMING)) return false;
-  if (/^#?pragma\s+braket\s+result/.test(tokens.takeLine())) {
+  const line = tokens.takeLine();
+  if (/^#?pragma\s+braket\s+result/.test(line)) {
     tokens.sources.warn(
       offset,
       'a result pragma is ignored; ask the run for an observable, probabilities or amplitudes',
+    );
+  } else if (/^#?pragma\s+(qsim|braket(?!\s+verbatim))\b/i.test(line)) {
+    tokens.sources.warn(
+      offset,
+      'this pragma is ignored; qsim knows braket unitary, braket noise and qsim channel',
     );
   }
   return true;

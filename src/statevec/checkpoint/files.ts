@@ -63,7 +63,8 @@ export function ownIndices({ layout, shards, team }: ShardedState): { start: num
 }
 
 /** The first index of each block of `size` amplitudes that has some of this rank's. */
-export function* ownBlocks(state: ShardedState, size: number): Generator<number> {
-  const { start, end } = ownIndices(state);
+export function* ownBlocks(state: ShardedState, size: number, limit = Infinity): Generator<number> {
+  const { start, end: own } = ownIndices(state);
+  const end = Math.min(own, limit);
   for (let index = start - (start % size); start < end && index < end; index += size) yield index;
 }

@@ -2,6 +2,7 @@
 
 import { ArgumentError } from '../../errors.js';
 import { newAmplitudes, type Precision } from '../../placement/precision.js';
+import { maskOf } from '../../plan/bits.js';
 import {
   READ_AT_ONCE,
   closeSync,
@@ -51,17 +52,23 @@ export function precisionOf(path: string, qubits: number): Precision {
   );
 }
 
-/** Replaces the state. If it rejects, the state no longer holds one. */
-export async function loadState(state: ShardedState, path: string): Promise<void> {
+/** Replaces the state with one of its first `qubits`. If it rejects, the state no longer holds one. */
+export async function loadState(
+  state: ShardedState,
+  path: string,
+  qubits = state.layout.qubits,
+): Promise<void> {
   state.reset();
   const { native } = state;
-  const layout = state.layout.with({ asleep: state.layout.asleep - state.layout.qubitWires });
+  const layout = state.layout.with({
+    asleep: state.layout.asleep - maskOf(state.layout.wireOf.slice(0, qubits)),
+  });
   let contents: Contents | undefined;
   await together(state, 'load', path, async () => {
     const file = await open(path, READ_AT_ONCE);
     try {
       contents = contentsOf(file.fd, path);
-      if (contents.qubits !== layout.qubits) throw new Unreadable('it changed while it was read.');
+      if (contents.qubits !== qubits) throw new Unreadable('it changed while it was read.');
       await readOwnPart(state, file, contents);
     } finally {
       await file.close();
@@ -101,9 +108,9 @@ function contentsOf(descriptor: number, path: string): Contents {
 
 function readOwnPart(state: ShardedState, file: FileHandle, contents: Contents) {
   const size = 2 ** contents.blockBits;
-  const shardSize = 2 ** contents.qubits / state.shards.length;
+  const shardSize = 2 ** state.layout.qubits / state.shards.length;
   const count = Math.min(size, shardSize);
-  return overlapped(ownBlocks(state, size), async (first) => {
+  return overlapped(ownBlocks(state, size, 2 ** contents.qubits), async (first) => {
     const block = await readBlock(file, contents, first);
     const isAlike = contents.precision === state.placement.precision;
     const values = isAlike ? block : state.newAmplitudes(size);

@@ -1,5 +1,6 @@
 // Reads a state's probabilities without copying it: over a few qubits, or the largest of them.
 
+import type { Precision } from '../../placement/precision.js';
 import { and, bit, count, maskOf, members, permute, range, xor } from '../../plan/bits.js';
 import { rethrowNative } from '../../platform/index.js';
 import type { ShardedState } from '../sharded-state.js';
@@ -80,7 +81,7 @@ export async function mostLikely(state: ShardedState, wanted: number): Promise<I
     for (const { index, probability } of outcomes) best.set(index, probability);
     for (let at = 0; at < rows.length; at += 2) best.set(rows[at], rows[at + 1]);
     outcomes = Array.from(best, ([index, probability]) => ({ index, probability }))
-      .sort((a, b) => b.probability - a.probability || a.index - b.index)
+      .sort(likeliestFirst)
       .slice(0, wanted);
     if (share < 1) continue;
     const least = ROUNDING_NOISE[state.placement.precision] * outcomes[0].probability;
@@ -91,4 +92,25 @@ export async function mostLikely(state: ShardedState, wanted: number): Promise<I
         probability: probability * state.layout.norm ** 2,
       }));
   }
+}
+
+/** The same for amplitudes on the host. */
+export function likeliestAmong(
+  amplitudes: Float64Array,
+  wanted: number,
+  precision: Precision,
+): IndexedOutcome[] {
+  let [outcomes, floor]: [IndexedOutcome[], number] = [[], 0];
+  for (let index = 0; 2 * index < amplitudes.length; index++) {
+    const probability = amplitudes[2 * index] ** 2 + amplitudes[2 * index + 1] ** 2;
+    if (probability <= floor || outcomes.push({ index, probability }) < 2 * wanted + 32) continue;
+    outcomes = outcomes.sort(likeliestFirst).slice(0, wanted);
+    floor = outcomes[wanted - 1].probability;
+  }
+  const least = ROUNDING_NOISE[precision] * outcomes.sort(likeliestFirst)[0].probability;
+  return outcomes.slice(0, wanted).filter(({ probability }) => probability > least);
+}
+
+function likeliestFirst(a: IndexedOutcome, b: IndexedOutcome): number {
+  return b.probability - a.probability || a.index - b.index;
 }

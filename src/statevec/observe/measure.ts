@@ -39,7 +39,7 @@ export function collapse(
 export async function measureQubits(
   state: ShardedState,
   qubits: readonly number[],
-  key: readonly number[],
+  key: number,
 ): Promise<number> {
   let index = 0;
   if (qubits.length > 0) for await (const batch of sampleBatches(state, 1, key)) index = batch[0];

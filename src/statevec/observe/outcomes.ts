@@ -5,7 +5,7 @@ import { permute } from '../../plan/bits.js';
 import { readScattered } from '../access.js';
 import type { ShardedState } from '../sharded-state.js';
 import type { StoredQubits } from '../stored-qubits.js';
-import { marginals, mostLikely } from './distribution.js';
+import type { IndexedOutcome } from './distribution.js';
 
 /** The value of every qubit, with qubit 0 on the right, and its probability. */
 export type LikelyOutcome = [bits: string, probability: number];
@@ -13,48 +13,54 @@ export type LikelyOutcome = [bits: string, probability: number];
 /** An index above 2^53 is a string of decimal digits, which JSON keeps exact. */
 export type IndexedAmplitude = [index: number | string, re: number, im: number];
 
+/** As re, im, re, im, ... */
 export async function readAmplitudes(
   state: ShardedState,
   stored: StoredQubits,
   indices: readonly bigint[],
-): Promise<IndexedAmplitude[]> {
+): Promise<number[]> {
   const storedIndices = indices.map((index) => stored.storedIndex(index));
   const values = await readScattered(
     state,
     storedIndices.map((index) => index ?? 0),
   );
-  return indices.map((index, at) => {
-    const label = index > 2n ** 53n ? String(index) : Number(index);
-    if (storedIndices[at] === undefined) return [label, 0, 0];
-    return [label, values[2 * at], values[2 * at + 1]];
-  });
+  return Array.from(values, (value, at) => (storedIndices[at >> 1] === undefined ? 0 : value));
 }
 
-/** The probability of each value of `qubits`, the first least significant. */
-export async function readMarginals(
-  state: ShardedState,
+/** Sets the probability of each value of `qubits`, from those of the ones that are stored. */
+export function spreadMarginals(
+  found: Float64Array,
   stored: StoredQubits,
   qubits: readonly number[],
-): Promise<Float64Array> {
-  const places = [...qubits.keys()].filter((at) => stored.positionOf(qubits[at]) !== undefined);
-  const found = await marginals(
-    state,
-    places.map((at) => stored.positionOf(qubits[at])!),
+  to: Float64Array,
+): void {
+  scatterBits(
+    found,
+    to,
+    [...qubits.keys()].filter((at) => stored.positionOf(qubits[at]) !== undefined),
+    1,
   );
-  if (places.length === qubits.length) return found;
-  const probabilities = new Float64Array(2 ** qubits.length);
-  found.forEach((probability, outcome) => (probabilities[permute(outcome, places)] = probability));
-  return probabilities;
 }
 
-/** The `count` likeliest values of all `width` qubits; fewer if the rest are impossible. */
-export async function readMostLikely(
-  state: ShardedState,
+/** Moves each item of `width` numbers to the index in which its own bit k is bit `places[k]`. */
+export function scatterBits(
+  from: ArrayLike<number>,
+  to: Float64Array,
+  places: readonly number[],
+  width: number,
+): void {
+  if (places.every((place, at) => place === at)) return to.set(from);
+  for (let at = 0; at < from.length; at++)
+    to[width * permute(Math.floor(at / width), places) + (at % width)] = from[at];
+}
+
+/** Outcomes of the stored qubits, as values of all `width` qubits. */
+export function describeOutcomes(
+  outcomes: readonly IndexedOutcome[],
   stored: StoredQubits,
   width: number,
-  count: number,
-): Promise<LikelyOutcome[]> {
-  return (await mostLikely(state, count)).map(({ index, probability }) => {
+): LikelyOutcome[] {
+  return outcomes.map(({ index, probability }) => {
     const bitOf = stored.bitsOf(index);
     return [Array.from({ length: width }, (_, at) => bitOf(width - 1 - at)).join(''), probability];
   });

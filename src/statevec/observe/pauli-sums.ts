@@ -73,11 +73,25 @@ export class PauliSums {
     });
   }
 
-  /** One observable, less its multiple of the identity. */
-  termsOf(observable: number): { strings: PauliString[]; weights: number[] } {
-    const { weights } = this.sums[observable];
+  /** Each observable's multiple of the identity. */
+  get constants(): number[] {
+    return this.sums.map(({ constant }) => constant);
+  }
+
+  /** One observable, or the sum of all with these weights, less its multiple of the identity. */
+  termsOf(which: number | Float64Array): { strings: PauliString[]; weights: number[] } {
+    const weights = typeof which === 'number' ? this.sums[which].weights : this.combine(which);
     const strings = Array.from(weights.keys(), (index) => this.set.strings[index]);
     return { strings, weights: [...weights.values()] };
+  }
+
+  private combine(shares: Float64Array): Map<number, number> {
+    const all = new Map<number, number>();
+    this.sums.forEach(({ weights }, at) => {
+      for (const [index, weight] of weights)
+        all.set(index, (all.get(index) ?? 0) + shares[at] * weight);
+    });
+    return all;
   }
 }
 

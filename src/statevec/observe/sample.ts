@@ -11,15 +11,15 @@ const BATCH_SHOTS = 2 ** 20;
 /** A horizon that is too near once in 10^15 draws never is after this many doublings. */
 const MAX_DOUBLINGS = 3;
 
-/** The index of each shot, in batches. `key` is the seed, and whatever else sets this draw apart. */
+/** The index of each shot, in batches. `key` is the seed, or that of a history. */
 export async function* sampleBatches(
   state: ShardedState,
   shots: number,
-  key: readonly number[],
+  key: number,
 ): AsyncGenerator<Float64Array> {
   for (let batch = 0; batch * BATCH_SHOTS < shots; batch++) {
     if (batch > 0) await state.cancellation.agree();
-    yield drawBatch(state, Math.min(BATCH_SHOTS, shots - batch * BATCH_SHOTS), [...key, batch]);
+    yield drawBatch(state, Math.min(BATCH_SHOTS, shots - batch * BATCH_SHOTS), [key, batch]);
   }
 }
 
@@ -31,7 +31,7 @@ export async function sampleIndices(
 ): Promise<Float64Array> {
   const indices = new Float64Array(shots);
   let filled = 0;
-  for await (const batch of sampleBatches(state, shots, [seed])) {
+  for await (const batch of sampleBatches(state, shots, seed)) {
     indices.set(batch, filled);
     filled += batch.length;
   }

@@ -1,10 +1,21 @@
 // Work that reaches every command of the addon, and every kind of op in a pass.
 
-import { Circuit } from '#internal/circuit/circuit.js';
-import type { PlacementOptions } from '#internal/placement/options.js';
-import { run } from '#internal/run/run.js';
-import { StateVector } from '#internal/run/state-vector.js';
+import { Circuit } from '../../../src/circuit/circuit.js';
+import type { NoiseModel } from '../../../src/circuit/noise/model.js';
+import type { PlacementOptions } from '../../../src/placement/options.js';
+import { run } from '../../../src/run/run.js';
+import { StateVector } from '../../../src/run/state-vector.js';
+import { batchRun, batchTable } from '../../support/batches.js';
 import { randomUnitary, range } from '../../support/random.js';
+
+const NOISE: NoiseModel = {
+  version: 1,
+  gates: [
+    { after: ['cx'], channel: 'depolarizing', p: 0.3 },
+    { after: ['ry'], channel: 'amplitude-damping', p: 0.02 },
+  ],
+  readout: [{ zeroToOne: 0.1, oneToZero: 0.2 }],
+};
 
 function mixedCircuit(qubits: number, layers: number): Circuit {
   const circuit = new Circuit(qubits);
@@ -46,8 +57,68 @@ export async function runEveryKernel(
   await Promise.all([state.dispose(), other.dispose()]);
 
   const open = mixedCircuit(qubits - 1, 0).rx('theta', 3);
-  const slopes = await run(open, { ...options, observable, gradient: true, params: { theta: 1 } });
+  const sharded = { shards: options.gpus ?? 1, ...options };
+  const slopes = await run(open, { ...sharded, observable, gradient: true, params: { theta: 1 } });
   const dynamic = mixedCircuit(qubits, 0).measure(1, 0).h(1).measure(1, 1);
-  const { counts } = await run(dynamic, { ...options, shots: 20, seed: 1 });
-  return [...found.flat(), ...Object.values<number>(slopes.gradient as never), counts!['00'] ?? 0];
+  const { counts } = await run(dynamic, { ...sharded, shots: 20, seed: 1 });
+  const numbers = [
+    ...found.flat(),
+    ...Object.values<number>(slopes.gradient as never),
+    counts!['00'] ?? 0,
+  ];
+  return [...numbers, ...(await runBatches(options))];
+}
+
+/** Every statement of a batch program, on states that fit in a tile and on some that do not. */
+export async function runBatches(options: PlacementOptions): Promise<number[]> {
+  const found: number[] = [];
+  for (const qubits of [6, 15]) {
+    const open = mixedCircuit(qubits, 1)
+      .unitary(randomUnitary('dense', 5, 1), range(5))
+      .rx('sin(a) * b', 3)
+      .cp('a', 0, 5);
+    const table = { names: ['a', 'b'], values: Float64Array.of(1, 2, 3, 4) };
+    const asked = {
+      observable: ['X0 Y5 - Z2', 'Y3'],
+      gradient: true,
+      probabilities: [4, 1],
+      amplitudes: [3],
+    };
+    const swept = await batchTable(open, { ...options, ...asked, weights: [1, 2, 3, 4] }, table);
+    const dynamic = mixedCircuit(qubits, 0)
+      .cx(0, 1)
+      .measure(1, 0)
+      .ifEquals(0, 1, (then) => then.swap(2, 3))
+      .reset(1)
+      .measureAll();
+    const noisy = await batchRun(dynamic, {
+      ...options,
+      noise: NOISE,
+      shots: 12,
+      seed: 1,
+      observable: 'Z1 X2',
+    });
+    found.push(
+      ...swept.expectation,
+      ...swept.gradient,
+      ...swept.probabilities,
+      noisy.expectation as number,
+    );
+  }
+  const clifford = new Circuit(7)
+    .h(0)
+    .cx(0, 6)
+    .measure(6, 0)
+    .reset(6)
+    .cz(1, 2)
+    .s(3)
+    .cx(4, 5)
+    .measureAll();
+  const { counts } = await batchRun(clifford, {
+    ...options,
+    noise: { ...NOISE, gates: NOISE.gates!.slice(0, 1) },
+    shots: 50,
+    seed: 1,
+  });
+  return [...found, Object.keys(counts!).length];
 }

@@ -2,8 +2,9 @@
 
 import assert from 'node:assert/strict';
 import { chooseInstructionSet, loadAddon } from '#internal/platform/addon.js';
+import type { NativeProgram, NativeTask } from '#internal/platform/native-batch.js';
 import type { NativeState, NativeStateSpec } from '#internal/platform/native.js';
-import { runEveryKernel } from './every-kernel.js';
+import { runBatches, runEveryKernel } from './every-kernel.js';
 import { callablesOf, fuzz, type Example, type FuzzRequest } from './fuzz.js';
 import { checkingReport } from './holdings.js';
 import { readRequest, say } from './request.js';
@@ -12,6 +13,8 @@ import { CallersError, WRONG_VALUES } from './wrong-values.js';
 interface Recorded extends Example {
   /** Of the state on which a method was called. */
   readonly spec?: NativeStateSpec;
+  /** For a batch program: a task that it was given. */
+  readonly task?: NativeTask;
 }
 
 const { options, ...request } = readRequest<FuzzRequest>();
@@ -42,7 +45,46 @@ async function record(): Promise<Recorded[]> {
   return [...calls].flatMap(([name, list]) => list.slice(0, name.endsWith('runPass') ? 24 : 4));
 }
 
-const recorded = await record();
+/** Each batch program with its first task. */
+async function recordBatches(): Promise<Recorded[]> {
+  const { batch } = addon;
+  const [compile, Runner] = [batch.compile.bind(batch), batch.Runner];
+  const named = (name: string) => callables.find((callable) => callable.name === `batch.${name}`)!;
+  const [sources, calls] = [new Map<unknown, unknown[]>(), [] as Recorded[]];
+  batch.compile = (...values) => {
+    const program = compile(...values);
+    sources.set(program.handle, values);
+    return program;
+  };
+  batch.Runner = function (spec: typeof RUNNER) {
+    const runner = new Runner(spec);
+    const run = runner.run.bind(runner);
+    const value = (tasks: NativeTask[]) => {
+      const [[task], values] = [tasks, sources.get(tasks[0].program)];
+      if (values && sources.delete(task.program)) {
+        calls.push(
+          { callable: named('compile'), values, task },
+          { callable: named('Runner#run'), values: [[task]] },
+        );
+      }
+      return run(tasks);
+    };
+    return Object.defineProperty(runner, 'run', { value });
+  } as never;
+  await runBatches(options);
+  Object.assign(batch, { compile, Runner });
+  return calls;
+}
+
+const RUNNER = {
+  backend: options.backend as 'cpu' | 'cuda',
+  precision: 'f64' as const,
+  instructionSet: chooseInstructionSet(),
+  device: 0,
+  threads: 2,
+  memoryBytes: 2 ** 24,
+};
+const recorded = [...(await record()), ...(await recordBatches())];
 const spec = { ...recorded[0].spec!, instructionSet: chooseInstructionSet() };
 const sharing = { channel: 1, owners: spec.devices, hosts: spec.devices, route: 'staged' };
 const WRITTEN: Record<string, unknown[][]> = {
@@ -50,6 +92,11 @@ const WRITTEN: Record<string, unknown[][]> = {
   tileShape: [[spec]],
   connectGpus: [[Float64Array.of(0, 1)]],
   measureCopy: [[0, -1, 1024]],
+  'new batch.Runner': [[RUNNER]],
+  'batch.runAtOnce': [[recorded.at(-1)!.values[0], RUNNER]],
+  'batch.copyFinite': [[Float64Array.of(1, 2), new Float64Array(2), 2]],
+  'random.binomial': [[1000, 0.3, 1, 2, 3]],
+  'random.readoutCandidates': [[1, 2, 100, 0.1]],
 };
 const examples = callables.flatMap((callable): Recorded[] => {
   const found = recorded.filter((call) => call.callable === callable);
@@ -71,7 +118,7 @@ for (const name of [
   );
 }
 
-/** A state of length 1, with its first spare buffer filled. */
+/** A state of length 1, with its first copy made. */
 async function newState(spec: NativeStateSpec): Promise<NativeState> {
   const state = new State(spec);
   const size = 2 ** spec.localBits;
@@ -101,19 +148,25 @@ const wrongValues = {
 let violationsSeen = 0;
 await fuzz(examples, { ...request, wrongValues, isFickle: true }, async (wrong) => {
   const { callable, spec, values: right } = wrong.example;
-  const states = callable.methodOf ? [await newState(spec!)] : [];
+  const states = callable.methodOf === State ? [await newState(spec!)] : [];
+  const runners = callable.name.includes('batch.') ? [new addon.batch.Runner(RUNNER)] : [];
   if (right[0] instanceof State && wrong.values[0] === right[0]) {
     states.push((wrong.values[0] = await newState(spec!)));
   }
   try {
-    const self = wrong.makeWrongThis ? wrong.makeWrongThis() : states[0];
+    const self = wrong.makeWrongThis ? wrong.makeWrongThis() : (states[0] ?? runners[0]);
     const result = await callable.call(self, wrong.values);
     if (result instanceof State) states.push(result);
+    if (result instanceof addon.batch.Runner) runners.push(result);
+    // A program that the compiler accepts must stay within its memory.
+    const { task } = wrong.example;
+    if (task) await runners[0].run([{ ...task, program: (result as NativeProgram).handle }]);
     for (const state of states) await state.synchronize();
   } catch (error) {
     checkFailure(error);
   } finally {
-    for (const state of states) await (async () => state.dispose())().catch(checkFailure);
+    for (const state of [...states, ...runners])
+      await (async () => state.dispose())().catch(checkFailure);
   }
   const { violations, resources } = checkingReport();
   // A real driver refuses a GPU that is not there, too.

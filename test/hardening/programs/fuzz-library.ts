@@ -50,6 +50,8 @@ const PLAUSIBLE: unknown[][] = [
   [open, [params, params], { ...options, observable, gradient: true }],
   [open, { ...options, params, amplitudes: [1, 2n], probabilities: [0, 2], mostLikely: 2 }],
   [circuit, { ...options, load: 'saved', save: 'result', signal: new AbortController().signal }],
+  [open, { names: ['theta'], values: Float64Array.of(1, 2) }, { ...options, observable, gradient: ['theta'], weights: [1, 2], states: true }],
+  [[circuit, open], { ...options, params }],
   [circuit, { shots: 4, noise }], [circuit, { gpuIds: [0, 1] }],
 ];
 

@@ -3,7 +3,7 @@
 import type { Expression } from '../../../circuit/classical/expression.js';
 import { OperatorFault, applyOperator } from '../../../circuit/classical/operators.js';
 import type { Operator, Scalar } from '../../../circuit/classical/operators.js';
-import { howToGive } from '../../../circuit/parameters.js';
+import { howToGive } from '../../../circuit/parameters/binding.js';
 import type { Context } from '../context.js';
 import { constantOf, describeType, hasBits, isIntegral, known } from './value.js';
 import type { Type, Value } from './value.js';

@@ -1,15 +1,17 @@
 // Giving values to a circuit's parameters.
 
-import { ArgumentError } from '../errors.js';
-import { copyList, isRecord } from '../options.js';
-import { describeValue } from '../wording.js';
-import type { CircuitData } from './circuit-data.js';
-import { substitute } from './classical/expression.js';
-import { isTrue, type Scalar } from './classical/operators.js';
-import { withAngles } from './computed-gate.js';
-import { mapBlocks, mapExpressions, type Instruction, type Parameter } from './instruction.js';
-import { errorAt } from './site.js';
-import { rowsOf } from './user-matrix.js';
+import { ArgumentError } from '../../errors.js';
+import { copyList, isRecord } from '../../options.js';
+import { describeValue } from '../../wording.js';
+import { parametersOf } from '../angle.js';
+import type { CircuitData } from '../circuit-data.js';
+import { substitute } from '../classical/expression.js';
+import { isTrue, type Scalar } from '../classical/operators.js';
+import { withAngles } from '../computed-gate.js';
+import { expressionsOf, mapBlocks, mapExpressions } from '../instruction.js';
+import type { Instruction, Parameter } from '../instruction.js';
+import { errorAt } from '../site.js';
+import { partsOf, rowsOf } from '../user-matrix.js';
 
 type ParameterValue = number | bigint | boolean | readonly ParameterValue[] | MathjsValues;
 type MathjsValues = { toArray(): unknown; toString(): string };
@@ -38,13 +40,17 @@ export function byElement(
 ): Record<string, unknown> {
   checkParameterObject(given);
   const names = parameters.map(({ name }) => name);
+  const known = new Set(names);
   const values = Object.create(null) as Record<string, unknown>;
   const add = (name: string, given: unknown): void => {
     const value = rowsOf(given);
-    if (Array.isArray(value) && names.some((known) => known.startsWith(`${name}[`))) {
+    if (name in values) throw new ArgumentError(`the parameter ${name} is given twice`);
+    if (known.has(name) || !names.some((each) => each.startsWith(`${name}[`))) {
+      values[name] = value;
+    } else if (Array.isArray(value)) {
       copyList<unknown>(value).forEach((element, at) => add(`${name}[${at}]`, element));
     } else {
-      values[name] = value;
+      throw new ArgumentError(`the parameter ${name} needs an array, not ${describeValue(value)}`);
     }
   };
   for (const [name, value] of Object.entries(given)) add(name, value);
@@ -88,7 +94,8 @@ export function checkParameterObject(values: unknown): asserts values is Record<
 /** A caller's value for a parameter, checked against its type. */
 export function readParameterValue(parameter: Parameter, given: unknown): Scalar {
   const { integer } = parameter;
-  const value = typeof given === 'boolean' ? Number(given) : given;
+  const [re, im] = Array.isArray(given) ? [] : partsOf(given);
+  const value = typeof given === 'boolean' ? Number(given) : im === 0 ? re : given;
   let wanted = 'a finite number';
   if (integer === undefined) {
     const real = typeof value === 'bigint' ? Number(value) : value;
@@ -112,7 +119,7 @@ export function missingValue(parameter: Parameter): Error {
 
 /** The remedy for a parameter that has no value. */
 export function howToGive(name: string): string {
-  return `give it one with \`params: { ${name}: VALUE }\``;
+  return `give it one with \`params: { ${name.includes('[') ? `'${name}'` : name}: VALUE }\``;
 }
 
 function parameterError({ name, site }: Parameter, problem: string): Error {
@@ -132,6 +139,15 @@ function bind(block: readonly Instruction[], values: Binding, isCertain = true):
     if (!params.every((param) => param.kind === 'constant')) return step;
     const angles = params.map(({ value }) => Number(value));
     // A bad angle on a path that no shot may take is left for the shot that takes it.
-    return isCertain || angles.every(Number.isFinite) ? withAngles(step, angles) : step;
+    if (angles.every(Number.isFinite)) return withAngles(step, angles);
+    if (!isCertain) return step;
+    const names = new Set(
+      parametersOf(expressionsOf(given)[angles.findIndex((angle) => !Number.isFinite(angle))]),
+    );
+    return withAngles(
+      step,
+      angles,
+      Array.from(names, (name) => `${name} is ${values.get(name)}`).join(' and '),
+    );
   });
 }

@@ -1,0 +1,242 @@
+// A batch's loops over a tile, for a team whose threads each take every so many amplitudes.
+//
+// `Team` has `rank`, `size`, `sync`, `any`, `addTo`, `earliest`, `increment`, `reserve` and
+// `isLate`. It is a GPU block, or in the tests one thread of the host.
+#pragma once
+
+#include "kernels/batch/binding.hpp"
+#include "kernels/batch/task.hpp"
+
+namespace qsim::batch {
+namespace {
+
+template <class RealType, class Team>
+struct StridedKernels : Team {
+  using Real = RealType;
+  using Amplitude = Complex<Real>;
+  using Team::rank, Team::size, Team::sync;
+
+  struct Halves {
+    double even, odd;
+  };
+
+  /// Shared memory is slower than the arithmetic, so two operations share a trip through it.
+  static constexpr bool kPairsOperations = true;
+  /// Threads that are served together must differ in this many low bits of their addresses.
+  static constexpr uint32_t kBankBits = sizeof(Real) == 4 ? 4 : 3;
+
+  QSIM_INLINE static Amplitude get(const Amplitude* state, uint32_t x) { return state[x]; }
+  QSIM_INLINE static void set(Amplitude* state, uint32_t x, Amplitude value) { state[x] = value; }
+
+  QSIM_INLINE bool isLeader() const { return rank() == 0; }
+  QSIM_INLINE void poll() const {}
+
+  template <class Body>
+  QSIM_INLINE void forEach(uint32_t count, Body body) const {
+    for (uint32_t at = rank(); at < count; at += size()) body(at);
+  }
+
+  QSIM_INLINE void clearSums(double* sums, uint32_t count) const {
+    forEach(count * kMaxWarps, [&](uint32_t at) { sums[at] = 0; });
+  }
+
+  QSIM_INLINE double total(const volatile double* sums, uint32_t at) const {
+    double sum = 0;
+    for (uint32_t warp = 0; 32 * warp < size(); warp++) sum += sums[at * kMaxWarps + warp];
+    return sum;
+  }
+
+  template <class AngleAt>
+  QSIM_INLINE void sinesAndCosines(uint32_t count, AngleAt angleAt, double* sines,
+                                   double* cosines) const {
+    forEach(count, [&](uint32_t at) { sineAndCosine(angleAt(at), sines + at, cosines + at); });
+  }
+
+  QSIM_INLINE void clear(Amplitude* state, uint32_t bits) const {
+    forEach(1 << bits, [&](uint32_t x) { state[x] = {0, 0}; });
+  }
+
+  /// Whether any amplitude is not 0. A tile is a multiple of four amplitudes for each thread.
+  QSIM_INLINE bool load(Amplitude* tile, const Amplitude* state, uint32_t first, LinearMap place,
+                        const uint32_t* words, uint32_t bits) const {
+    const uint32_t own = first ^ place(words, rank());
+    bool hasAny = false;
+    for (uint32_t x = 0; x < 1u << bits; x += 4 * size()) {
+      Amplitude values[4];
+      QSIM_UNROLL
+      for (uint32_t k = 0; k < 4; k++) values[k] = state[own ^ place(words, x + k * size())];
+      QSIM_UNROLL
+      for (uint32_t k = 0; k < 4; k++) {
+        hasAny |= values[k].re != 0 || values[k].im != 0;
+        tile[x + k * size() + rank()] = values[k];
+      }
+    }
+    return Team::any(hasAny);
+  }
+
+  QSIM_INLINE void store(const Amplitude* tile, Amplitude* state, uint32_t first, LinearMap place,
+                         const uint32_t* words, uint32_t bits) const {
+    const uint32_t own = first ^ place(words, rank());
+    for (uint32_t x = 0; x < 1u << bits; x += size())
+      state[own ^ place(words, x)] = tile[x + rank()];
+  }
+
+  QSIM_INLINE void apply(Amplitude* tile, uint32_t bits, const Bound<Real>& bound,
+                         const Wires& controls) const {
+    const Matrix2<Real> matrix = bound.matrix;
+    const Parity signs(bound.signs, controls.tile);
+    const uint32_t flips = bound.flips;
+    if (flips == 0) {
+      return forEach(1 << bits, [&](uint32_t x) {
+        if (controls.valueAt(x) == 0) tile[x] = times(tile[x], diagonal(matrix, signs(x)));
+      });
+    }
+    const Gap gap(flips, kBankBits - 1);
+    const uint32_t crosses = parity(flips & signs.mask);
+    forEach(1 << (bits - 1), [&](uint32_t k) {
+      const uint32_t x = gap.open(k) ^ gap.shift(k);
+      if (controls.valueAt(x) != 0) return;
+      Amplitude a = tile[x], b = tile[x ^ flips];
+      mix(a, b, matrix, signs(x), crosses);
+      tile[x] = a;
+      tile[x ^ flips] = b;
+    });
+  }
+
+  /// The two have no controls, and flip differently unless both are diagonal.
+  QSIM_INLINE void applyTwo(Amplitude* tile, uint32_t bits, const Bound<Real>& first,
+                            const Bound<Real>& second, uint32_t outer) const {
+    const bool isDiagonal[2] = {first.flips == 0, second.flips == 0};
+    // A diagonal operation is content with any partner.
+    const uint32_t top = 1u << (bits - 1);
+    const uint32_t f = first.flips ? first.flips : second.flips == top ? top / 2 : top;
+    const uint32_t g = second.flips ? second.flips : f == top ? top / 2 : top;
+    const uint32_t larger = f > g ? f : g, smaller = f > g ? g : f;
+    const uint32_t reduced = (larger ^ smaller) < smaller ? larger ^ smaller : smaller;
+    const Gap low(reduced, kBankBits - 1), high(larger, kBankBits - 2);
+    const Matrix2<Real> m = first.matrix, n = second.matrix;
+    const Parity s(first.signs, outer), t(second.signs, outer);
+    const uint32_t sf = parity(s.mask & f), sg = parity(s.mask & g);
+    const uint32_t tf = parity(t.mask & f), tg = parity(t.mask & g);
+    forEach(1 << (bits - 2), [&](uint32_t k) {
+      const uint32_t x = high.open(low.open(k)) ^ low.shift(k) ^ high.shift(k);
+      Amplitude a = tile[x], b = tile[x ^ f], c = tile[x ^ g], d = tile[x ^ f ^ g];
+      const uint32_t p = s(x), q = t(x);
+      if (isDiagonal[0]) {
+        scale(a, b, m, p, sf);
+        scale(c, d, m, p ^ sg, sf);
+      } else {
+        mix(a, b, m, p, sf);
+        mix(c, d, m, p ^ sg, sf);
+      }
+      if (isDiagonal[1]) {
+        scale(a, c, n, q, tg);
+        scale(b, d, n, q ^ tf, tg);
+      } else {
+        mix(a, c, n, q, tg);
+        mix(b, d, n, q ^ tf, tg);
+      }
+      tile[x] = a;
+      tile[x ^ f] = b;
+      tile[x ^ g] = c;
+      tile[x ^ f ^ g] = d;
+    });
+  }
+
+  QSIM_INLINE void applyDense(Amplitude* tile, Amplitude* spare, uint32_t bits,
+                              const Dense& dense) const {
+    forEach(1 << bits, [&](uint32_t x) { spare[x] = denseRow<StridedKernels>(tile, x, dense); });
+    sync();
+    forEach(1 << bits, [&](uint32_t x) { tile[x] = spare[x]; });
+  }
+
+  /// This thread's part of the sum of conj(v) P v, without its signs, for each parity.
+  QSIM_INLINE Halves sumPauli(const Amplitude* tile, uint32_t bits, uint32_t flips,
+                              Parity signs) const {
+    const bool isImaginary = parity(flips & signs.mask);
+    Halves sums{0, 0};
+    const auto add = [&](uint32_t x, double term) {
+      const bool isOdd = signs(x);
+      sums.even += isOdd ? 0 : term;
+      sums.odd += isOdd ? term : 0;
+    };
+    if (flips == 0) {
+      forEach(1 << bits, [&](uint32_t x) { add(x, squaredMagnitude(tile[x])); });
+      return sums;
+    }
+    // Partners add the same.
+    const Gap gap(flips, kBankBits - 1);
+    forEach(1 << (bits - 1), [&](uint32_t k) {
+      const uint32_t x = gap.open(k) ^ gap.shift(k);
+      const Amplitude a = tile[x], b = tile[x ^ flips];
+      add(x, 2 * (isImaginary ? a.re * b.im - a.im * b.re : a.re * b.re + a.im * b.im));
+    });
+    return sums;
+  }
+
+  QSIM_INLINE void addPauli(Amplitude* to, const Amplitude* from, uint32_t bits, uint32_t flips,
+                            Parity signs, Real weight) const {
+    const Amplitude factor =
+        parity(flips & signs.mask) ? Amplitude{0, -weight} : Amplitude{weight, 0};
+    forEach(1 << bits, [&](uint32_t x) {
+      addProduct(to[x], from[x ^ flips], signs(x) ? Amplitude{-factor.re, -factor.im} : factor);
+    });
+  }
+
+  /// This thread's part, where the controls hold.
+  QSIM_INLINE CrossSums cross(const Amplitude* bra, const Amplitude* ket, uint32_t bits,
+                              uint32_t flips, Parity signs, const Wires& controls) const {
+    const bool crosses = parity(flips & signs.mask);
+    Real i = 0, x = 0, y = 0, z = 0;
+    forEach(1 << bits, [&](uint32_t at) {
+      if (controls.valueAt(at) != 0) return;
+      const Amplitude a = bra[at], b = ket[at], c = ket[at ^ flips];
+      const Real sign = signs(at) ? -1 : 1;
+      const Real own = a.re * b.im - a.im * b.re;
+      i += own;
+      z += sign * own;
+      x += (crosses ? 1 : sign) * (a.re * c.im - a.im * c.re);
+      y -= sign * (a.re * c.re + a.im * c.im);
+    });
+    return {i, x, y, z};
+  }
+
+ private:
+  /// Numbers the pairs of a mask, by leaving out its highest bit. If that is a bank's bit, some
+  /// threads start from the other end of their pair, so that they still use all the banks.
+  struct Gap {
+    uint32_t above, spread, chooser;
+
+    QSIM_INLINE Gap(uint32_t flips, uint32_t chooserBit)
+        : above(~0u << highestBit(flips)),
+          spread(flips >> kBankBits ? 0 : flips),
+          chooser(1u << chooserBit) {}
+    QSIM_INLINE uint32_t open(uint32_t k) const { return k + (k & above); }
+    QSIM_INLINE uint32_t shift(uint32_t k) const { return k & chooser ? spread : 0; }
+  };
+
+  QSIM_APART static void sineAndCosine(double angle, double* sine, double* cosine) {
+    sincos(angle, sine, cosine);
+  }
+
+  QSIM_INLINE static Amplitude diagonal(const Matrix2<Real>& matrix, uint32_t isOdd) {
+    return isOdd ? matrix.m[3] : matrix.m[0];
+  }
+
+  QSIM_INLINE static void scale(Amplitude& a, Amplitude& b, const Matrix2<Real>& matrix,
+                                uint32_t isOdd, uint32_t crosses) {
+    a = times(a, diagonal(matrix, isOdd));
+    b = times(b, diagonal(matrix, isOdd ^ crosses));
+  }
+
+  QSIM_INLINE static void mix(Amplitude& a, Amplitude& b, const Matrix2<Real>& matrix,
+                              uint32_t isOdd, uint32_t crosses) {
+    const Amplitude oldA = a, oldB = b;
+    scale(a, b, matrix, isOdd, crosses);
+    addProduct(a, oldB, isOdd ? matrix.m[2] : matrix.m[1]);
+    addProduct(b, oldA, isOdd ^ crosses ? matrix.m[2] : matrix.m[1]);
+  }
+};
+
+}  // namespace
+}  // namespace qsim::batch

@@ -1,0 +1,179 @@
+// A request as a batch sees it: what its program is to give, and how much there is to simulate.
+
+import type { CircuitData } from '../../circuit/circuit-data.js';
+import { keyRegisters } from '../../circuit/classical/execution.js';
+import { inRunningOrder } from '../../circuit/classical/mid-circuit.js';
+import { countBits, forEachInstruction, type Instruction } from '../../circuit/instruction.js';
+import { PauliSums } from '../../statevec/observe/pauli-sums.js';
+import type { StoredQubits } from '../../statevec/stored-qubits.js';
+import { MAX_BATCH_QUBITS, storedQubitsOf } from '../qubits-to-store.js';
+import { DEFAULT_SHOTS, readsState, type RunRequest } from '../request.js';
+import type { ResultTable } from '../result-table.js';
+import { cliffordImages } from './encode/clifford.js';
+
+/** As in native/kernels/batch/program.hpp and native/kernels/random.hpp. */
+const MAX_TARGETS = 8;
+export const SAMPLE_LOT = 2 ** 20;
+/** The most that one history may hand to the host. */
+const MAX_HISTORY_BYTES = 2 ** 27;
+/** On fewer qubits, amplitudes are as quick as a stabilizer tableau. */
+const MIN_CLIFFORD_QUBITS = 6;
+/** A guess at how often a loop turns. */
+const TURNS = 4;
+
+export interface Workload {
+  readonly table: ResultTable;
+  readonly request: RunRequest;
+  readonly stored: StoredQubits;
+  readonly sums: PauliSums;
+  /** The positions of the stored qubits whose probabilities are wanted. */
+  readonly marginal: readonly number[] | undefined;
+  /** The amplitudes to read, by their stored indices. */
+  readonly indices: readonly number[] | 'all';
+  /** Whether a stabilizer tableau can give all that is wanted. */
+  readonly isClifford: boolean;
+  readonly tally: Tally;
+  readonly keyBits: number;
+  /** The shots of each point, with counts or without. */
+  readonly shots: number;
+  /** The histories of each point, if no mid-circuit measurement is open and if all are. */
+  readonly histories: { readonly least: number; readonly most: number };
+  /** What the host takes: for each point, and at most for each shot. */
+  readonly bytes: { readonly point: number; readonly shot: number };
+}
+
+/** Nothing, if only the general method can answer the request. */
+export function workloadOf(table: ResultTable): Workload | undefined {
+  const { request } = table;
+  const { circuit, points, outputs, placement } = request;
+  if (placement.shards !== undefined || outputs.save !== undefined) return undefined;
+  if (points.large.size > 0 || points.shared?.large.size) return undefined;
+  const stored = storedQubitsOf(request);
+  if (stored.count > MAX_BATCH_QUBITS) return undefined;
+
+  const tally = new Tally(circuit, stored);
+  const shots = request.shots ?? DEFAULT_SHOTS;
+  const marginal = outputs.probabilities && stored.positionsOf(outputs.probabilities);
+  const indices =
+    outputs.states || outputs.mostLikely
+      ? 'all'
+      : (outputs.amplitudes ?? []).map((index) => stored.storedIndex(index) ?? 0);
+  const numbers =
+    circuit.parameters.length +
+    outputs.observables.length * (2 + (outputs.gradient?.length ?? 0)) +
+    (marginal ? 2 ** marginal.length : 0) +
+    2 * (indices === 'all' ? 2 ** stored.count : indices.length);
+  const keyBits = request.shots ? countBits(keyRegisters(circuit)) : 0;
+  const variables = circuit.outputs.reduce((sum, { parts }) => sum + parts.length, 0);
+  const bytes = {
+    point: 16 + 8 * numbers,
+    shot: request.shots ? 16 + keyBits / 8 + 8 * variables : 0,
+  };
+  if (
+    tally.widest > MAX_TARGETS ||
+    bytes.point + bytes.shot * Math.min(shots, SAMPLE_LOT) > MAX_HISTORY_BYTES
+  ) {
+    return undefined;
+  }
+  const least = Math.min(shots, Math.ceil(shots / SAMPLE_LOT) + shots * (1 - tally.cleanShare));
+  const most = tally.hasLoops ? shots : Math.min(shots, least * 2 ** tally.decisions);
+  const isClifford =
+    stored.count >= MIN_CLIFFORD_QUBITS &&
+    !readsState(outputs) &&
+    request.load === undefined &&
+    areClifford(circuit.instructions);
+  const sums = new PauliSums(outputs.observables, stored);
+  return {
+    table,
+    request,
+    stored,
+    sums,
+    marginal,
+    indices,
+    isClifford,
+    tally,
+    keyBits,
+    shots,
+    histories: { least, most },
+    bytes,
+  };
+}
+
+function areClifford(block: readonly Instruction[]): boolean {
+  return block.every((step) => {
+    if (step.kind === 'gate') return cliffordImages(step) !== undefined;
+    if (step.kind === 'channel') return step.channel.kind === 'mixture' && !step.channel.matrices;
+    if (step.kind === 'if') return areClifford(step.body) && areClifford(step.otherwise);
+    if (step.kind === 'while') return areClifford(step.body);
+    return step.kind !== 'computed-gate' && step.kind !== 'computed-channel';
+  });
+}
+
+/** What one history goes through. */
+export class Tally {
+  steps = 0;
+  /** Trips over the amplitudes, in units of one for a gate on one qubit. */
+  sweeps = 0;
+  /** Mid-circuit measurements and resets. */
+  decisions = 0;
+  /** The chance of a shot without an error. */
+  cleanShare = 1;
+  hasLoops = false;
+  /** The most targets of a matrix. */
+  widest = 0;
+  /** Masks of the qubits that have had a gate, and of those whose last was on them alone. */
+  private touched = 0;
+  private open = 0;
+
+  constructor(
+    circuit: CircuitData,
+    private readonly stored: StoredQubits,
+  ) {
+    forEachInstruction(inRunningOrder(circuit.instructions), (step) => this.count(step));
+    if (this.hasLoops)
+      for (const name of ['steps', 'sweeps', 'decisions'] as const) this[name] *= TURNS;
+  }
+
+  private count(step: Instruction): void {
+    this.steps++;
+    if ('targets' in step) {
+      const { name, targets, controls } = step;
+      let qubits = this.maskOf(targets);
+      for (const { qubit } of controls) qubits |= 1 << this.stored.positionOf(qubit)!;
+      this.touched |= qubits;
+      this.widest = Math.max(this.widest, targets.length);
+      if (targets.length === 1 && controls.length === 0) return this.countSingle(qubits);
+      this.open &= ~qubits;
+      if (name === 'unitary') this.sweeps += 2 ** targets.length;
+      else if (name === 'x' ? controls.length > 1 : name !== 'swap' || controls.length > 0)
+        this.sweeps++;
+    } else if (step.kind === 'channel' || step.kind === 'computed-channel') {
+      if (!this.stored.isUsed(step.qubits[0])) return;
+      const channel = step.kind === 'channel' ? step.channel : undefined;
+      this.cleanShare *= 1 - (channel?.chance ?? 1);
+      this.touched |= this.maskOf(step.qubits);
+      if (channel?.kind === 'mixture' && !channel.matrices) return;
+      if (step.qubits.length === 1) this.countSingle(this.maskOf(step.qubits));
+      else this.sweeps += 2 ** step.qubits.length;
+    } else if ('qubit' in step && (step.kind === 'reset' || step.isMidCircuit)) {
+      if (!(this.touched & this.maskOf([step.qubit]))) return;
+      this.decisions++;
+      this.sweeps += 2;
+      this.open = 0;
+    } else if (step.kind === 'while') {
+      this.hasLoops = true;
+    }
+  }
+
+  private countSingle(qubit: number): void {
+    if (!(this.open & qubit)) this.sweeps++;
+    this.open |= qubit;
+  }
+
+  private maskOf(qubits: readonly number[]): number {
+    let mask = 0;
+    for (const qubit of qubits)
+      if (this.stored.isUsed(qubit)) mask |= 1 << this.stored.positionOf(qubit)!;
+    return mask;
+  }
+}
