@@ -7,10 +7,12 @@ import type { Placement } from '#internal/placement/types.js';
 import { cpuInstructionSets, surveyGpus } from '#internal/platform/addon.js';
 import { plural } from '#internal/wording.js';
 import { accuracy } from './sections/accuracy.js';
+import { batchThreads, batches } from './sections/batches.js';
 import { circuits, type CircuitRow } from './sections/circuits.js';
 import { growthWithQubits, growthWithShards, growthWithThreads } from './sections/growth.js';
 import { sampling } from './sections/sampling.js';
 import type { Section, SectionName } from './sections/section.js';
+import { smallRuns } from './sections/small-runs.js';
 import { startUp } from './sections/start-up.js';
 import { swap } from './sections/swap.js';
 import { tasks } from './sections/tasks.js';
@@ -25,6 +27,9 @@ export const SECTIONS: Readonly<Record<SectionName, Section<unknown>>> = {
   sampling,
   observable,
   gradient,
+  batches,
+  'batch-threads': batchThreads,
+  'small-runs': smallRuns,
   'start-up': startUp,
   qubits: growthWithQubits,
   shards: growthWithShards,

@@ -55,6 +55,7 @@ export const FLAGS = {
   shots: numberFlag('N', 'For sampling; a million by default'),
   tasks: choicesFlag(TASK_NAMES, 'all by default'),
   qubitCounts: countsFlag('For growth with qubits; by default four sizes up to --qubits'),
+  batchQubits: countsFlag('For batches; by default 4,8,12,16,20 up to --qubits'),
   shardCounts: countsFlag('For growth with shards; 1,2,4,8 by default'),
   threadCounts: countsFlag('For growth with threads; by default 1 and --threads'),
   json: textFlag('FILE', 'Write the results to this file'),
@@ -75,6 +76,7 @@ export interface Settings extends Repeats {
   readonly shots: number;
   readonly tasks: readonly TaskName[];
   readonly qubitCounts: readonly number[];
+  readonly batchQubits: readonly number[];
   readonly shardCounts: readonly number[];
   readonly threadCounts: readonly number[];
   readonly placement: Placement;
@@ -89,6 +91,8 @@ export async function settingsOf(flags: FlagValues<typeof FLAGS>): Promise<Setti
   const { basis: bases = ['original'], start: starts = ['zero'] } = flags;
   checkSize('--qubits', flags.qubits);
   for (const size of flags.qubitCounts ?? []) checkSize('--qubit-counts', size);
+  if (flags.batchQubits?.some((size) => size < 4 || size % 2 === 1))
+    throw new ArgumentError('--batch-qubits must be even and at least 4.');
   if (seed > LARGEST_SEED) throw new ArgumentError(`--seed must be at most ${LARGEST_SEED}.`);
   if (runs < 1) throw new ArgumentError('--runs must be at least 1.');
   if (shots < 1) throw new ArgumentError('--shots must be at least 1.');
@@ -112,6 +116,7 @@ export async function settingsOf(flags: FlagValues<typeof FLAGS>): Promise<Setti
     qubitCounts:
       flags.qubitCounts ??
       [6, 4, 2, 0].map((fewer) => qubits - fewer).filter((size) => size >= FEWEST_QUBITS),
+    batchQubits: flags.batchQubits ?? [4, 8, 12, 16, 20].filter((size) => size <= qubits),
     shardCounts: flags.shardCounts ?? [1, 2, 4, 8],
     threadCounts: flags.threadCounts ?? [...new Set([1, threads])],
     placeWith: (size, changes = {}) =>
@@ -128,7 +133,15 @@ function sectionsOf({ sections = ['circuits'], files }: FlagValues<typeof FLAGS>
     (name) => sections.includes(name) || sections.includes('all'),
   );
   const resizing = chosen.find((name) =>
-    ['qubits', 'accuracy', 'observable', 'gradient'].includes(name),
+    [
+      'qubits',
+      'accuracy',
+      'observable',
+      'gradient',
+      'batches',
+      'batch-threads',
+      'small-runs',
+    ].includes(name),
   );
   if (files && resizing) {
     throw new ArgumentError(`the section ${resizing} sizes its own circuits; leave out --files.`);

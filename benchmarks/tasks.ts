@@ -30,6 +30,8 @@ const SCORES: Readonly<Record<string, [name: string, score: (key: string) => num
   dynamic: ['meanOnesOfAllBits', ones],
   dynamic_branching: ['meanOnesOfAllBits', ones],
   sampling: ['meanOnes', ones],
+  measurements: ['meanOnes', ones],
+  surface_code: ['meanOnes', ones],
   bell: ['meanOnes', ones],
 };
 
@@ -41,6 +43,8 @@ export const TASK_NAMES = [
   'dynamic',
   'dynamic_branching',
   'sampling',
+  'measurements',
+  'surface_code',
 ] as const;
 export type TaskName = (typeof TASK_NAMES)[number];
 

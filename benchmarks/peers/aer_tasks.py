@@ -1,7 +1,8 @@
-"""Times six everyday tasks in Qiskit Aer (CPU, statevector, f64, one thread).
+"""Times everyday tasks in Qiskit Aer (CPU, f64, one thread; statevector unless a task says otherwise).
 
 Usage: aer_tasks.py OUT_DIR [TASK...]
-Tasks: bell gradient sweep noisy dynamic dynamic_branching sampling (default: all).
+Tasks: bell gradient sweep noisy dynamic dynamic_branching sampling measurements surface_code
+(default: all).
 Prints one JSON line a task: its wall time in seconds, from a built circuit to the result in the
 user's hands, and the result's value. dynamic_branching is dynamic with Aer's shot branching on.
 
@@ -85,7 +86,7 @@ def expectations(circuit: QuantumCircuit, terms: list, points: np.ndarray) -> np
 def sample(circuit: QuantumCircuit, shots: int, **options) -> tuple[dict[str, int], float, float]:
     """Returns the counts, the wall seconds, and the part of them that Aer reports as simulation."""
     start = time.perf_counter()
-    result = AerSimulator(**OPTIONS, **options).run(circuit, shots=shots, seed_simulator=SEED).result()
+    result = AerSimulator(**{**OPTIONS, **options}).run(circuit, shots=shots, seed_simulator=SEED).result()
     counts = result.get_counts()
     return counts, time.perf_counter() - start, result.results[0].time_taken
 
@@ -204,8 +205,47 @@ def sampling(save: Save) -> dict:
             "value": {"distinct": len(counts), **mean_over_shots(counts, "meanOnes", lambda bits: bits.count("1"))}}
 
 
+def measurements(save: Save) -> dict:
+    """10,000 shots of one qubit that is tossed a hundred times, by the faster of two of Aer's methods."""
+    circuit = QuantumCircuit(1, 100)
+    for bit in range(100):
+        circuit.h(0)
+        circuit.measure(0, bit)
+    save(circuit, shots=10_000)
+    runs = [sample(circuit, 10_000, method=method) for method in ("automatic", "statevector")]
+    counts, seconds, simulation = min(runs, key=lambda run: run[1])
+    return {"seconds": seconds, "simulationSeconds": simulation,
+            "value": mean_over_shots(counts, "meanOnes", lambda bits: bits.count("1"))}
+
+
+def surface_code(save: Save) -> dict:
+    """10,000 shots of ten rounds of the rotated surface code of distance 3, by the stabilizer method."""
+    rounds, strength = 10, 0.005
+    x_checks = [(0, 1, 3, 4), (4, 5, 7, 8), (1, 2), (6, 7)]
+    z_checks = [(1, 2, 4, 5), (3, 4, 6, 7), (0, 3), (5, 8)]
+    circuit = QuantumCircuit(17, 8 * rounds + 9)
+    for turn in range(rounds):
+        circuit.h(range(9, 13))
+        for ancilla, data in enumerate(x_checks, 9):
+            circuit.cx([ancilla] * len(data), data)
+        for ancilla, data in enumerate(z_checks, 13):
+            circuit.cx(data, [ancilla] * len(data))
+        circuit.h(range(9, 13))
+        circuit.measure(range(9, 17), range(8 * turn, 8 * turn + 8))
+        circuit.reset(range(9, 17))
+    circuit.measure(range(9), range(8 * rounds, 8 * rounds + 9))
+    save(circuit, shots=10_000, depolarizing={"h": strength, "cx": strength})
+    model = NoiseModel()
+    model.add_all_qubit_quantum_error(depolarizing_error(strength, 1), "h")
+    model.add_all_qubit_quantum_error(depolarizing_error(strength, 2), "cx")
+    counts, seconds, simulation = sample(circuit, 10_000, method="stabilizer", noise_model=model)
+    return {"seconds": seconds, "simulationSeconds": simulation,
+            "value": mean_over_shots(counts, "meanOnes", lambda bits: bits.count("1"))}
+
+
 TASKS = {"bell": bell, "gradient": gradient, "sweep": sweep, "noisy": noisy, "dynamic": dynamic,
-         "dynamic_branching": partial(dynamic, shot_branching_enable=True), "sampling": sampling}
+         "dynamic_branching": partial(dynamic, shot_branching_enable=True), "sampling": sampling,
+         "measurements": measurements, "surface_code": surface_code}
 
 
 def save_task(stem: Path, circuit: QuantumCircuit, **definition) -> None:

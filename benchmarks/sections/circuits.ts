@@ -55,7 +55,7 @@ async function compare(
   }));
 }
 
-async function timePeers(
+export async function timePeers(
   workload: Workload,
   peers: readonly Peer[],
   { placement, runs, minTime }: Settings,

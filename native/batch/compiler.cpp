@@ -27,6 +27,8 @@ class Compiler {
  public:
   Compiler(std::span<const uint32_t> words, std::span<const double> numbers, const Shape& shape)
       : words_(words), givenNumbers_(numbers.size()), shape_(shape), writer_(parts_, shape) {
+    parts_.numbers.reserve(3 * numbers.size());
+    writer_.reserve(words.size() / 8);
     parts_.numbers.assign(numbers.begin(), numbers.end());
   }
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <cstdlib>
 
 #include "batch/runners.hpp"
 #include "batch/tableau.hpp"
@@ -11,6 +10,9 @@
 
 namespace qsim::batch {
 namespace {
+
+/// Half of the smallest second-level cache that is common. A tile for the first level is slower.
+constexpr size_t kTileBytes = 256 << 10;
 
 class Worker final : public cpu::BatchHost {
  public:
@@ -104,8 +106,7 @@ class CpuRunner final : public Runner {
 
 Shape cpuShape(const cpu::InstructionSet& set, Precision precision) {
   const uint32_t laneBits = std::countr_zero(2 * set.vectorBytes / amplitudeBytes(precision));
-  const char* e = getenv("TB");
-  return {precision, laneBits, 4, size_t{1} << (e ? atoi(e) : 18), false};
+  return {precision, laneBits, 4, kTileBytes, false};
 }
 
 std::unique_ptr<Runner> createCpuRunner(const cpu::InstructionSet& set, Precision precision,

@@ -1,5 +1,6 @@
 // Runs a batch on one GPU, whose blocks each take whole histories.
 #include <algorithm>
+#include <cstring>
 
 #include "batch/runners.hpp"
 #include "cpu/thread_pool.hpp"
@@ -12,6 +13,8 @@ namespace {
 constexpr uint32_t kResidentThreads = 768;
 /// Rows are fetched when they fill this much, unless one alone is larger.
 constexpr uint64_t kMaxRowBytes = 128 << 20;
+
+constexpr size_t kLargeBytes = 1 << 17;
 
 /// Device memory that grows as needed, and then loses what it held.
 class Buffer {
@@ -111,13 +114,15 @@ class GpuRunner final : public Runner {
 
   void upload(const std::vector<OwnedTask>& owned, std::vector<Task>& tasks,
               const std::vector<uint32_t>& progress, Queue& queue) {
-    // The first time round only measures.
-    for (char* start : {static_cast<char*>(nullptr), inputs_.withRoom(device_, 1)}) {
-      if (start) start = inputs_.withRoom(device_, inputBytes_);
-      size_t used = 0;
+    // The first time round only measures. Small items travel together, since each copy has a cost.
+    for (const bool isReal : {false, true}) {
+      char* start = isReal ? inputs_.withRoom(device_, inputBytes_) : nullptr;
+      size_t small = 0, large = staged_.size();
       const auto place = [&]<class Item>(const Item* from, size_t bytes) {
-        Item* to = start && bytes > 0 ? reinterpret_cast<Item*>(start + used) : nullptr;
-        if (to && from) runtime_.upload(to, from, bytes, stream_.get());
+        size_t& used = bytes < kLargeBytes ? small : large;
+        Item* to = isReal && bytes > 0 ? reinterpret_cast<Item*>(start + used) : nullptr;
+        if (to && from && bytes < kLargeBytes) std::memcpy(&staged_[used], from, bytes);
+        if (to && from && bytes >= kLargeBytes) runtime_.upload(to, from, bytes, stream_.get());
         used += (bytes + 15) / 16 * 16;
         return to;
       };
@@ -135,7 +140,9 @@ class GpuRunner final : public Runner {
       queue.progress = placeAll(progress);
       queue.items = progress.size();
       queue.counters = place(static_cast<const Counters*>(nullptr), sizeof(Counters));
-      inputBytes_ = used;
+      if (isReal) return runtime_.upload(start, staged_.data(), small, stream_.get());
+      inputBytes_ = small + large - staged_.size();
+      staged_.resize(small);
     }
   }
 
@@ -175,6 +182,7 @@ class GpuRunner final : public Runner {
   OwnedStream stream_;
   Buffer inputs_, scratch_, rows_;
   size_t inputBytes_ = 0;
+  std::vector<char> staged_;
   std::vector<double> fetched_;
 };
 

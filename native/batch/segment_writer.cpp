@@ -24,6 +24,15 @@ SegmentWriter::SegmentWriter(Parts& parts, const Shape& shape) : parts_(parts), 
   for (uint32_t qubit = 0; qubit < kMaxQubits; qubit++) frame_[qubit] = {1u << qubit, 1u << qubit};
 }
 
+void SegmentWriter::reserve(size_t gates) {
+  const size_t inSegment = std::min(gates, kMaxSegmentFactors);
+  factors_.reserve(inSegment);
+  drafts_.reserve(inSegment);
+  waiting_.reserve(kMaxWaiting + 1);
+  parts_.factors.reserve(gates);
+  parts_.operations.reserve(gates);
+}
+
 void SegmentWriter::controlledNot(uint32_t control, uint32_t target) {
   frame_[control].flips ^= frame_[target].flips;
   frame_[target].signs ^= frame_[control].signs;
@@ -151,7 +160,7 @@ void SegmentWriter::end(Draft draft) {
       if (std::fabs(entries[at]) < kNegligible) entries[at] = 0;
     }
     const Form form = formOf(matrixAt(entries, 1));
-    const bool isOne = std::hypot(entries[0] - 1, entries[6] - 1) < kNegligible;
+    const bool isOne = std::fabs(entries[0] - 1) + std::fabs(entries[6] - 1) < kNegligible;
     if (form <= Form::kDiagonal && isOne && entries[1] == 0 && entries[7] == 0) return;
     if (form <= Form::kDiagonal) draft.flips = 0;
   }

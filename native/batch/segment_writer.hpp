@@ -17,6 +17,7 @@ class SegmentWriter {
  public:
   SegmentWriter(Parts& parts, const Shape& shape);
 
+  void reserve(size_t gates);
   void controlledNot(uint32_t control, uint32_t target);
   void swap(uint32_t a, uint32_t b) { std::swap(frame_[a], frame_[b]); }
   /// A string on qubits as one on addresses.

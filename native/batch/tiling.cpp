@@ -84,6 +84,7 @@ class Tiler {
   /// Takes, in order, each operation that fits the tile and commutes with all that was left.
   Choice take(const Span& tile, bool mayGrow) const {
     Choice choice{tile, {}, {}};
+    choice.taken.reserve(kMaxPassOperations);
     Span leftFlips, leftSigns;
     uint32_t angles = 0;
     for (size_t seen = 0; seen < std::min(left_.size(), kLookahead); seen++) {

@@ -142,10 +142,13 @@ export const BASE_GATES = tableOf({
 export type BaseGateName = keyof typeof BASE_GATES;
 export type GateName = BaseGateName | 'unitary';
 
-const UNITARY = { inverse: 'unitary', symbol: 'Unitary' } as const;
+const FACTS = new Map<string, Omit<GateFacts<BaseGateName>, 'matrix'>>([
+  ...Object.entries(BASE_GATES),
+  ['unitary', { inverse: 'unitary', symbol: 'Unitary' }],
+]);
 
 export function factsOf(name: GateName): Omit<GateFacts<BaseGateName>, 'matrix'> {
-  return name === 'unitary' ? UNITARY : BASE_GATES[name];
+  return FACTS.get(name)!;
 }
 
 /**

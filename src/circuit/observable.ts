@@ -39,10 +39,21 @@ type Width = Pick<CircuitData, 'qubits' | 'declarations'>;
 /** A message shows a label of up to this many letters. */
 const MAX_SHOWN_LETTERS = 200;
 
+/** An optimiser gives the same texts again and again, so some are kept as they were read. */
+const recent = new Map<string, Observable>();
+const [MAX_KEPT, MAX_KEPT_TEXT] = [64, 2 ** 18];
+
 /** Checks an observable. Errors start with `what`. */
 export function readObservable(given: unknown, width: Width, what = 'observable'): Observable {
+  const key =
+    typeof given === 'string' &&
+    given.length <= MAX_KEPT_TEXT &&
+    `${width.qubits} ${width.declarations?.hasPhysicalQubits} ${given}`;
   try {
-    return collect(writtenTerms(given), width);
+    const terms = (key && recent.get(key)) || collect(writtenTerms(given), width);
+    if (recent.size === MAX_KEPT) recent.clear();
+    if (key) recent.set(key, terms);
+    return terms;
   } catch (error) {
     if (!(error instanceof ArgumentError)) throw error;
     throw new ArgumentError(`${what}: ${error.message}`);

@@ -5,7 +5,8 @@ import { loadAddon, rethrowNative } from '../platform/index.js';
 import type { NativeResults, NativeRunner, NativeTask } from '../platform/index.js';
 
 /** A job's results, and where it ran. */
-export interface Done extends NativeResults {
+export interface Done {
+  readonly results: NativeResults;
   readonly device: string;
   readonly rank: number;
 }
@@ -51,7 +52,7 @@ export class InlineCrew implements Crew {
     try {
       const results =
         this.tasks.length > 0 ? loadAddon().batch.runAtOnce(this.tasks, this.placement) : NOTHING;
-      return Promise.resolve({ ...results, device: 'cpu', rank: 0 });
+      return Promise.resolve({ results, device: 'cpu', rank: 0 });
     } catch (error) {
       return rethrowNative(error);
     }
@@ -96,7 +97,7 @@ export class LocalCrew implements Crew {
       tasks.length > 0 ? (lane.runner ??= lane.start()).run(tasks) : NOTHING;
     lane.pending++;
     const done = run()
-      .then((results) => ({ ...results, device: lane.device, rank: 0 }), rethrowNative)
+      .then((results) => ({ results, device: lane.device, rank: 0 }), rethrowNative)
       .finally(() => lane.pending--);
     // A failure is reported when the job is taken.
     done.catch(() => undefined);

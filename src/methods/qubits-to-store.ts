@@ -1,7 +1,7 @@
 import type { CircuitData } from '../circuit/circuit-data.js';
 import { samplesAllQubits } from '../circuit/classical/execution.js';
-import { forEachInstruction, isMeasurement, qubitsOf } from '../circuit/instruction.js';
-import type { Instruction } from '../circuit/instruction.js';
+import { forEachInstruction, isMeasurement } from '../circuit/instruction.js';
+import type { ChannelInstruction, ComputedChannel } from '../circuit/instruction.js';
 import { keepsZero } from '../circuit/noise/channel.js';
 import { bindingAt } from '../circuit/parameters/points.js';
 import { bindStructure } from '../circuit/parameters/structure.js';
@@ -16,6 +16,9 @@ export interface Watched {
   readonly hasCounts: boolean;
   readonly has: (qubit: number) => boolean;
 }
+
+/** What may happen to a qubit, as flags. Noise that may move it from 0 disturbs it. */
+const [TOUCHED, DISTURBED, MEASURED] = [1, 2, 4];
 
 const EVERYTHING: Watched = { hasCounts: true, has: () => true };
 
@@ -56,24 +59,36 @@ export function qubitsToStore(
   watched = EVERYTHING,
 ): StoredQubits {
   const least = Math.min(Math.max(Math.log2(shardsAskedFor(options)), 1), circuit.qubits);
-  const [qubits, disturbed, measured] = [new Set<number>(), new Set<number>(), new Set<number>()];
+  const uses = new Uint8Array(circuit.qubits);
   forEachInstruction(circuit.instructions, (step) => {
-    if (isMeasurement(step)) measured.add(step.qubit);
-    else if (step.kind === 'reset' || step.kind === 'delay') return;
-    else if ('targets' in step || qubitsOf(step).length > 1)
-      for (const qubit of qubitsOf(step)) qubits.add(qubit);
-    else if (movesZero(step)) disturbed.add(qubitsOf(step)[0]);
+    if (step.kind === 'gate' || step.kind === 'computed-gate') {
+      for (const target of step.targets) uses[target] |= TOUCHED;
+      for (const { qubit } of step.controls) uses[qubit] |= TOUCHED;
+    } else if (isMeasurement(step)) {
+      uses[step.qubit] |= MEASURED;
+    } else if (step.kind === 'channel' || step.kind === 'computed-channel') {
+      for (const qubit of step.qubits) {
+        if (step.qubits.length > 1) uses[qubit] |= TOUCHED;
+        else if (!(uses[qubit] & (TOUCHED | DISTURBED)) && movesZero(step))
+          uses[qubit] |= DISTURBED;
+      }
+    }
   });
-  const areAllSampled = disturbed.size > 0 && watched.hasCounts && samplesAllQubits(circuit);
-  for (const qubit of disturbed) {
-    if (areAllSampled || measured.has(qubit) || watched.has(qubit)) qubits.add(qubit);
+  let areAllSampled: boolean | undefined;
+  const shows = (qubit: number) =>
+    uses[qubit] & MEASURED ||
+    watched.has(qubit) ||
+    (areAllSampled ??= watched.hasCounts && samplesAllQubits(circuit));
+  const stored: number[] = [];
+  for (let qubit = 0; qubit < uses.length; qubit++) {
+    if (uses[qubit] & TOUCHED || (uses[qubit] & DISTURBED && shows(qubit))) stored.push(qubit);
   }
-  const stored = [...qubits].sort((a, b) => a - b);
-  for (let qubit = 0; stored.length < least; qubit++) if (!qubits.has(qubit)) stored.push(qubit);
-  return new StoredQubits(stored, qubits.size);
+  const used = stored.length;
+  for (let qubit = 0; stored.length < least; qubit++)
+    if (!stored.includes(qubit)) stored.push(qubit);
+  return new StoredQubits(stored, used);
 }
 
-function movesZero(step: Instruction): boolean {
-  if (step.kind === 'channel') return !keepsZero(step.channel);
-  return step.kind === 'computed-channel' && !keepsZero(step.channelFor(1));
+function movesZero(step: ChannelInstruction | ComputedChannel): boolean {
+  return !keepsZero(step.kind === 'channel' ? step.channel : step.channelFor(1));
 }

@@ -44,23 +44,22 @@ export class ResultTable {
   constructor(readonly request: RunRequest) {
     const { circuit, points, outputs } = request;
     const observables = outputs.observables.length;
-    const widths = {
-      expectation: observables,
-      gradient: (outputs.gradient?.length ?? 0) * (outputs.weights ? 1 : observables),
-      probabilities: outputs.probabilities ? 2 ** outputs.probabilities.length : 0,
-      amplitudes: 2 * (outputs.amplitudes?.length ?? 0),
-      states: outputs.states ? 2 * 2 ** circuit.qubits : 0,
-    };
-    for (const [name, width] of Object.entries(widths)) checkRoom(name, points.count, width);
-    const allocate = (width: number) =>
-      width * points.count > 0 ? new Float64Array(width * points.count) : NO_NUMBERS;
+    const { gradient = [], weights, probabilities, amplitudes = [], states } = outputs;
     this.seed = request.seed;
-    this.expectation = allocate(observables);
-    this.standardError = allocate(observables).fill(NaN);
-    this.gradient = allocate(widths.gradient);
-    this.probabilities = allocate(widths.probabilities);
-    this.amplitudes = allocate(widths.amplitudes);
-    this.states = allocate(widths.states);
+    this.states = allocate('states', points.count, states ? 2 * 2 ** circuit.qubits : 0);
+    this.probabilities = allocate(
+      'probabilities',
+      points.count,
+      probabilities ? 2 ** probabilities.length : 0,
+    );
+    this.amplitudes = allocate('amplitudes', points.count, 2 * amplitudes.length);
+    this.gradient = allocate(
+      'gradient',
+      points.count,
+      gradient.length * (weights ? 1 : observables),
+    );
+    this.expectation = allocate('expectation', points.count, observables);
+    this.standardError = allocate('standardError', points.count, observables).fill(NaN);
   }
 
   /** One point's part of one of the arrays. */
@@ -92,7 +91,10 @@ export class ResultTable {
     for (const cost of this.costs) {
       const { count, stats, timings } = cost;
       const each = {
-        ...cost,
+        count: 1,
+        precision: cost.precision,
+        backend: cost.backend,
+        shards: cost.shards,
         stats: mapValues(stats, (total) => total / count),
         timings: mapValues(timings, (total) => toMicrosecond(total / count)),
       };
@@ -162,15 +164,15 @@ export function mapValues<Numbers extends object>(
   return mapped;
 }
 
-function checkRoom(name: string, points: number, width: number): void {
+function allocate(name: string, points: number, width: number): Float64Array {
   const numbers = points * width;
-  if (!(numbers > FEW_NUMBERS)) return;
+  if (!(numbers > FEW_NUMBERS)) return numbers > 0 ? new Float64Array(numbers) : NO_NUMBERS;
   const what = `\`${name}\` of ${plural(points, 'point')}`;
   const remedy = '\n  Ask for fewer points or fewer outputs in each call.';
   if (numbers >= MAX_NUMBERS)
     throw new LimitError(`${what} would pass the limit of 2^32 numbers.${remedy}`);
   const { freeBytes } = surveyHost();
-  if (8 * numbers <= freeBytes) return;
+  if (8 * numbers <= freeBytes) return new Float64Array(numbers);
   throw new OutOfMemoryError(
     `${what} would take ${formatBytes(8 * numbers)}; the host has ${formatBytes(freeBytes)} free.${remedy}`,
   );

@@ -35,9 +35,11 @@ export function loadAddon(): Addon {
   }
 }
 
+let instructionSets: readonly string[] | undefined;
+
 /** The instruction sets that this processor has, best first. */
-export function cpuInstructionSets(): string[] {
-  return loadAddon().cpuInstructionSets();
+export function cpuInstructionSets(): readonly string[] {
+  return (instructionSets ??= loadAddon().cpuInstructionSets());
 }
 
 /** The best instruction set, or the one that QSIM_CPU_ISA names. */

@@ -124,11 +124,21 @@ export function readRequest(
         '  Ask for shots or probabilities instead, or leave out the noise.',
     );
   }
-  const placement: PlacementOptions = Object.fromEntries(
-    PLACEMENT_OPTION_NAMES.map((name) => [name, options[name]]),
-  );
+  const placement: Record<string, unknown> = {};
+  for (const name of PLACEMENT_OPTION_NAMES) placement[name] = options[name];
   checkPlacementOptions(placement);
-  return { ...noisy, points, shots, outputs, seed, load, placement };
+  const { readouts, notices } = noisy;
+  return {
+    circuit: noisy.circuit,
+    readouts,
+    notices,
+    points,
+    shots,
+    outputs,
+    seed,
+    load,
+    placement,
+  };
 }
 
 function readOutputs(options: TableOptions, circuit: CircuitData, points: Points): Outputs {

@@ -12,8 +12,16 @@ struct Matrix2 {
   Complex<Real> m[4];
 };
 
-/// What a kernel may leave out of a matrix.
-enum class Form : uint32_t { kIdentity, kDiagonal, kReal, kRealAndImaginary, kGeneral, kDense };
+/// What a kernel may leave out of a matrix. In `kUnit`, the real parts of the diagonal are 1.
+enum class Form : uint32_t {
+  kIdentity,
+  kDiagonal,
+  kReal,
+  kRealAndImaginary,
+  kUnit,
+  kGeneral,
+  kDense
+};
 
 /// An operation with one member's numbers.
 template <class Real>
@@ -124,6 +132,40 @@ QSIM_INLINE Matrix2<double> rotation(FactorKind axis, double c, double s) {
   // clang-format on
 }
 
+/// A rotation about X, Y or Z times a matrix, in half the arithmetic of a product.
+QSIM_INLINE void rotate(Matrix2<double>& a, FactorKind axis, double c, double s) {
+  const auto set = [&](auto upper, auto lower) {
+    a = {{upper(a.m[0], a.m[2]), upper(a.m[1], a.m[3]), lower(a.m[0], a.m[2]),
+          lower(a.m[1], a.m[3])}};
+  };
+  using Entry = Complex<double>;
+  if (axis == FactorKind::kZ) {
+    set(
+        [&](Entry u, Entry) {
+          return Entry{c * u.re + s * u.im, c * u.im - s * u.re};
+        },
+        [&](Entry, Entry v) {
+          return Entry{c * v.re - s * v.im, c * v.im + s * v.re};
+        });
+  } else if (axis == FactorKind::kY) {
+    set(
+        [&](Entry u, Entry v) {
+          return Entry{c * u.re - s * v.re, c * u.im - s * v.im};
+        },
+        [&](Entry u, Entry v) {
+          return Entry{c * v.re + s * u.re, c * v.im + s * u.im};
+        });
+  } else {
+    set(
+        [&](Entry u, Entry v) {
+          return Entry{c * u.re + s * v.im, c * u.im - s * v.re};
+        },
+        [&](Entry u, Entry v) {
+          return Entry{c * v.re + s * u.im, c * v.im - s * u.re};
+        });
+  }
+}
+
 QSIM_INLINE Matrix2<double> matrixAt(const double* n, double scale) {
   return {{{scale * n[0], scale * n[1]},
            {scale * n[2], scale * n[3]},
@@ -171,13 +213,13 @@ struct FactorSources {
   QSIM_INLINE Matrix2<double> productOf(const Factor* factors, uint32_t count, uint32_t from,
                                         uint32_t to) const {
     Matrix2<double> result = rotation(FactorKind::kPhase, 1, 0);
-    bool isFirst = true;
     for (const Factor* factor = factors; factor < factors + count; factor++) {
-      if (factor->time < from || factor->time >= to) continue;
-      if (factor->kind == FactorKind::kPauli && letterOf(*factor) == 0) continue;
-      const Matrix2<double> own = matrixOf(*factor);
-      result = isFirst ? own : product(own, result);
-      isFirst = false;
+      if (factor->time - from >= to - from) continue;
+      if (factor->kind >= FactorKind::kX && factor->kind <= FactorKind::kZ) {
+        rotate(result, factor->kind, cosines[factor->source], sines[factor->source]);
+      } else if (factor->kind != FactorKind::kPauli || letterOf(*factor) != 0) {
+        result = factor == factors ? matrixOf(*factor) : product(matrixOf(*factor), result);
+      }
     }
     return result;
   }
@@ -187,7 +229,8 @@ struct FactorSources {
   QSIM_INLINE void differentiate(const Factor* factors, uint32_t count, CrossSums sums,
                                  double* slopes) const {
     for (const Factor* factor = factors + count; factor-- > factors;) {
-      const Matrix2<double> own = matrixOf(*factor);
+      // Its slope takes the place of its sine.
+      const double half = factor->kind < FactorKind::kFixed ? sines[factor->source] : 0;
       if (factor->kind < FactorKind::kFixed) {
         const FactorKind axis = factor->kind;
         slopes[factor->source] = axis == FactorKind::kPhase ? sums.z - sums.i
@@ -197,6 +240,22 @@ struct FactorSources {
                                                             : 2 * sums.x;
       }
       if (factor == factors) return;
+      if (factor->kind >= FactorKind::kX && factor->kind <= FactorKind::kZ) {
+        const double c = cosines[factor->source], s = half;
+        const double cosine = c * c - s * s, sine = 2 * c * s;
+        const auto turn = [&](double& u, double& v) {
+          const double old = u;
+          u = cosine * u + sine * v;
+          v = cosine * v - sine * old;
+        };
+        if (factor->kind == FactorKind::kX) turn(sums.y, sums.z);
+        if (factor->kind == FactorKind::kY) turn(sums.z, sums.x);
+        if (factor->kind == FactorKind::kZ) turn(sums.x, sums.y);
+        continue;
+      }
+      const Matrix2<double> own = factor->kind < FactorKind::kFixed
+                                      ? rotation(factor->kind, cosines[factor->source], half)
+                                      : matrixOf(*factor);
       const Matrix2<double> after{{{sums.z, 0}, {sums.x, -sums.y}, {sums.x, sums.y}, {-sums.z, 0}}};
       const Matrix2<double> before = product(adjoint(own, true), product(after, own));
       sums = {sums.i, before.m[2].re, before.m[2].im, before.m[0].re};

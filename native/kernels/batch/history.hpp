@@ -76,6 +76,7 @@ class History : Passes<Kernels> {
     team.forEach(program.inputs, [&](uint32_t at) { slots()[at] = values[at]; });
     team.forEach(program.cleared, [&](uint32_t at) { slots()[program.inputs + at] = 0; });
     team.clear(state(0), program.bits);
+    Base::startFrom(!task.start);
     team.sync();
     if (task.start) {
       team.forEach(1 << program.qubits, [&](uint32_t x) {

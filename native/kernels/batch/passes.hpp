@@ -69,6 +69,13 @@ class Passes {
     }
   }
 
+  /// From |0...0>, all amplitudes are 0 beyond the highest address bit that a gate has flipped.
+  QSIM_INLINE void startFrom(bool isZero) const {
+    constexpr uint32_t kLeastBits = 4;
+    const bool mayShrink = isZero && !program.isTiled() && program.tileBits > kLeastBits;
+    reached_ = 1 << ((mayShrink ? kLeastBits : program.tileBits) - 1);
+  }
+
   const Kernels& team;
   const Program& program;
   Workbench<Real>& bench;
@@ -86,7 +93,11 @@ class Passes {
 
   QSIM_INLINE void runPass(const Pass& pass, Mode mode, uint32_t from, uint32_t to) const {
     const Operation* operations = program[program.operations] + pass.firstOperation;
-    if (mode <= Mode::kBackward) bind(pass, operations, mode, from, to);
+    if (mode <= Mode::kBackward) {
+      bind(pass, operations, mode, from, to);
+      team.simplify(bench.bound, operations, pass.operations, mode == Mode::kBackward,
+                    program.tileBits);
+    }
     if (mode == Mode::kBackward || mode == Mode::kMeasure) {
       team.clearSums(sums(), pass.operations * kSumsPerOperation);
     }
@@ -161,11 +172,15 @@ class Passes {
     return {program[program.wires] + operation.firstWire, operation.controls, tile};
   }
 
+  /// The address bits that an operation need go through, now that these flips have come.
+  QSIM_INLINE uint32_t reach(uint32_t flips) const { return highestBit(reached_ |= flips) + 1; }
+
   QSIM_INLINE void apply(Amplitude* amplitudes, const Operation& operation,
                          const Bound<Real>& bound, uint32_t tile, bool isAdjoint) const {
     const Wires controls = controlsOf(operation, tile);
     if (bound.form != Form::kDense)
-      return team.apply(amplitudes, program.tileBits, bound, controls);
+      return team.apply(amplitudes, reach(bound.flips), bound, controls);
+    reach(1 << (program.tileBits - 1));
     const Factor& factor = program[program.factors][operation.firstFactor];
     const Wires targets{controls.list + controls.count, operation.targets, tile};
     Dense dense{program[program.numbers] + factor.source, 1, isAdjoint, controls, targets};
@@ -190,8 +205,17 @@ class Passes {
       if constexpr (Kernels::kPairsOperations) {
         if (isPlain(at) && isPlain(next) &&
             (bound[at].flips != bound[next].flips || !bound[at].flips)) {
-          team.applyTwo(tiles_, program.tileBits, bound[at], bound[next], tile);
+          team.applyTwo(tiles_, reach(bound[at].flips | bound[next].flips), bound[at], bound[next],
+                        tile);
           at = activeFrom(next + 1);
+          continue;
+        }
+      } else if (bound[at].form == Form::kDiagonal && next < count &&
+                 bound[next].form == Form::kDiagonal) {
+        const uint32_t done = team.applyDiagonals(tiles_, reach(0), bound + at, operations + at,
+                                                  program[program.wires], count - at, tile);
+        if (done > 0) {
+          at = activeFrom(at + done);
           continue;
         }
       }
@@ -210,10 +234,11 @@ class Passes {
 
   QSIM_INLINE void backward(const Operation* operations, uint32_t count, uint32_t tile) const {
     const uint32_t bits = program.tileBits;
+    startFrom(false);
     for (uint32_t at = count; at-- > 0;) {
       const Operation& operation = operations[at];
       if (hasAngle(operation)) {
-        const CrossSums own = team.cross(tiles_ + (1 << bits), tiles_, bits, operation.flips,
+        const CrossSums own = team.cross(at, tiles_ + (1 << bits), tiles_, bits, operation.flips,
                                          {operation.signs, tile}, controlsOf(operation, tile));
         const uint32_t first = at * kSumsPerOperation;
         if (operation.controls > 0) team.addTo(sums(), first, own.i);
@@ -267,6 +292,7 @@ class Passes {
   Amplitude* const tiles_;
   char* const scratch_;
   const Scratch parts_;
+  mutable uint32_t reached_ = 0;
 };
 
 }  // namespace

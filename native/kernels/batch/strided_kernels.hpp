@@ -30,6 +30,7 @@ struct StridedKernels : Team {
 
   QSIM_INLINE bool isLeader() const { return rank() == 0; }
   QSIM_INLINE void poll() const {}
+  QSIM_INLINE void simplify(Bound<Real>*, const Operation*, uint32_t, bool, uint32_t) const {}
 
   template <class Body>
   QSIM_INLINE void forEach(uint32_t count, Body body) const {
@@ -184,19 +185,27 @@ struct StridedKernels : Team {
   }
 
   /// This thread's part, where the controls hold.
-  QSIM_INLINE CrossSums cross(const Amplitude* bra, const Amplitude* ket, uint32_t bits,
+  QSIM_INLINE CrossSums cross(uint32_t, const Amplitude* bra, const Amplitude* ket, uint32_t bits,
                               uint32_t flips, Parity signs, const Wires& controls) const {
-    const bool crosses = parity(flips & signs.mask);
+    const Real partnerSign = parity(flips & signs.mask) ? -1 : 1;
+    const auto imaginary = [](Amplitude a, Amplitude b) { return a.re * b.im - a.im * b.re; };
+    const auto real = [](Amplitude a, Amplitude b) { return a.re * b.re + a.im * b.im; };
+    // A diagonal operation needs only i and z, and is content with any partner.
+    const uint32_t mask = flips ? flips : 1u << (bits - 1);
+    const Real maskSign = parity(mask & signs.mask) ? -1 : 1;
+    const Gap gap(mask, kBankBits - 1);
     Real i = 0, x = 0, y = 0, z = 0;
-    forEach(1 << bits, [&](uint32_t at) {
-      if (controls.valueAt(at) != 0) return;
-      const Amplitude a = bra[at], b = ket[at], c = ket[at ^ flips];
+    forEach(1 << (bits - 1), [&](uint32_t k) {
+      const uint32_t at = gap.open(k) ^ gap.shift(k);
+      const Amplitude none{0, 0};
+      const Amplitude a = controls.valueAt(at) == 0 ? bra[at] : none, b = ket[at];
+      const Amplitude c = controls.valueAt(at ^ mask) == 0 ? bra[at ^ mask] : none,
+                      d = ket[at ^ mask];
       const Real sign = signs(at) ? -1 : 1;
-      const Real own = a.re * b.im - a.im * b.re;
-      i += own;
-      z += sign * own;
-      x += (crosses ? 1 : sign) * (a.re * c.im - a.im * c.re);
-      y -= sign * (a.re * c.re + a.im * c.im);
+      i += imaginary(a, b) + imaginary(c, d);
+      z += sign * (imaginary(a, b) + maskSign * imaginary(c, d));
+      x += (partnerSign < 0 ? 1 : sign) * (imaginary(a, d) + imaginary(c, b));
+      y -= sign * (real(a, d) + partnerSign * real(c, b));
     });
     return {i, x, y, z};
   }

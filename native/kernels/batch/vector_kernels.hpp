@@ -2,9 +2,13 @@
 // This file is built once for each instruction set.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "kernels/batch/binding.hpp"
+#include "kernels/batch/cell_walk.hpp"
+#include "kernels/batch/diagonal_run.hpp"
+#include "kernels/batch/unit_forms.hpp"
 #include "kernels/batch/vector_sines.hpp"
 #include "kernels/cpu/cells.hpp"
 
@@ -16,6 +20,7 @@ class VectorKernels {
   using Cells = cpu::Cells<RealType, Vector>;
   using Cell = typename Cells::Cell;
   using LaneMask = typename Cells::LaneMask;
+  using Walk = CellWalk<sizeof(Cell)>;
   static constexpr uint32_t kLanes = Cells::kLanes;
   static constexpr uint32_t kLaneBits = Cells::kLaneBits;
 
@@ -64,6 +69,14 @@ class VectorKernels {
     replaceBySines(sines, cosines, count);
   }
 
+  void simplify(Bound<Real>* bound, const Operation* operations, uint32_t count, bool isBackward,
+                uint32_t bits) const {
+    // On fewer cells it takes longer than it saves.
+    if (bits >= kLaneBits + 6)
+      return divideByDiagonals(bound, operations, count, isBackward ? -1 : 1, weights_);
+    if (isBackward) std::fill_n(weights_, count, 1);
+  }
+
   static void clear(Amplitude* state, uint32_t bits) {
     std::memset(static_cast<void*>(state), 0, sizeof(Amplitude) << bits);
   }
@@ -73,7 +86,8 @@ class VectorKernels {
                    const uint32_t* words, uint32_t bits) {
     LaneMask hasAny{};
     for (uint32_t x = 0; x < 1u << bits; x += kLanes) {
-      const Cell cell = *cells(tile + x) = *cells(state + (first ^ place(words, x)));
+      const Cell cell = read(cells(state + (first ^ place(words, x))));
+      write(cells(tile + x), 0, cell);
       hasAny |= (cell.re != 0) | (cell.im != 0);
     }
     return sumOf(hasAny) != 0;
@@ -82,7 +96,7 @@ class VectorKernels {
   static void store(Amplitude* tile, Amplitude* state, uint32_t first, LinearMap place,
                     const uint32_t* words, uint32_t bits) {
     for (uint32_t x = 0; x < 1u << bits; x += kLanes) {
-      *cells(state + (first ^ place(words, x))) = *cells(tile + x);
+      write(cells(state + (first ^ place(words, x))), 0, read(cells(tile + x)));
     }
   }
 
@@ -92,11 +106,47 @@ class VectorKernels {
     switch (bound.form) {
       case Form::kDiagonal: return applyAs<Form::kDiagonal>(tile, bits, bound, controls);
       case Form::kReal: return applyAs<Form::kReal>(tile, bits, bound, controls);
+      case Form::kUnit: return applyAs<Form::kUnit>(tile, bits, bound, controls);
       case Form::kRealAndImaginary:
         return applyAs<Form::kRealAndImaginary>(tile, bits, bound, controls);
       default: return applyAs<Form::kGeneral>(tile, bits, bound, controls);
     }
     // clang-format on
+  }
+
+  /// Applies as many diagonal operations as gain from one sweep together, and gives their number.
+  static uint32_t applyDiagonals(Amplitude* tile, uint32_t bits, const Bound<Real>* bound,
+                                 const Operation* operations, const Wire* wires, uint32_t count,
+                                 uint32_t outer) {
+    // The table is to be much smaller than the tile.
+    if (bits < kLaneBits + 6) return 0;
+    Parities parities;
+    count = findDiagonalRun(bound, operations, wires, count, kLaneBits,
+                            std::min(kMaxTableBits, bits - kLaneBits - 3), parities);
+    if (count < 2) return 0;
+    Cell table[1 << kMaxTableBits];
+    for (uint32_t at = 0; at < 1u << parities.count; at++)
+      write(table + at, 0, {Vector{} + 1, Vector{}});
+    for (uint32_t at = 0; at < count; at++) {
+      if (bound[at].form == Form::kIdentity) continue;
+      Bound<Real> own = bound[at];
+      own.signs.inner = parities.inTable(own.signs.inner, kLaneBits);
+      Wire controls[kMaxQubits];
+      for (uint32_t wire = 0; wire < operations[at].controls; wire++) {
+        controls[wire] = wires[operations[at].firstWire + wire];
+        controls[wire].signs.inner = parities.inTable(controls[wire].signs.inner, kLaneBits);
+      }
+      applyAs<Form::kDiagonal>(reinterpret_cast<Amplitude*>(table), kLaneBits + parities.count, own,
+                               {controls, operations[at].controls, outer});
+    }
+    uint32_t steps[kMaxQubits + 1];
+    for (uint32_t bit = 0; bit <= bits - kLaneBits; bit++)
+      steps[bit] = parities.valuesAt((2 << bit) - 1);
+    for (uint32_t at = 0, row = 0; at < 1u << (bits - kLaneBits);
+         row ^= steps[__builtin_ctz(++at)]) {
+      write(cells(tile) + at, 0, times(read(cells(tile) + at), read(table + row)));
+    }
+    return count;
   }
 
   static void applyDense(Amplitude* tile, Amplitude* spare, uint32_t bits, const Dense& dense) {
@@ -127,9 +177,8 @@ class VectorKernels {
       Vector even{}, others{};
       for (uint32_t k = run; k < count && k < run + 512; k++) {
         const uint32_t at = k + (k & above);
-        const Cell a = cells(tile)[at];
-        const Cell b =
-            flip.lanes ? flip(cells(tile)[at ^ flip.cells]) : cells(tile)[at ^ flip.cells];
+        const Cell a = read(cells(tile) + at);
+        const Cell b = flip.partnerOf(cells(tile), at);
         const Vector term = isImaginary ? a.re * b.im - a.im * b.re : a.re * b.re + a.im * b.im;
         const LaneMask isOdd = odd[cellParity(signs, at)];
         even += only(~isOdd, term);
@@ -147,41 +196,43 @@ class VectorKernels {
     const bool isImaginary = parity(flips & signs.mask);
     const Vector factors[2] = {weight * laneSigns(signs), -weight * laneSigns(signs)};
     for (uint32_t at = 0; at < 1u << (bits - kLaneBits); at++) {
-      const Cell b = flip.lanes ? flip(cells(from)[at ^ flip.cells]) : cells(from)[at ^ flip.cells];
+      const Cell b = flip.partnerOf(cells(from), at);
       const Vector factor = factors[cellParity(signs, at)];
       cells(to)[at].re += factor * (isImaginary ? b.im : b.re);
       cells(to)[at].im += factor * (isImaginary ? -b.re : b.im);
     }
   }
 
-  /// Where the controls hold.
-  static CrossSums cross(Amplitude* bra, Amplitude* ket, uint32_t bits, uint32_t flips,
-                         Parity signs, const Wires& controls) {
+  /// For one of the pass's operations, where its controls hold. Only then is `i` worked out.
+  CrossSums cross(uint32_t operation, Amplitude* bra, Amplitude* ket, uint32_t bits, uint32_t flips,
+                  Parity signs, const Wires& controls) const {
     const Flip flip(flips);
-    const bool crosses = parity(flips & signs.mask);
-    const Vector lanes = laneSigns(signs);
-    const Vector sign[2] = {lanes, -lanes};
-    const Vector signOfX[2] = {crosses ? lanes * lanes : lanes, crosses ? lanes * lanes : -lanes};
-    const Condition condition(controls);
-    Vector i{}, x{}, y{}, z{};
-    for (uint32_t at = 0; at < 1u << (bits - kLaneBits); at++) {
-      Cell a = cells(bra)[at];
-      if (controls.count > 0) a = {only(condition(at), a.re), only(condition(at), a.im)};
-      const Cell b = cells(ket)[at];
-      const Cell c = flip.lanes ? flip(cells(ket)[at ^ flip.cells]) : cells(ket)[at ^ flip.cells];
-      const uint32_t isOdd = cellParity(signs, at);
-      const Vector own = a.re * b.im - a.im * b.re;
-      i += own;
-      z += sign[isOdd] * own;
-      x += signOfX[isOdd] * (a.re * c.im - a.im * c.re);
-      y -= sign[isOdd] * (a.re * c.re + a.im * c.im);
-    }
-    return {sumOf(i), sumOf(x), sumOf(y), sumOf(z)};
+    const Walk walk(bits - kLaneBits, flip.cells, signs.mask >> kLaneBits);
+    const CrossSums sums =
+        controls.count > 0
+            ? crossAs<true, true>(cells(bra), cells(ket), walk, flip, signs, controls)
+        : flip.lanes ? crossAs<false, true>(cells(bra), cells(ket), walk, flip, signs, controls)
+                     : crossAs<false, false>(cells(bra), cells(ket), walk, flip, signs, controls);
+    const double weight = weights_[operation];
+    return {weight * sums.i, weight * sums.x, weight * sums.y, weight * sums.z};
   }
 
  private:
   static QSIM_INLINE Cell* cells(Amplitude* amplitudes) {
     return reinterpret_cast<Cell*>(amplitudes);
+  }
+
+  /// These go vector by vector, since the compiler copies a whole cell in narrower pieces.
+  static QSIM_INLINE Cell read(const Cell* first, size_t offset = 0) {
+    const Cell& cell =
+        *reinterpret_cast<const Cell*>(reinterpret_cast<const char*>(first) + offset);
+    return {cell.re, cell.im};
+  }
+
+  static QSIM_INLINE void write(Cell* first, size_t offset, const Cell& value) {
+    Cell& cell = *reinterpret_cast<Cell*>(reinterpret_cast<char*>(first) + offset);
+    cell.re = value.re;
+    cell.im = value.im;
   }
 
   template <class AnyVector>
@@ -244,6 +295,12 @@ class VectorKernels {
 #endif
     }
 
+    /// With its lanes in the order of the cell at `at`.
+    QSIM_INLINE Cell partnerOf(const Cell* tile, uint32_t at) const {
+      const Vector re = tile[at ^ cells].re, im = tile[at ^ cells].im;
+      return {lanes ? (*this)(re) : re, lanes ? (*this)(im) : im};
+    }
+
     QSIM_INLINE Cell operator()(const Cell& cell) const {
       return {(*this)(cell.re), (*this)(cell.im)};
     }
@@ -271,6 +328,52 @@ class VectorKernels {
     }
   };
 
+  template <bool kHasControls, bool kMovesLanes>
+  [[gnu::flatten]] static CrossSums crossAs(Cell* bra, Cell* ket, const Walk& walk, const Flip flip,
+                                            Parity signs, const Wires& controls) {
+    const Condition condition(controls);
+    const auto braAt = [&](size_t at) {
+      const Cell own = read(bra, at);
+      if constexpr (!kHasControls) return own;
+      return Cell{only(condition(at / sizeof(Cell)), own.re),
+                  only(condition(at / sizeof(Cell)), own.im)};
+    };
+    const auto imaginary = [](const Cell& a, const Cell& b) { return a.re * b.im - a.im * b.re; };
+    // Each pair's first cell, then its partner with the lanes in the same order.
+    const auto forEachPair = [&](auto visit) {
+      for (uint32_t isOdd = 0; isOdd < walk.parities(); isOdd++) {
+        const Vector sign = isOdd ? -laneSigns(signs) : laneSigns(signs);
+        walk.forEach(isOdd, [&](size_t at) {
+          const size_t other = at ^ flip.cells * sizeof(Cell);
+          visit(sign, braAt(at), read(ket, at), kMovesLanes ? flip(braAt(other)) : braAt(other),
+                kMovesLanes ? flip(read(ket, other)) : read(ket, other));
+        });
+      }
+    };
+    Vector i{}, x{}, y{}, z{};
+    const uint32_t flips = flip.cells << kLaneBits | flip.lanes;
+    if (flips == 0) {
+      forEachPair([&](Vector sign, const Cell& a, const Cell& b, const Cell&, const Cell&) {
+        if (kHasControls) i += imaginary(a, b);
+        z += sign * imaginary(a, b);
+      });
+    } else if (parity(flips & signs.mask)) {
+      forEachPair([&](Vector sign, const Cell& a, const Cell& b, const Cell& c, const Cell& d) {
+        if (kHasControls) i += imaginary(a, b) + imaginary(c, d);
+        x += imaginary(a, d) + c.re * b.im - c.im * b.re;
+        y += sign * (c.re * b.re + c.im * b.im - a.re * d.re - a.im * d.im);
+        z += sign * (imaginary(a, b) - c.re * d.im + c.im * d.re);
+      });
+    } else {
+      forEachPair([&](Vector sign, const Cell& a, const Cell& b, const Cell& c, const Cell& d) {
+        x += sign * (imaginary(a, d) + c.re * b.im - c.im * b.re);
+      });
+    }
+    // Partners within one cell have each been met twice.
+    const double share = flip.cells == 0 && flips != 0 ? 0.5 : 1;
+    return {share * sumOf(i), share * sumOf(x), share * sumOf(y), share * sumOf(z)};
+  }
+
   /// What a cell and its partner are multiplied by.
   struct Row2 {
     Cell own, other;
@@ -282,6 +385,10 @@ class VectorKernels {
       return {a.re * by.own.re + b.re * by.other.re, a.im * by.own.re + b.im * by.other.re};
     } else if constexpr (kForm == Form::kRealAndImaginary) {
       return {a.re * by.own.re - b.im * by.other.im, a.im * by.own.re + b.re * by.other.im};
+    } else if constexpr (kForm == Form::kUnit) {
+      Cell result{a.re - a.im * by.own.im, a.im + a.re * by.own.im};
+      addProduct(result, b, by.other);
+      return result;
     } else {
       Cell result = times(a, by.own);
       if constexpr (kForm == Form::kGeneral) addProduct(result, b, by.other);
@@ -290,8 +397,8 @@ class VectorKernels {
   }
 
   template <Form kForm>
-  static void applyAs(Amplitude* tile, uint32_t bits, const Bound<Real>& bound,
-                      const Wires& controls) {
+  [[gnu::flatten]] static void applyAs(Amplitude* tile, uint32_t bits, const Bound<Real>& bound,
+                                       const Wires& controls) {
     const Parity signs(bound.signs, controls.tile);
     const LaneMask odd = oddLanes(signs, 0);
     const auto blend = [&](const Amplitude& ifEven, const Amplitude& ifOdd) {
@@ -302,42 +409,46 @@ class VectorKernels {
     const Row2 rows[2] = {{blend(m[0], m[3]), blend(m[1], m[2])},
                           {blend(m[3], m[0]), blend(m[2], m[1])}};
     const Flip flip(kForm == Form::kDiagonal ? 0 : bound.flips);
-    const auto always = [](uint32_t, const Cell& changed, const Cell&) { return changed; };
-    const uint32_t count = 1u << (bits - kLaneBits);
+    const auto always = [](size_t, const Cell& changed, const Cell&) { return changed; };
     if (controls.count > 0) {
       const Condition condition(controls);
-      sweep<kForm, true>(cells(tile), count, rows, signs, flip,
-                         [&](uint32_t at, const Cell& changed, const Cell& old) {
-                           return typename Cells::MergeLanes{condition(at)}(changed, old);
+      sweep<kForm, true>(cells(tile), bits - kLaneBits, rows, signs, flip,
+                         [&](size_t at, const Cell& changed, const Cell& old) {
+                           return typename Cells::MergeLanes{condition(at / sizeof(Cell))}(changed,
+                                                                                           old);
                          });
     } else if (kForm != Form::kDiagonal && flip.lanes) {
-      sweep<kForm, true>(cells(tile), count, rows, signs, flip, always);
+      sweep<kForm, true>(cells(tile), bits - kLaneBits, rows, signs, flip, always);
     } else {
-      sweep<kForm, false>(cells(tile), count, rows, signs, flip, always);
+      sweep<kForm, false>(cells(tile), bits - kLaneBits, rows, signs, flip, always);
     }
   }
 
   template <Form kForm, bool kMovesLanes, class Merge>
-  static QSIM_INLINE void sweep(Cell* __restrict tile, uint32_t count, const Row2* __restrict rows,
-                                Parity signs, const Flip flip, Merge merge) {
+  static QSIM_INLINE void sweep(Cell* tile, uint32_t bits, const Row2* rows, Parity signs,
+                                const Flip flip, Merge merge) {
     const auto moved = [&](const Cell& cell) { return kMovesLanes ? flip(cell) : cell; };
-    if (kForm == Form::kDiagonal || flip.cells == 0) {
-      for (uint32_t at = 0; at < count; at++) {
-        const Cell a = tile[at];
-        tile[at] = merge(at, mix<kForm>(rows[cellParity(signs, at)], a, moved(a)), a);
+    const auto rowAt = [&](uint32_t at) {
+      return Row2{{rows[at].own.re, rows[at].own.im}, {rows[at].other.re, rows[at].other.im}};
+    };
+    const size_t distance = flip.cells * sizeof(Cell);
+    if (kForm == Form::kDiagonal || distance == 0) {
+      for (uint32_t at = 0; at < 1u << bits; at++) {
+        const Cell a = read(tile + at);
+        write(tile + at, 0,
+              merge(at * sizeof(Cell), mix<kForm>(rows[cellParity(signs, at)], a, moved(a)), a));
       }
       return;
     }
-    const uint32_t above = ~0u << highestBit(flip.cells);
-    const uint32_t crosses = cellParity(signs, flip.cells);
-    for (uint32_t k = 0; k < count / 2; k++) {
-      const uint32_t i = k + (k & above), j = i ^ flip.cells;
-      const uint32_t isOdd = cellParity(signs, i);
-      const Cell a = tile[i], b = tile[j];
-      const Cell newA = mix<kForm>(rows[isOdd], a, moved(b));
-      const Cell newB = mix<kForm>(rows[isOdd ^ crosses], b, moved(a));
-      tile[i] = merge(i, newA, a);
-      tile[j] = merge(j, newB, b);
+    const Walk walk(bits, flip.cells, signs.mask >> kLaneBits);
+    for (uint32_t isOdd = 0; isOdd < walk.parities(); isOdd++) {
+      const Row2 first = rowAt(isOdd), second = rowAt(isOdd ^ walk.crosses);
+      walk.forEach(isOdd, [&](size_t i) {
+        const size_t j = i ^ distance;
+        const Cell a = read(tile, i), b = read(tile, j);
+        write(tile, i, merge(i, mix<kForm>(first, a, moved(b)), a));
+        write(tile, j, merge(j, mix<kForm>(second, b, moved(a)), b));
+      });
     }
   }
 
@@ -369,16 +480,17 @@ class VectorKernels {
       Cell sums[2] = {};
       QSIM_UNROLL
       for (uint32_t term = 0; term < kSize; term++) {
-        const Cell& other = from[at ^ flips[term].cells];
-        addProduct(sums[term & 1], flips[term].lanes ? flips[term](other) : other,
-                   entries[row][term]);
+        addProduct(sums[term & 1], flips[term].partnerOf(from, at), entries[row][term]);
       }
-      to[at] = {sums[0].re + sums[1].re, sums[0].im + sums[1].im};
-      if (condition.count > 0) to[at] = typename Cells::MergeLanes{condition(at)}(to[at], from[at]);
+      write(to + at, 0, {sums[0].re + sums[1].re, sums[0].im + sums[1].im});
+      if (condition.count > 0)
+        write(to + at, 0, typename Cells::MergeLanes{condition(at)}(to[at], from[at]));
     }
   }
 
   const cpu::BatchJob& job_;
+  /// What the stored amplitudes lack before each operation of the pass, squared.
+  mutable double weights_[kMaxPassOperations];
 };
 
 }  // namespace

@@ -25,7 +25,9 @@ export function inRunningOrder(instructions: readonly Instruction[]): readonly I
 
 /** The same instructions, with `isMidCircuit` and `isRead` on the measurements that are so. */
 export function markMidCircuit(instructions: readonly Instruction[]): readonly Instruction[] {
-  const first = instructions.findIndex((step) => 'body' in step || isMeasurement(step));
+  const first = instructions.findIndex(
+    (step) => step.kind === 'if' || step.kind === 'while' || isMeasurement(step),
+  );
   if (first < 0) return instructions;
   const rest = instructions.slice(first);
   if (rest.every(isMeasurement)) return instructions;

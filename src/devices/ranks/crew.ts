@@ -66,7 +66,8 @@ export class RankCrew implements Crew {
     ];
     try {
       if (round.some(({ owner }) => owner === job.rank)) {
-        const { device, moments, exact, records } = await this.own.take();
+        const { device, results } = await this.own.take();
+        const { moments, exact, records } = results;
         report = { ...report, device, lists: [moments, exact, records].map(toBase64) };
       }
     } catch (error) {
@@ -83,9 +84,11 @@ export class RankCrew implements Crew {
     for (const { owner: rank } of round) {
       const [moments, exact, records] = reports[rank].lists!.map(fromBase64);
       this.finished.push({
-        moments: new Float64Array(moments),
-        exact: new Float64Array(exact),
-        records: new Uint32Array(records),
+        results: {
+          moments: new Float64Array(moments),
+          exact: new Float64Array(exact),
+          records: new Uint32Array(records),
+        },
         device: reports[rank].device!,
         rank,
       });

@@ -5,7 +5,7 @@ import { rowsOfPoints } from '../../circuit/parameters/points.js';
 import { Cancellation } from '../../control/cancellation.js';
 import type { Monitor } from '../../control/monitor.js';
 import { between, guessProgress, type ProgressSink } from '../../control/progress.js';
-import type { Crew } from '../../devices/crew.js';
+import type { Crew, Done } from '../../devices/crew.js';
 import { monotonicMs, type NativeTask } from '../../platform/index.js';
 import type { RunContext } from '../context.js';
 import type { Method } from '../method.js';
@@ -42,20 +42,21 @@ export class Batch implements Method {
     private readonly plan: BatchPlan,
     private readonly takeOver: TakeOver,
   ) {
-    const { backend, threads, precision } = plan.placement;
+    const { backend, threads, precision } = plan.choice.placement;
     this.device = { backend, precision, units: backend === 'cpu' ? threads : 1 };
     this.seconds = plan.workloads.reduce((sum, workload) => sum + this.secondsOf(workload), 0);
   }
 
   async answer(context: RunContext, monitor: Monitor): Promise<void> {
-    const { workloads, placement, notices } = this.plan;
+    const { workloads, choice } = this.plan;
+    const { placement, notices } = choice;
     const { load, circuit } = workloads[0].request;
     context.notify(notices);
     if (load !== undefined) {
       const { readStart } = await import('./start.js');
       this.start = await readStart(load, circuit.qubits, placement.precision, context, monitor);
     }
-    const crew = this.plan.hire(
+    const crew = choice.hire(
       this.seconds < MAX_SECONDS_AT_ONCE && !workloads.some(({ tally }) => tally.hasLoops),
     );
     const cancellation = new Cancellation(crew, crew.gather);
@@ -64,10 +65,16 @@ export class Batch implements Method {
         const [seeds] = await crew.gather(workloads.map(({ table }) => table.seed));
         workloads.forEach(({ table }, at) => (table.seed = seeds[at]));
       }
-      const jobs = this.jobs(crew, context);
+      const [jobs, allocateMs] = [
+        this.jobs(crew, context),
+        performance.now() - this.plan.startedAt,
+      ];
       await cancellation.during(monitor, (report) =>
         this.runJobs(jobs, crew, cancellation, monitor, report),
       );
+      const { timings } = workloads[0].table.costs[0];
+      timings.allocateMs += allocateMs;
+      timings.totalMs += allocateMs;
     } finally {
       await crew.dispose();
     }
@@ -84,7 +91,10 @@ export class Batch implements Method {
   }
 
   private *stretches({ programs }: RunContext): Generator<Stretch> {
-    const { workloads, placement } = this.plan;
+    const {
+      workloads,
+      choice: { placement },
+    } = this.plan;
     for (const workload of workloads) {
       const { load, points } = workload.request;
       this.collectors.set(workload, new Collector(workload, placement));
@@ -95,7 +105,12 @@ export class Batch implements Method {
       const isClifford = workload.isClifford && placement.backend === 'cpu';
       const searches = this.secondsOf(workload) > MIN_SECONDS_TO_SEARCH;
       yield* stretchesOf(workload, (circuit) =>
-        programs.compile(encode(workload, circuit, isClifford), circuit, placement, searches),
+        programs.compile(
+          encode(workload, circuit, isClifford),
+          circuit.parameters.length > 0,
+          placement,
+          searches,
+        ),
       );
     }
   }
@@ -116,21 +131,14 @@ export class Batch implements Method {
         given.push({ pieces, givenAt: monotonicMs() });
         const tasks = pieces.filter(({ program }) => program).map((piece) => this.taskOf(piece));
         crew.give(tasks, () =>
-          pieces.flatMap(({ program }) => (program ? [program.words, program.numbers] : [])),
+          pieces.flatMap(({ program }) =>
+            program ? [program.source.words, program.source.numbers] : [],
+          ),
         );
       }
       if (given.length === 0) return;
       const { pieces, givenAt } = given.shift()!;
-      const work = pieces.reduce((sum, { seconds }) => sum + seconds, 0);
-      const expected = Math.max(
-        JOB_SECONDS,
-        ...pieces.map(({ workload }) => historySeconds(workload, this.device)),
-      );
-      const results = await guessProgress(
-        crew.take(),
-        expected,
-        between(report, done / this.seconds, (done + work) / this.seconds),
-      );
+      const results = await (report ? this.watch(crew.take(), pieces, done, report) : crew.take());
       const returnedAt = monotonicMs();
       monitor.timeline?.addStep('pass', givenAt, returnedAt);
       await collectJob(
@@ -155,15 +163,31 @@ export class Batch implements Method {
       }
       report?.(done / this.seconds);
       await cancellation.yieldIfBusy();
-      if (taken % crew.devices === 0) await cancellation.agree();
+      if (crew.gather && taken % crew.devices === 0) await cancellation.agree();
     }
+  }
+
+  /** One history may take long, and reports nothing until it ends. */
+  private watch(
+    job: Promise<Done>,
+    pieces: readonly Piece[],
+    done: number,
+    report: ProgressSink,
+  ): Promise<Done> {
+    const end = pieces.reduce((sum, { seconds }) => sum + seconds, done);
+    const histories = pieces.map(({ workload }) => historySeconds(workload, this.device));
+    return guessProgress(
+      job,
+      Math.max(JOB_SECONDS, ...histories),
+      between(report, done / this.seconds, end / this.seconds),
+    );
   }
 
   private taskOf({ workload, program, first, count, from, to, chunks }: Piece): NativeTask {
     const { table, request, shots, sums } = workload;
     return {
-      program: program!.handle,
-      range: Float64Array.of(table.seed, first, count, shots, from, to, chunks),
+      program: program!.native.handle,
+      range: new Float64Array([table.seed, first, count, shots, from, to, chunks]),
       values: rowsOfPoints(request.points, first, count),
       weights: request.outputs.weights?.subarray(first * sums.count, (first + count) * sums.count),
       start: this.start,

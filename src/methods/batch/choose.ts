@@ -18,7 +18,10 @@ const THREADS_OF_A_RANK = 8;
 /** A GPU cannot be stopped within a history, so none may take longer than this there. */
 const MAX_GPU_HISTORY_SECONDS = 0.4;
 
-export interface BatchPlan extends BatchChoice {
+export interface BatchPlan {
+  readonly choice: BatchChoice;
+  /** When the choosing began, which may have started CUDA. */
+  readonly startedAt: number;
   readonly workloads: readonly Workload[];
 }
 
@@ -29,10 +32,12 @@ export async function planBatch(
   context: RunContext,
   isForced = false,
 ): Promise<BatchPlan | undefined> {
+  const startedAt = performance.now();
   const all = tables.flatMap((table) => workloadOf(table) ?? []);
   if (all.length === 0) return undefined;
   const { placement: options, load } = all[0].request;
-  const job = await joinRanks(options.mpi);
+  const joining = joinRanks(options.mpi);
+  const job = joining && (await joining);
   const devices = job?.size ?? gpusAskedFor(options) ?? 1;
   const members = all.reduce(
     (sum, { request, histories }) => sum + request.points.count * histories.most,
@@ -69,9 +74,14 @@ export async function planBatch(
     0,
   );
   const needs = { stateBytes, gpuSeconds: wanted === onGpu ? onGpu.seconds : undefined };
-  const choice = await placeBatch(needs, { ...options, precision }, context.surveys, job);
+  const choice = await placeBatch(
+    needs,
+    saved ? { ...options, precision } : options,
+    context.surveys,
+    job,
+  );
   const { workloads } = choice?.placement.backend === 'cpu' && !job ? onCpu : wanted;
-  return choice && workloads.length > 0 ? { ...choice, workloads } : undefined;
+  return choice && workloads.length > 0 ? { choice, workloads, startedAt } : undefined;
 }
 
 /**

@@ -5,7 +5,6 @@ import type { Done } from '../../devices/crew.js';
 import type { BatchPlacement } from '../../placement/choose-for-batch.js';
 import { AMPLITUDE_BYTES } from '../../placement/precision.js';
 import type { ShardInfo } from '../../placement/types.js';
-import { noStats } from '../../statevec/stats.js';
 import type { Yield } from '../shots/counts.js';
 import { ShotMeans } from '../shots/means.js';
 import { exactNumbersOf, readExact } from './exact-outputs.js';
@@ -21,18 +20,18 @@ const WORDS_AT_ONCE = 2 ** 18;
 /** Hands each piece's part of the results to its workload's collector, if that is still at work. */
 export async function collectJob(
   pieces: readonly Piece[],
-  results: Done,
+  done: Done,
   collectors: ReadonlyMap<Workload, Collector>,
   simulateMs: number,
   rest: Yield,
 ): Promise<void> {
   const startedAt = performance.now();
-  const { moments, exact, records } = results;
+  const { moments, exact, records } = done.results;
   const tasks = pieces.filter(({ program }) => program);
   const counters = tasks.map(({ workload }) => collectors.get(workload)?.counter);
   const lengths = tasks.map(
     ({ workload, program }) =>
-      RECORD_HEAD + wordsFor(workload.keyBits) + 2 * program!.variables.length,
+      RECORD_HEAD + wordsFor(workload.keyBits) + 2 * program!.source.variables.length,
   );
   for (let at = 0, restAt = WORDS_AT_ONCE; at < records.length; at += lengths[records[at]]) {
     const task = records[at];
@@ -58,7 +57,7 @@ export async function collectJob(
     const share = seconds > 0 ? piece.seconds / seconds : 1 / pieces.length;
     collectors
       .get(piece.workload)
-      ?.charge(piece, finished[at], results, share * simulateMs, share * sampleMs);
+      ?.charge(piece, finished[at], done, share * simulateMs, share * sampleMs);
   }
 }
 
@@ -111,7 +110,7 @@ export class Collector {
           table.setMeans(point, this.means, this.couldBranch);
           [this.means, this.couldBranch] = [new ShotMeans(), false];
         }
-        if (counter) await counter.finish(point, piece.program!, rest);
+        if (counter) await counter.finish(point, piece.program!.source, rest);
       }
     } catch (error) {
       throw table.blame(this.next, error);
@@ -145,7 +144,7 @@ export class Collector {
       precision,
       backend,
       shards: cost.shards,
-      stats: { ...noStats(), passes: count * program!.passes },
+      stats: { passes: count * program!.native.passes, exchanges: 0, exchangedBytes: 0 },
       timings: {
         parseMs: 0,
         allocateMs: 0,

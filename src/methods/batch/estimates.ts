@@ -13,15 +13,17 @@ export interface Hardware {
 
 /** Nanoseconds for a team: each history, each step, each sweep, and each amplitude of a sweep in f64. */
 const BATCH = {
-  cpu: { history: 300, step: 12, sweep: 15, amplitude: 0.5 },
+  cpu: { history: 300, step: 12, sweep: 15, amplitude: 0.37 },
   cuda: { history: 20_000, step: 150, sweep: 300, amplitude: 0.5 },
 };
 const TABLEAU = { step: 20, perQubit: 3 };
 /** The same for the general method, which also waits for its devices at each decision. */
 const SINGLE = {
-  cpu: { history: 250_000, step: 1500, decision: 100_000, amplitude: 0.2 },
+  cpu: { history: 250_000, step: 2000, decision: 100_000, amplitude: 0.16 },
   cuda: { history: 250_000, step: 1500, decision: 100_000, amplitude: 0.001 },
 };
+/** What it takes once: a thread, its memory, and a search for the plan. */
+const SINGLE_START = { each: 500_000, step: 4000 };
 /** Nanoseconds on a core. */
 const SHOT = 60;
 const RESULT_BYTE = 0.5;
@@ -35,7 +37,7 @@ export function widthOf({ stored }: Workload, { backend, units }: Hardware): num
   if (backend === 'cpu') return units;
   return (
     units *
-    Math.min(Math.max(GPU_TEAMS.least * 2 ** (11 - stored.count), GPU_TEAMS.least), GPU_TEAMS.most)
+    Math.min(Math.max((GPU_TEAMS.least << 11) >> stored.count, GPU_TEAMS.least), GPU_TEAMS.most)
   );
 }
 
@@ -93,20 +95,23 @@ export function singleSeconds(
   const costs = SINGLE[backend];
   const useful =
     backend === 'cpu'
-      ? Math.min(Math.max(2 ** stored.count / AMPLITUDES_PER_THREAD, 1), units)
+      ? Math.min(Math.max((1 << stored.count) / AMPLITUDES_PER_THREAD, 1), units)
       : units;
   const history =
     costs.history +
     tally.steps * roundsOf(workload) * costs.step +
     tally.decisions * costs.decision +
     (sweepsOf(workload) * costs.amplitude * amplitudesOf(workload, precision)) / useful;
+  // Branch points and gradients keep it from joining as many gates.
+  const scale = histories > 1 ? 4 : request.outputs.gradient ? 2 : 1;
+  const point = ((histories + 1) / 2) * history * scale + (request.shots ?? 0) * SHOT;
   return (
-    1e-9 * request.points.count * (((histories + 1) / 2) * history + (request.shots ?? 0) * SHOT)
+    1e-9 * (SINGLE_START.each + tally.steps * SINGLE_START.step + request.points.count * point)
   );
 }
 
 function amplitudesOf({ stored }: Workload, precision: Precision): number {
-  return 2 ** stored.count * (precision === 'f32' ? 0.5 : 1);
+  return (1 << stored.count) * (precision === 'f32' ? 0.5 : 1);
 }
 
 /** A gradient goes forwards once, and backwards on two states with a reading at each angle. */

@@ -9,6 +9,8 @@ export const JOB_SECONDS = 0.05;
 /** A job's inputs and results stay in a cache, unless the teams need more to be busy. */
 const JOB_BYTES = { usual: 2 ** 22, most: 2 ** 26 };
 const MAX_PIECES = 1024;
+/** The shots of so few points are cut up point by point. */
+const FEW_POINTS = 16;
 /** Histories differ in length, so each team is to have a few chunks. */
 const CHUNKS_PER_TEAM = 4;
 
@@ -60,73 +62,98 @@ export function* jobsOf(
   if (job.length > 0) yield job;
 }
 
-function* piecesOf(
-  stretch: Stretch,
-  { device, devices, points, seconds: total }: Cutting,
-): Generator<Piece> {
-  const { workload, first, count } = stretch;
-  const { shots, histories, bytes, tally } = workload;
-  const [width, seconds] = [widthOf(workload, device), pointSeconds(workload, device)];
-  const history = historySeconds(workload, device);
-  // Every team of a device is to have a history, and every device a job.
-  const budget = Math.min(width * Math.max(JOB_SECONDS, history), total / devices);
-  const size = bytes.point + shots * bytes.shot;
-  const isFew = points < CHUNKS_PER_TEAM * width * devices && width * devices > 1;
-  const isLong =
-    seconds > CHUNKS_PER_TEAM * Math.max(JOB_SECONDS, history) || size > JOB_BYTES.most;
-  if (histories.most === 1 || !(isFew || isLong)) {
-    const fitting = Math.max(
-      Math.floor(JOB_BYTES.usual / size),
-      Math.min(width, Math.floor(JOB_BYTES.most / size)),
-      1,
-    );
-    const timely = Math.ceil(
-      Math.min(width * Math.ceil(JOB_SECONDS / seconds), total / devices / seconds),
-    );
-    const most = Math.min(fitting, timely);
-    const parts = count <= most ? 1 : Math.min(count, devices * Math.ceil(count / most / devices));
-    for (let part = 0; part < parts; part++) {
-      const [from, to] = [part, part + 1].map((at) => Math.floor((count * at) / parts));
-      const share = parts > 1 ? 1 : count / most;
-      yield {
-        ...stretch,
-        first: first + from,
-        count: to - from,
-        from: 0,
-        to: shots,
-        chunks: 1,
-        seconds: (to - from) * seconds,
-        share,
-      };
-    }
-    return;
-  }
+function piecesOf(stretch: Stretch, cutting: Cutting): Iterable<Piece> {
+  const { workload } = stretch;
+  const { device, devices, points } = cutting;
+  const { shots, histories, bytes } = workload;
+  const size = {
+    width: widthOf(workload, device),
+    seconds: pointSeconds(workload, device),
+    bytes: bytes.point + shots * bytes.shot,
+    turn: Math.max(JOB_SECONDS, historySeconds(workload, device)),
+  };
+  const areFew = points <= FEW_POINTS && size.width * devices > 1;
+  const isLong = size.seconds > CHUNKS_PER_TEAM * size.turn || size.bytes > JOB_BYTES.most;
+  return (histories.most > 1 && (areFew || isLong) ? rangesOfShots : rangesOfPoints)(
+    stretch,
+    size,
+    cutting,
+  );
+}
 
+interface PointSize {
+  /** How many teams a device has for it. */
+  readonly width: number;
+  readonly seconds: number;
+  readonly bytes: number;
+  /** The seconds that a job is to keep a team busy for. */
+  readonly turn: number;
+}
+
+function* rangesOfPoints(
+  { workload, program, first, count }: Stretch,
+  { width, seconds, bytes }: PointSize,
+  { devices, points, seconds: total }: Cutting,
+): Generator<Piece> {
+  const wanted = width === 1 ? 1 : (CHUNKS_PER_TEAM * width * devices) / points;
+  const chunks = Math.ceil(Math.min(wanted, workload.histories.most));
+  const fitting = Math.max(JOB_BYTES.usual / bytes, Math.min(width, JOB_BYTES.most / bytes), 1);
+  // Every team of a device is to have as many chunks as the others, and every device a job.
+  const timely = (width * Math.ceil((JOB_SECONDS * chunks) / seconds)) / chunks;
+  const most = Math.ceil(Math.min(fitting, timely, total / devices / seconds));
+  const parts = count <= most ? 1 : Math.min(count, devices * Math.ceil(count / most / devices));
+  const share = parts > 1 ? 1 : count / most;
+  for (let part = 0, done = 0; part < parts; part++) {
+    const own = Math.floor((count * (part + 1)) / parts) - done;
+    yield {
+      workload,
+      program,
+      first: first + done,
+      count: own,
+      from: 0,
+      to: workload.shots,
+      chunks,
+      seconds: own * seconds,
+      share,
+    };
+    done += own;
+  }
+}
+
+function* rangesOfShots(
+  { workload, program, first, count }: Stretch,
+  { width, seconds, bytes, turn }: PointSize,
+  { devices, points, seconds: total }: Cutting,
+): Generator<Piece> {
+  const { shots, histories, tally } = workload;
   // Under noise alone, the shots without an error come first, and have one history.
   const clean = tally.decisions > 0 ? 0 : shots * tally.cleanShare;
   const start =
     clean < SAMPLE_LOT ? Math.max(Math.floor(clean - 6 * Math.sqrt(shots - clean)), 0) : 0;
-  const share = Math.max(seconds / budget, size / JOB_BYTES.most);
+  const share = Math.max(seconds / Math.min(width * turn, total / devices), bytes / JOB_BYTES.most);
   const parts = Math.min(Math.ceil(share - 0.01), shots - start, Math.ceil(histories.most)) || 1;
   const wanted =
-    width === 1 ? 1 : CHUNKS_PER_TEAM * width * Math.max(Math.min(share, 1), devices / points);
-  const chunks = Math.ceil(Math.min(wanted, CHUNKS_PER_TEAM * width, histories.most / parts));
+    width === 1 ? 1 : CHUNKS_PER_TEAM * width * Math.min(Math.max(share, devices / points), 1);
+  const chunks = Math.ceil(Math.min(wanted, histories.most / parts));
   for (let point = first; point < first + count; point++) {
-    const own = { ...stretch, first: point, count: 1 };
-    if (start > 0) yield { ...own, from: 0, to: start, chunks: 1, seconds: 0, share: 0 };
-    for (let part = 0; part < parts; part++) {
-      const [from, to] = [part, part + 1].map(
-        (at) => start + Math.floor(((shots - start) * at) / parts),
-      );
-      if (to > from)
-        yield {
-          ...own,
-          from,
-          to,
-          chunks: Math.min(chunks, to - from),
-          seconds: seconds / parts,
-          share: share / parts,
-        };
+    const piece = (from: number, to: number, chunks: number, part: number): Piece => {
+      return {
+        workload,
+        program,
+        first: point,
+        count: 1,
+        from,
+        to,
+        chunks,
+        seconds: part * seconds,
+        share: part * share,
+      };
+    };
+    if (start > 0) yield piece(0, start, 1, 0);
+    for (let part = 1, from = start; part <= parts; part++) {
+      const to = start + Math.floor(((shots - start) * part) / parts);
+      if (to > from) yield piece(from, to, Math.min(chunks, to - from), 1 / parts);
+      from = to;
     }
   }
 }

@@ -1,6 +1,5 @@
 // Compiles the programs of a batch, and keeps those that may be needed again.
 
-import type { CircuitData } from '../../circuit/circuit-data.js';
 import type { BatchPlacement } from '../../placement/choose-for-batch.js';
 import { loadAddon, type NativeProgram } from '../../platform/index.js';
 import type { Encoded } from './encode/statements.js';
@@ -9,10 +8,12 @@ import type { Encoded } from './encode/statements.js';
 const MAX_KEPT = 8;
 const MAX_KEPT_SIZE = 2 ** 19;
 
-export interface Program extends NativeProgram, Encoded {}
+export interface Program {
+  readonly native: NativeProgram;
+  readonly source: Encoded;
+}
 
-interface Entry {
-  readonly program: Program;
+interface Entry extends Program {
   readonly kernel: string;
   readonly addon: unknown;
 }
@@ -21,39 +22,56 @@ interface Entry {
 export class ProgramCache {
   /** The latest first. */
   private entries: Entry[] = [];
+  /** Small programs are handed over in these, which saves making arrays for each. */
+  private readonly words = new Uint32Array(2 ** 14);
+  private readonly numbers = new Float64Array(2 ** 12);
 
+  /** Only a program that `isReusable` is looked for and kept. */
   compile(
-    encoded: Encoded,
-    circuit: CircuitData,
+    source: Encoded,
+    isReusable: boolean,
     placement: BatchPlacement,
     searches: boolean,
   ): Program {
     const { backend, precision, instructionSet, sharedBytes } = placement;
-    const [addon, kernel] = [
-      loadAddon(),
-      `${backend} ${precision} ${instructionSet} ${sharedBytes} ${searches}`,
-    ];
-    const { words, numbers } = encoded;
+    const { words, numbers } = source;
+    const addon = loadAddon();
+    const compile = () =>
+      addon.batch.compile(
+        words.length > this.words.length ? new Uint32Array(words) : filled(this.words, words),
+        numbers.length > this.numbers.length
+          ? new Float64Array(numbers)
+          : filled(this.numbers, numbers),
+        { backend, precision, instructionSet, sharedBytes, searches },
+      );
+    if (!isReusable || words.length + numbers.length > MAX_KEPT_SIZE)
+      return { native: compile(), source };
+    const kernel = `${backend} ${precision} ${instructionSet} ${sharedBytes} ${searches}`;
     const known = this.entries.find(
       (entry) =>
         entry.kernel === kernel &&
         entry.addon === addon &&
-        areSame(entry.program.numbers, numbers) &&
-        areSame(entry.program.words, words),
+        areSame(entry.source.numbers, numbers) &&
+        areSame(entry.source.words, words),
     );
-    if (known) return { ...known.program, ...encoded };
-    const spec = { backend, precision, instructionSet, sharedBytes, searches };
-    const program = {
-      ...addon.batch.compile(new Uint32Array(words), new Float64Array(numbers), spec),
-      ...encoded,
-    };
-    if (circuit.parameters.length > 0 && words.length + numbers.length <= MAX_KEPT_SIZE) {
-      this.entries = [{ program, kernel, addon }, ...this.entries.slice(0, MAX_KEPT - 1)];
-    }
-    return program;
+    const entry: Entry = { native: known?.native ?? compile(), source, kernel, addon };
+    this.entries = [entry].concat(
+      this.entries.filter((other) => other !== known).slice(0, MAX_KEPT - 1),
+    );
+    return entry;
   }
 }
 
+function filled<Room extends Uint32Array | Float64Array>(
+  room: Room,
+  items: readonly number[],
+): Room {
+  room.set(items);
+  return room.subarray(0, items.length) as Room;
+}
+
 function areSame(a: readonly number[], b: readonly number[]): boolean {
-  return a.length === b.length && a.every((value, at) => Object.is(value, b[at]));
+  if (a.length !== b.length) return false;
+  for (let at = 0; at < a.length; at++) if (!Object.is(a[at], b[at])) return false;
+  return true;
 }

@@ -3,6 +3,7 @@
 import type { CircuitData } from '../../circuit/circuit-data.js';
 import { keyRegisters } from '../../circuit/classical/execution.js';
 import { inRunningOrder } from '../../circuit/classical/mid-circuit.js';
+import { factsOf } from '../../circuit/gates.js';
 import { countBits, forEachInstruction, type Instruction } from '../../circuit/instruction.js';
 import { PauliSums } from '../../statevec/observe/pauli-sums.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
@@ -18,6 +19,8 @@ export const SAMPLE_LOT = 2 ** 20;
 const MAX_HISTORY_BYTES = 2 ** 27;
 /** On fewer qubits, amplitudes are as quick as a stabilizer tableau. */
 const MIN_CLIFFORD_QUBITS = 6;
+/** Diagonal gates on several qubits share their sweeps. */
+const DIAGONAL_SWEEPS = 0.3;
 /** A guess at how often a loop turns. */
 const TURNS = 4;
 
@@ -136,7 +139,7 @@ export class Tally {
 
   private count(step: Instruction): void {
     this.steps++;
-    if ('targets' in step) {
+    if (step.kind === 'gate' || step.kind === 'computed-gate') {
       const { name, targets, controls } = step;
       let qubits = this.maskOf(targets);
       for (const { qubit } of controls) qubits |= 1 << this.stored.positionOf(qubit)!;
@@ -145,6 +148,7 @@ export class Tally {
       if (targets.length === 1 && controls.length === 0) return this.countSingle(qubits);
       this.open &= ~qubits;
       if (name === 'unitary') this.sweeps += 2 ** targets.length;
+      else if (factsOf(name).isDiagonal) this.sweeps += DIAGONAL_SWEEPS;
       else if (name === 'x' ? controls.length > 1 : name !== 'swap' || controls.length > 0)
         this.sweeps++;
     } else if (step.kind === 'channel' || step.kind === 'computed-channel') {

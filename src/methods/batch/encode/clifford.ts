@@ -6,7 +6,6 @@ import { conjugatePauli, weightOfPauli } from '../../../circuit/pauli-matrices.j
 
 /** A larger distance from a Pauli string is not rounding. */
 const TOLERANCE = 1e-14;
-const MAX_KNOWN = 1000;
 
 const known = new Map<string, readonly number[] | undefined>();
 
@@ -19,8 +18,9 @@ export function cliffordImages(gate: Gate): readonly number[] | undefined {
   const { name, params, targets, controls } = gate;
   if (name === 'unitary' || targets.length + controls.length > 2) return undefined;
   if (params.some((angle) => Math.abs(Math.sin(2 * angle)) > TOLERANCE)) return undefined;
-  const key = `${name} ${params.join()} ${controls.map(({ value }) => value).join()}`;
-  if (known.size > MAX_KNOWN) known.clear();
+  let key: string = name;
+  for (const angle of params) key += ` ${Math.round((2 * angle) / Math.PI) % 8}`;
+  for (const { value } of controls) key += value ? '+' : '-';
   if (!known.has(key)) known.set(key, imagesUnder(withControls(gate)));
   return known.get(key);
 }

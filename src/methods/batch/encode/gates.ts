@@ -1,7 +1,7 @@
 // Writes gates as statements. The table of gates says all that this needs of a gate; the few that are
 // named here only have a cheaper form.
 
-import { factsOf, gateMatrix } from '../../../circuit/gates.js';
+import { BASE_GATES, factsOf, gateMatrix } from '../../../circuit/gates.js';
 import type { BaseGateName, Control, Gate, GateName } from '../../../circuit/gates.js';
 import { qubitsOf, type AnyGate } from '../../../circuit/instruction.js';
 import type { StoredQubits } from '../../../statevec/stored-qubits.js';
@@ -10,9 +10,27 @@ import type { Affine, ExpressionWriter } from './expressions.js';
 import type { StringRotation } from './ladders.js';
 import { NONE, Statement, signOfString, type Statements } from './statements.js';
 
+/** Each generator's strings, as masks of the gate's targets. */
+const GENERATORS = new Map(
+  Object.entries(BASE_GATES).map(([name, { generator = {} }]) => [
+    name,
+    Object.entries(generator).map(([letters, weight]) => {
+      const where = (wanted: string) =>
+        [...letters].reduce(
+          (mask, letter, at) => mask | (wanted.includes(letter) ? 1 << at : 0),
+          0,
+        );
+      return { flips: where('XY'), signs: where('YZ'), weight };
+    }),
+  ]),
+);
+
 export class GateWriter {
   /** The qubits that may not be 0, as a mask of their positions. */
   moved = 0;
+  /** The same for those whose last gate was on them alone, and for those of them where it was a CZ's H. */
+  private alone = 0;
+  private afterCz = 0;
 
   constructor(
     private readonly out: Statements,
@@ -28,6 +46,7 @@ export class GateWriter {
       if (name === 'id' || this.writeByCx(gate)) return;
     }
     const { generator, factors, isDiagonal } = factsOf(name);
+    this.noteGate(targets, controls);
     if (!isDiagonal) for (const target of targets) this.moved |= this.bitOf(target);
     if (gate.kind === 'gate' && !generator) return this.writeMatrix(gate);
     if (!factors) return this.writeRotation(name, this.angleOf(gate, 0), 1, targets, controls);
@@ -74,9 +93,11 @@ export class GateWriter {
   /** Where every shot runs them, CX and SWAP gates cost nothing. False if that does not help. */
   private writeByCx({ name, targets, controls }: Gate): boolean {
     if (!this.expressions.isCertain) return false;
-    const [a, b] = targets;
+    const { 0: a, 1: b } = targets;
     if (name === 'x' && controls.length === 1 && controls[0].value === 1) {
       this.relabel(Statement.controlledNot, controls[0].qubit, a);
+    } else if (name === 'z' && controls.length === 1 && controls[0].value === 1) {
+      return this.writeCz(controls[0].qubit, a);
     } else if (name === 'swap' && controls.length > 0) {
       this.relabel(Statement.controlledNot, b, a);
       this.writePlain('x', b, [...controls, { qubit: a, value: 1 }]);
@@ -105,7 +126,29 @@ export class GateWriter {
     return true;
   }
 
+  /** A CZ is a CX between two H gates, which cost nothing where they join other gates or cancel. */
+  private writeCz(a: number, b: number): boolean {
+    const rankOf = (bit: number) => (this.alone & bit ? (this.afterCz & bit ? 2 : 1) : 0);
+    const [control, target] = rankOf(this.bitOf(a)) > rankOf(this.bitOf(b)) ? [b, a] : [a, b];
+    if (!(this.alone & this.bitOf(target))) return false;
+    this.writePlain('h', target);
+    this.relabel(Statement.controlledNot, control, target);
+    this.writePlain('h', target);
+    this.afterCz |= this.bitOf(target);
+    return true;
+  }
+
+  private noteGate(targets: readonly number[], controls: readonly Control[]): void {
+    let qubits = 0;
+    for (const target of targets) qubits |= this.bitOf(target);
+    for (const { qubit } of controls) qubits |= this.bitOf(qubit);
+    this.alone =
+      targets.length === 1 && controls.length === 0 ? this.alone | qubits : this.alone & ~qubits;
+    this.afterCz &= ~qubits;
+  }
+
   private relabel(statement: number, a: number, b: number): void {
+    this.alone &= ~(this.bitOf(a) | this.bitOf(b));
     if (this.moved & this.bitOf(a)) this.moved |= this.bitOf(b);
     if (statement === Statement.swap && this.moved & this.bitOf(b)) this.moved |= this.bitOf(a);
     this.out.words.push(statement, this.stored.positionOf(a)!, this.stored.positionOf(b)!);
@@ -119,7 +162,9 @@ export class GateWriter {
     const matrix = gateMatrix(gate);
     this.start(Statement.matrix, gate.controls);
     this.writeQubits(gate.targets);
-    this.out.words.push(this.out.table(matrix, [matrix]));
+    this.out.words.push(
+      gate.params.length > 0 ? this.out.append(matrix) : this.out.table(matrix, [matrix]),
+    );
   }
 
   private angleOf(gate: AnyGate, at: number): Affine {
@@ -136,14 +181,14 @@ export class GateWriter {
     controls: readonly Control[],
   ): void {
     if (name === 'p') return this.rotate(controls, 0, this.bitOf(targets[0]), true, angle, sign);
-    const generator = factsOf(name).generator!;
-    for (const letters in generator) {
-      let [flips, signs] = [0, 0];
-      for (let at = 0; at < letters.length; at++) {
-        if (letters[at] === 'X' || letters[at] === 'Y') flips |= this.bitOf(targets[at]);
-        if (letters[at] === 'Z' || letters[at] === 'Y') signs |= this.bitOf(targets[at]);
+    for (const { flips, signs, weight } of GENERATORS.get(name)!) {
+      let ownFlips = 0;
+      let ownSigns = 0;
+      for (let at = 0; at < targets.length; at++) {
+        if ((flips >> at) & 1) ownFlips |= this.bitOf(targets[at]);
+        if ((signs >> at) & 1) ownSigns |= this.bitOf(targets[at]);
       }
-      this.rotate(controls, flips, signs, false, angle, sign * generator[letters]);
+      this.rotate(controls, ownFlips, ownSigns, false, angle, sign * weight);
     }
   }
 
@@ -162,7 +207,8 @@ export class GateWriter {
   }
 
   private start(statement: number, controls: readonly Control[]): void {
-    let [all, ones] = [0, 0];
+    let all = 0;
+    let ones = 0;
     for (const { qubit, value } of controls) {
       all |= this.bitOf(qubit);
       if (value === 1) ones |= this.bitOf(qubit);

@@ -1,7 +1,7 @@
 // Finds rotations about long Pauli strings that were written out as gates: changes of basis, a ladder
 // of CX gates, an `rz`, and all of those undone. As one rotation, they take one sweep of the state.
 
-import { gateMatrix, inverseGate, type Gate } from '../../../circuit/gates.js';
+import { factsOf, type Gate } from '../../../circuit/gates.js';
 import type { AnyGate, Instruction } from '../../../circuit/instruction.js';
 import { cliffordImages } from './clifford.js';
 
@@ -22,7 +22,11 @@ export function foldLadders(
   let steps: (Instruction | StringRotation | undefined)[] | undefined;
   for (let at = 1; at < block.length - 1; at++) {
     const gate = block[at];
-    if (!('targets' in gate) || gate.name !== 'rz' || !areSameCx(block[at - 1], block[at + 1]))
+    if (
+      (gate.kind !== 'gate' && gate.kind !== 'computed-gate') ||
+      gate.name !== 'rz' ||
+      !areSameCx(block[at - 1], block[at + 1])
+    )
       continue;
     steps ??= block.slice();
     const letters = new Map([[gate.targets[0], 2]]);
@@ -85,8 +89,10 @@ function nearest(steps: readonly Step[], from: number, direction: number, qubit:
 
 /** The images under `after`, if that is a Clifford gate and undoes `before`. */
 function undoing(before: Gate, after: Gate): readonly number[] | undefined {
-  const images = cliffordImages(after);
-  if (!images) return undefined;
-  const [inverse, own] = [gateMatrix(inverseGate(before)), gateMatrix(after)];
-  return own.every((part, at) => part === inverse[at]) ? images : undefined;
+  const { inverse = before.name } = factsOf(before.name);
+  const undoes =
+    after.name === inverse &&
+    after.params.length < 2 &&
+    after.params.every((angle) => angle === -before.params[0]);
+  return undoes ? cliffordImages(after) : undefined;
 }

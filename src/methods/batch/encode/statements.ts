@@ -82,12 +82,18 @@ export class Statements {
     return CONSTANT | this.number(value);
   }
 
+  /** Gives the place of the first. */
+  append(list: ArrayLike<number>): number {
+    for (let at = 0; at < list.length; at++) this.numbers.push(list[at]);
+    return this.numbers.length - list.length;
+  }
+
   /** The place of some lists, one after the other. They are written once for each `owner`. */
-  table(owner: object, lists: Iterable<Iterable<number>>): number {
+  table(owner: object, lists: Iterable<ArrayLike<number>>): number {
     let place = this.places.get(owner);
     if (place === undefined) {
       this.places.set(owner, (place = this.numbers.length));
-      for (const list of lists) for (const value of list) this.numbers.push(value);
+      for (const list of lists) this.append(list);
     }
     return place;
   }
