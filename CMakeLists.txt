@@ -107,6 +107,7 @@ endif()
 add_library(
   qsim_core OBJECT
   native/addon/addon.cpp
+  native/addon/large_arrays.cpp
   native/addon/native_batch.cpp
   native/addon/native_observations.cpp
   native/addon/native_ranks.cpp

@@ -66,6 +66,11 @@ function longRuns(
       const points = Array.from({ length: 100_000 }, (_, a) => ({ a }));
       return (signal) => sweep(denseCircuit(12).rx('a', 0), points, { ...placement, signal });
     },
+    'a sweep of deep circuits': () => {
+      const points = Array.from({ length: 10_000 }, (_, a) => ({ a }));
+      const circuit = repeated(denseCircuit(17).rx('a', 0), 500);
+      return (signal) => sweep(circuit, points, { ...placement, observable: 'Z0', signal });
+    },
     saves: () => async (signal) => {
       for (;;)
         await running(new Circuit(Math.min(qubits, 25)), { save: join(folder, 'state') })(signal);

@@ -1,15 +1,12 @@
 // What the addon offers to batches. src/platform/native-batch.ts describes it.
-#include <sys/mman.h>
-
-#include <bit>
 #include <map>
 #include <optional>
 
 #include "addon/addon.hpp"
+#include "addon/large_arrays.hpp"
 #include "addon/reply.hpp"
 #include "backend/work_queue.hpp"
 #include "batch/runners.hpp"
-#include "cpu/thread_pool.hpp"
 
 namespace qsim::addon {
 namespace {
@@ -52,16 +49,6 @@ Napi::Value compileProgram(Arguments info) {
   return result;
 }
 
-template <class Item>
-std::vector<Item> copyOf(const Napi::Value& value, uint64_t count) {
-  const std::span<const double> numbers = readArray<double>(value);
-  require(numbers.size_bytes() == count * sizeof(Item), "as many numbers as the program takes");
-  std::vector<Item> items(count);
-  if (count > 0)
-    std::memcpy(static_cast<void*>(items.data()), numbers.data(), numbers.size_bytes());
-  return items;
-}
-
 std::vector<OwnedTask> readTasks(const Napi::Value& value, const KernelSpec& kernel) {
   require(value.IsArray(), "an array of tasks");
   const Napi::Array list = value.As<Napi::Array>();
@@ -99,7 +86,7 @@ std::vector<OwnedTask> readTasks(const Napi::Value& value, const KernelSpec& ker
     require(numbers <= 16 * kMaxBatch, "a smaller job");
     OwnedTask& owned = tasks.emplace_back(held.compiled);
     owned.task = task;
-    owned.values = copyOf<double>(spec.Get("values"), uint64_t{task.points} * program.inputs);
+    owned.values = shareNumbers(spec.Get("values"), uint64_t{task.points} * program.inputs);
     if (program.isWeighted) {
       owned.weights =
           copyOf<double>(spec.Get("weights"), uint64_t{task.points} * program.observables.size);
@@ -112,9 +99,8 @@ std::vector<OwnedTask> readTasks(const Napi::Value& value, const KernelSpec& ker
 }
 
 Result describe(Results results) {
-  return [moments = typedArray<double>(std::move(results.moments)),
-          exact = typedArray<double>(std::move(results.exact)),
-          records = typedArray<uint32_t>(std::move(results.records))](Napi::Env env) {
+  return [moments = adopt(std::move(results.moments)), exact = adopt(std::move(results.exact)),
+          records = adopt(std::move(results.records))](Napi::Env env) {
     Napi::Object object = Napi::Object::New(env);
     object["moments"] = moments(env);
     object["exact"] = exact(env);
@@ -201,34 +187,6 @@ class NativeRunner : public Napi::ObjectWrap<NativeRunner> {
   std::optional<WorkQueue> queue_;
 };
 
-/// A caller's table may have millions of numbers, and a GPU takes less time for a row than one core
-/// does to touch fresh memory for it.
-Napi::Value copyFinite(Arguments info) {
-  constexpr size_t kPart = 1 << 18, kHugePage = 1 << 21;
-  const std::span<const double> from = readArray<double>(info[0]), to = readArray<double>(info[1]);
-  require(from.size() == to.size(), "arrays of one length");
-  const size_t parts = (from.size() + kPart - 1) / kPart;
-  const size_t threads =
-      std::min<size_t>(readInteger(info[2], (1 << 16) + 1), std::min<size_t>(parts, 8));
-  double* copy = const_cast<double*>(to.data());
-#ifdef MADV_HUGEPAGE
-  const size_t skipped = -reinterpret_cast<uintptr_t>(copy) % kHugePage;
-  if (parts > 2)
-    madvise(reinterpret_cast<char*>(copy) + skipped, to.size_bytes() - skipped, MADV_HUGEPAGE);
-#endif
-  std::atomic<bool> areFinite = true;
-  ThreadPool(std::max<size_t>(threads, 1), {}).forEach(parts, [&](uint64_t part, int) {
-    // Adding 1 to the exponent carries into the sign only for an infinity or a NaN.
-    uint64_t carries = 0;
-    for (size_t at = part * kPart, end = std::min(at + kPart, from.size()); at < end; at++) {
-      carries |= (std::bit_cast<uint64_t>(copy[at] = from[at]) & uint64_t{0x7ff} << 52) +
-                 (uint64_t{1} << 52);
-    }
-    if (carries >> 63) areFinite = false;
-  });
-  return Napi::Boolean::New(info.Env(), areFinite);
-}
-
 uint64_t readWhole(const Napi::Value& value) {
   return readInteger(value, kWholeNumberLimit);
 }
@@ -260,7 +218,9 @@ Napi::Value readoutCandidates(Arguments info) {
 Napi::Object defineBatch(Napi::Env env) {
   Napi::Object object = Napi::Object::New(env);
   defineFunction(object, "compile", compileProgram);
-  defineFunction(object, "copyFinite", copyFinite);
+  defineFunction(object, "copyFinite", [](Arguments info) {
+    return copyFinite(info[0], readInteger(info[1], (1 << 16) + 1));
+  });
   defineFunction(object, "runAtOnce", runAtOnce);
   object["Runner"] = NativeRunner::define(env);
   return object;

@@ -1,6 +1,7 @@
 // Runs a batch on one GPU, whose blocks each take whole histories.
 #include <algorithm>
 #include <cstring>
+#include <thread>
 
 #include "batch/runners.hpp"
 #include "cpu/thread_pool.hpp"
@@ -62,6 +63,7 @@ class GpuRunner final : public Runner {
         pool_.stop().throwIfRaised();
         runtime_.upload(queue.counters, &zeros, sizeof zeros, stream_.get());
         runtime_.launch(launch, stream_.get());
+        wait(queue);
         fetch(&counters, queue.counters, sizeof counters);
         fetched_.resize(std::max<size_t>(fetched_.size(), counters.usedBytes / sizeof(double)));
         if (counters.usedBytes > 0) fetch(fetched_.data(), queue.rows, counters.usedBytes);
@@ -131,7 +133,8 @@ class GpuRunner final : public Runner {
       };
       for (size_t at = 0; at < tasks.size(); at++) {
         tasks[at].program = place(&owned[at].compiled->program(), owned[at].compiled->bytes());
-        tasks[at].values = placeAll(owned[at].values);
+        tasks[at].values = place(owned[at].values.get(), sizeof(double) * tasks[at].points *
+                                                             owned[at].compiled->program().inputs);
         tasks[at].weights = placeAll(owned[at].weights);
         tasks[at].start = placeAll(owned[at].start);
       }
@@ -143,6 +146,21 @@ class GpuRunner final : public Runner {
       if (isReal) return runtime_.upload(start, staged_.data(), small, stream_.get());
       inputBytes_ = small + large - staged_.size();
       staged_.resize(small);
+    }
+  }
+
+  /// Passes a stop on to the kernel meanwhile.
+  void wait(const Queue& queue) {
+    constexpr int kBusyPolls = 1000;
+    for (int polls = 0; runtime_.isBusy(stream_.get()); polls++) {
+      if (pool_.stop().isRaised()) {
+        static const uint32_t kStopped = 1;
+        const OwnedStream other{device_, runtime_.createStream()};
+        runtime_.upload(&queue.counters->isStopped, &kStopped, sizeof kStopped, other.get());
+        runtime_.synchronize(other.get());
+        pool_.stop().throwIfRaised();
+      }
+      if (polls > kBusyPolls) std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
   }
 

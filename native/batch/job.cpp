@@ -35,7 +35,7 @@ Job::Job(std::vector<OwnedTask>& tasks, int threads) : records_(threads) {
     Task& task = tasks_.emplace_back(owned.task);
     const Program& program = owned.compiled->program();
     task.program = &program;
-    task.values = owned.values.data();
+    task.values = owned.values.get();
     task.weights = owned.weights.data();
     task.start = owned.start.empty() ? nullptr : owned.start.data();
     task.firstItem = items_;

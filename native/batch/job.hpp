@@ -12,7 +12,8 @@ namespace qsim::batch {
 /// A task with the memory that it points to.
 struct OwnedTask {
   std::shared_ptr<const Compiled> compiled;
-  std::vector<double> values, weights;
+  std::shared_ptr<const double> values;
+  std::vector<double> weights;
   std::vector<Complex<double>> start;
   Task task;
 };

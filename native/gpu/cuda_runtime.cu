@@ -186,6 +186,12 @@ class CudaRuntime final : public GpuRuntime {
     check(cudaStreamSynchronize(native(stream)), "finish its work");
   }
 
+  bool isBusy(Stream stream) override {
+    const cudaError_t status = cudaStreamQuery(native(stream));
+    if (status != cudaErrorNotReady) check(status, "finish its work");
+    return status == cudaErrorNotReady;
+  }
+
   Event createEvent() override {
     cudaEvent_t event;
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");

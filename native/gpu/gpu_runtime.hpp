@@ -64,6 +64,8 @@ class GpuRuntime {
   virtual Stream createStream() = 0;
   virtual void destroyStream(Stream stream) = 0;
   virtual void synchronize(Stream stream) = 0;
+  /// Whether `synchronize` would have to wait.
+  virtual bool isBusy(Stream stream) = 0;
   virtual Event createEvent() = 0;
   virtual void destroyEvent(Event event) = 0;
   virtual void record(Event event, Stream stream) = 0;

@@ -52,8 +52,8 @@ export interface NativeBatch {
     numbers: Float64Array,
     spec: KernelSpec & { sharedBytes: number; searches: boolean },
   ): NativeProgram;
-  /** Copies numbers, and says whether all are finite. */
-  copyFinite(from: Float64Array, to: Float64Array, threads: number): boolean;
+  /** A copy that tasks can use without another, or nothing if a number is not finite. */
+  copyFinite(numbers: Float64Array, threads: number): Float64Array | undefined;
   /** On the caller's thread. */
   runAtOnce(tasks: readonly NativeTask[], spec: KernelSpec): NativeResults;
   Runner: new (

@@ -78,15 +78,14 @@ export function copyNumbers(name: string, given: unknown): { numbers: Float64Arr
     );
   }
   const items = isTyped ? (given as Float32Array) : copyList<unknown>(given as unknown[]);
+  const copy =
+    items instanceof Float64Array &&
+    loadAddon().batch.copyFinite(items, LIBRARY_CONTEXT.surveys.host().threads);
+  if (copy) return { numbers: copy, bad: -1 };
   const numbers = new Float64Array(items.length);
-  if (items instanceof Float64Array && items.length > 0) {
-    if (loadAddon().batch.copyFinite(items, numbers, LIBRARY_CONTEXT.surveys.host().threads))
-      return { numbers, bad: -1 };
-  } else {
-    for (let at = 0; at < numbers.length; at++) {
-      const item = items[at];
-      numbers[at] = typeof item === 'number' ? item : NaN;
-    }
+  for (let at = 0; at < numbers.length; at++) {
+    const item = items[at];
+    numbers[at] = typeof item === 'number' ? item : NaN;
   }
   return { numbers, bad: numbers.findIndex((number) => !Number.isFinite(number)) };
 }

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
 import type { NoiseModel } from '../../src/circuit/noise/model.js';
 import { parseQasm } from '../../src/qasm/parse.js';
@@ -187,19 +187,31 @@ export function batchSuite(name: string, targets: readonly Target[]): void {
       },
     );
 
-    it('draws the noisy shots of a state of many tiles', async () => {
-      const circuit = new Circuit(16);
-      for (const qubit of range(16)) circuit.ry(0.3 + qubit, qubit);
-      for (const qubit of range(15)) circuit.cx(qubit, qubit + 1).rx(0.7, qubit);
+    it.each([11, 16])('draws the noisy shots of layers on %i qubits', async (qubits) => {
+      const circuit = new Circuit(qubits);
+      for (const layer of range(2)) {
+        for (const qubit of range(qubits)) circuit.ry(0.3 + qubit, qubit).rx(layer, qubit);
+        for (const qubit of range(qubits - 1))
+          circuit
+            .rz(0.7, qubit + 1)
+            .cx(qubit, qubit + 1)
+            .p(0.2, qubit + 1);
+      }
       const relaxation = {
-        after: ['ry', 'rx'],
+        after: ['ry', 'cx'],
         channel: 'thermal-relaxation',
-        t1: 20,
-        t2: 30,
+        t1: 40,
+        t2: 60,
         time: 1,
       } as const;
       const noise = { ...NOISE, gates: [...NOISE.gates!, relaxation] };
-      await expectSameShots(circuit, { noise, shots: 12, seed: seedFor(name) >>> 0 }, targets);
+      const options = {
+        noise,
+        shots: 12,
+        seed: seedFor(name) >>> 0,
+        observable: 'X3 + Y9 Z10 + Z0',
+      };
+      await expectSameShots(circuit, options, targets);
     });
 
     it('draws the shots of Clifford circuits', async () => {
@@ -222,6 +234,8 @@ export function batchSuite(name: string, targets: readonly Target[]): void {
         ...settings('classical', 30),
         numRuns: Math.max(scaled(30), 12),
       });
+      // Random divisions draw warnings about their remainders.
+      vi.spyOn(process, 'emitWarning').mockImplementation(() => undefined);
       let batched = 0;
       for (const [seed, text] of programs.entries()) {
         const options = {

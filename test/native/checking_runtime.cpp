@@ -221,6 +221,10 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
+  bool isBusy(Stream stream) override {
+    return ask<bool>("isBusy", [&] { return find(streams_, stream), false; });
+  }
+
   Event createEvent() override {
     return ask<Event>("createEvent", [&] { return create(events_); });
   }

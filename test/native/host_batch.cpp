@@ -8,9 +8,8 @@ namespace {
 
 struct OneThread {
   const batch::Queue& queue;
-  mutable uint32_t histories = 0;
 
-  bool isLate() const { return ++histories >= 40; }
+  bool isStopped() const { return queue.counters->isStopped; }
   static uint32_t rank() { return 0; }
   static uint32_t size() { return 1; }
   static void sync() {}

@@ -13,7 +13,7 @@ struct Matrix2 {
 };
 
 /// What a kernel may leave out of a matrix. In `kUnit`, the real parts of the diagonal are 1.
-enum class Form : uint32_t {
+enum class Form : uint8_t {
   kIdentity,
   kDiagonal,
   kReal,
@@ -28,6 +28,10 @@ template <class Real>
 struct Bound {
   Matrix2<Real> matrix;
   Form form;
+  /// What the operation itself would say, from slower memory.
+  bool hasControls, hasAngle;
+  /// The later operation that a diagonal one becomes a part of, or 0.
+  uint8_t joins;
   uint32_t flips;
   TileParity signs;
 };

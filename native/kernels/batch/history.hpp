@@ -92,7 +92,10 @@ class History : Passes<Kernels> {
 
   QSIM_INLINE const Instruction* advance() const {
     team.sync();
-    if (team.isLeader()) bench.step = bench.controller.advance();
+    if (team.isLeader()) {
+      bench.controller.hasFault |= Base::isStopped();
+      bench.step = bench.controller.advance();
+    }
     team.sync();
     return bench.step;
   }

@@ -31,6 +31,10 @@ struct Workbench {
   uint32_t item;
 };
 
+constexpr uint32_t kTilesPerPoll = 8;
+/// On a smaller tile, looking for operations to join takes longer than running them.
+constexpr uint32_t kMinBitsToJoin = 10;
+
 template <class Kernels>
 class Passes {
  public:
@@ -62,7 +66,7 @@ class Passes {
   /// Only the factors with times from `from` up to `to` take part. Those before any one time form a
   /// state that the circuit passes through, however the passes have ordered them.
   QSIM_INLINE void run(const Segment& segment, Mode mode, uint32_t from, uint32_t to) const {
-    for (uint32_t at = 0; at < segment.passes; at++) {
+    for (uint32_t at = 0; at < segment.passes && !isStopped_; at++) {
       const uint32_t place = mode == Mode::kBackward ? segment.passes - 1 - at : at;
       const Pass& pass = program[program.passes][segment.firstPass + place];
       if (pass.to > from && pass.from < to) runPass(pass, mode, from, to);
@@ -75,6 +79,8 @@ class Passes {
     const bool mayShrink = isZero && !program.isTiled() && program.tileBits > kLeastBits;
     reached_ = 1 << ((mayShrink ? kLeastBits : program.tileBits) - 1);
   }
+
+  QSIM_INLINE bool isStopped() const { return isStopped_; }
 
   const Kernels& team;
   const Program& program;
@@ -95,8 +101,9 @@ class Passes {
     const Operation* operations = program[program.operations] + pass.firstOperation;
     if (mode <= Mode::kBackward) {
       bind(pass, operations, mode, from, to);
-      team.simplify(bench.bound, operations, pass.operations, mode == Mode::kBackward,
-                    program.tileBits);
+      if (program.events.size > 0 && program.tileBits >= kMinBitsToJoin)
+        joinDiagonals(pass.operations);
+      team.simplify(bench.bound, pass.operations, mode == Mode::kBackward, program.tileBits);
     }
     if (mode == Mode::kBackward || mode == Mode::kMeasure) {
       team.clearSums(sums(), pass.operations * kSumsPerOperation);
@@ -107,7 +114,7 @@ class Passes {
     const uint32_t* words = program[program.words];
     uint32_t tile = 0;
     do {
-      team.poll();
+      if (isStopped_ || (++tilesDone_ % kTilesPerPoll == 0 && (isStopped_ = team.poll()))) break;
       // Gates leave a tile of zeros as it is, and shallow circuits and measurements leave many.
       bool hasWork = !program.isTiled();
       for (uint32_t which = 0; program.isTiled() && which < states; which++) {
@@ -148,6 +155,10 @@ class Passes {
       const Operation& operation = operations[at];
       const Factor* factors = program[program.factors] + operation.firstFactor;
       Bound<Real>& bound = bench.bound[at];
+      bound.joins = 0;
+      bound.hasControls = operation.controls > 0;
+      bound.hasAngle = mode == Mode::kBackward && hasAngle(operation);
+      bound.flips = 0;
       if (operation.targets > 0) {
         bound.form = factors->time >= from && factors->time < to ? Form::kDense : Form::kIdentity;
         return;
@@ -158,12 +169,42 @@ class Passes {
       }
       if (matrix.m[3].re != matrix.m[3].re) bench.controller.hasFault = true;
       bound.form = formOf(matrix);
-      bound.flips = bound.form == Form::kDiagonal ? 0 : operation.flips;
+      bound.flips = bound.form <= Form::kDiagonal ? 0 : operation.flips;
       bound.signs = operation.signs;
       QSIM_UNROLL
       for (int entry = 0; entry < 4; entry++) {
         bound.matrix.m[entry] = {static_cast<Real>(matrix.m[entry].re),
                                  static_cast<Real>(matrix.m[entry].im)};
+      }
+    });
+  }
+
+  /// An error that did not occur leaves the diagonal operations round it free to join the next gate
+  /// on their wire. Each goes to the first operation that it does not commute with, if to any.
+  QSIM_INLINE void joinDiagonals(uint32_t count) const {
+    Bound<Real>* bound = bench.bound;
+    team.sync();
+    team.forEach(count, [&](uint32_t at) {
+      const TileParity signs = bound[at].signs;
+      if (bound[at].form != Form::kDiagonal || bound[at].hasControls) return;
+      uint32_t next = at + 1;
+      while (next < count && bound[next].form != Form::kDense &&
+             !parity(bound[next].flips & signs.inner))
+        next++;
+      if (next == count || bound[next].form == Form::kDense || bound[next].hasControls) return;
+      if (bound[next].signs.inner == signs.inner && bound[next].signs.outer == signs.outer)
+        bound[at].joins = next;
+    });
+    team.sync();
+    team.forEach(count, [&](uint32_t at) {
+      for (uint32_t other = at; bound[at].flips != 0 && other-- > 0;) {
+        if (bound[other].joins != at) continue;
+        Amplitude* m = bound[at].matrix.m;
+        for (int entry = 0; entry < 4; entry++)
+          m[entry] = times(m[entry], bound[other].matrix.m[entry & 1 ? 3 : 0]);
+        const Matrix2<Real>& own = bound[other].matrix;
+        if (own.m[0].im != 0 || own.m[3].im != 0) bound[at].form = Form::kGeneral;
+        bound[other].form = Form::kIdentity;
       }
     });
   }
@@ -198,7 +239,7 @@ class Passes {
       return at;
     };
     const auto isPlain = [&](uint32_t at) {
-      return at < count && bound[at].form != Form::kDense && operations[at].controls == 0;
+      return at < count && bound[at].form != Form::kDense && !bound[at].hasControls;
     };
     for (uint32_t at = activeFrom(0); at < count; team.sync()) {
       const uint32_t next = activeFrom(at + 1);
@@ -237,15 +278,24 @@ class Passes {
     startFrom(false);
     for (uint32_t at = count; at-- > 0;) {
       const Operation& operation = operations[at];
-      if (hasAngle(operation)) {
-        const CrossSums own = team.cross(at, tiles_ + (1 << bits), tiles_, bits, operation.flips,
-                                         {operation.signs, tile}, controlsOf(operation, tile));
+      const auto add = [&](const CrossSums& own) {
         const uint32_t first = at * kSumsPerOperation;
-        if (operation.controls > 0) team.addTo(sums(), first, own.i);
+        if (bench.bound[at].hasControls) team.addTo(sums(), first, own.i);
         team.addTo(sums(), first + 1, own.x);
         team.addTo(sums(), first + 2, own.y);
         team.addTo(sums(), first + 3, own.z);
         team.sync();
+      };
+      if (bench.bound[at].hasAngle) {
+        if constexpr (Kernels::kPairsOperations) {
+          const Bound<Real>& bound = bench.bound[at];
+          if (!bound.hasControls && parity(bound.flips & bound.signs.inner)) {
+            add(team.crossAndApply(tiles_ + (1 << bits), tiles_, bits, bound, tile));
+            continue;
+          }
+        }
+        add(team.cross(at, tiles_ + (1 << bits), tiles_, bits, operation.flips,
+                       {operation.signs, tile}, controlsOf(operation, tile)));
       }
       for (uint32_t which = 0; which < 2 && bench.bound[at].form != Form::kIdentity; which++) {
         apply(tiles_ + (which << bits), operation, bench.bound[at], tile, true);
@@ -259,7 +309,7 @@ class Passes {
     double* slopes = at<double>(parts_.sines);
     const FactorSources source = sources();
     team.forEach(pass.operations, [&](uint32_t at) {
-      if (!hasAngle(operations[at])) return;
+      if (!bench.bound[at].hasAngle) return;
       const auto sum = [&](uint32_t which) {
         return team.total(sums(), at * kSumsPerOperation + which);
       };
@@ -293,6 +343,8 @@ class Passes {
   char* const scratch_;
   const Scratch parts_;
   mutable uint32_t reached_ = 0;
+  mutable uint32_t tilesDone_ = 0;
+  mutable bool isStopped_ = false;
 };
 
 }  // namespace

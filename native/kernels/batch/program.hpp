@@ -11,7 +11,7 @@ namespace qsim::batch {
 
 constexpr int kMaxQubits = 24;
 constexpr int kMaxTargets = 8;
-constexpr uint32_t kMaxPassOperations = 96;
+constexpr uint32_t kMaxPassOperations = 128;
 constexpr uint32_t kMaxPassAngles = 512;
 constexpr uint32_t kMaxKrausOperators = 256;
 constexpr uint32_t kMaxTurns = 20'000;

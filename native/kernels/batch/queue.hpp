@@ -10,8 +10,10 @@ struct Counters {
   /// The end of the last row that had room.
   unsigned long long usedBytes;
   uint32_t nextItem;
-  /// Whether an item is left for the next launch, because the rows were full or the time was up.
+  /// Whether an item is left for the next launch, because the rows were full.
   uint32_t isUnfinished;
+  /// The host sets this while the kernel runs, to end it early. Its rows are then of no use.
+  uint32_t isStopped;
 };
 
 struct Queue {
@@ -29,6 +31,6 @@ struct Queue {
 };
 
 /// The shared memory that a block needs besides its tiles.
-constexpr size_t kWorkbenchBytes = 8 << 10;
+constexpr size_t kWorkbenchBytes = 11 << 10;
 
 }  // namespace qsim::batch

@@ -1,7 +1,7 @@
 // A batch's loops over a tile, for a team whose threads each take every so many amplitudes.
 //
 // `Team` has `rank`, `size`, `sync`, `any`, `addTo`, `earliest`, `increment`, `reserve` and
-// `isLate`. It is a GPU block, or in the tests one thread of the host.
+// `isStopped`. It is a GPU block, or in the tests one thread of the host.
 #pragma once
 
 #include "kernels/batch/binding.hpp"
@@ -29,8 +29,9 @@ struct StridedKernels : Team {
   QSIM_INLINE static void set(Amplitude* state, uint32_t x, Amplitude value) { state[x] = value; }
 
   QSIM_INLINE bool isLeader() const { return rank() == 0; }
-  QSIM_INLINE void poll() const {}
-  QSIM_INLINE void simplify(Bound<Real>*, const Operation*, uint32_t, bool, uint32_t) const {}
+  /// Whether the work is to end.
+  QSIM_INLINE bool poll() const { return Team::any(isLeader() && Team::isStopped()); }
+  QSIM_INLINE void simplify(Bound<Real>*, uint32_t, bool, uint32_t) const {}
 
   template <class Body>
   QSIM_INLINE void forEach(uint32_t count, Body body) const {
@@ -119,6 +120,22 @@ struct StridedKernels : Team {
     const Parity s(first.signs, outer), t(second.signs, outer);
     const uint32_t sf = parity(s.mask & f), sg = parity(s.mask & g);
     const uint32_t tf = parity(t.mask & f), tg = parity(t.mask & g);
+    if (!isDiagonal[0] && !isDiagonal[1] && sf && tg && !sg && !tf) {
+      // On two qubits, each thread starts where both are 0, and has no entries to choose between.
+      return forEach(1 << (bits - 2), [&](uint32_t k) {
+        uint32_t x = high.open(low.open(k));
+        x ^= (s(x) ? f : 0) ^ (t(x) ? g : 0);
+        Amplitude a = tile[x], b = tile[x ^ f], c = tile[x ^ g], d = tile[x ^ f ^ g];
+        mix(a, b, m, 0, 1);
+        mix(c, d, m, 0, 1);
+        mix(a, c, n, 0, 1);
+        mix(b, d, n, 0, 1);
+        tile[x] = a;
+        tile[x ^ f] = b;
+        tile[x ^ g] = c;
+        tile[x ^ f ^ g] = d;
+      });
+    }
     forEach(1 << (bits - 2), [&](uint32_t k) {
       const uint32_t x = high.open(low.open(k)) ^ low.shift(k) ^ high.shift(k);
       Amplitude a = tile[x], b = tile[x ^ f], c = tile[x ^ g], d = tile[x ^ f ^ g];
@@ -188,8 +205,6 @@ struct StridedKernels : Team {
   QSIM_INLINE CrossSums cross(uint32_t, const Amplitude* bra, const Amplitude* ket, uint32_t bits,
                               uint32_t flips, Parity signs, const Wires& controls) const {
     const Real partnerSign = parity(flips & signs.mask) ? -1 : 1;
-    const auto imaginary = [](Amplitude a, Amplitude b) { return a.re * b.im - a.im * b.re; };
-    const auto real = [](Amplitude a, Amplitude b) { return a.re * b.re + a.im * b.im; };
     // A diagonal operation needs only i and z, and is content with any partner.
     const uint32_t mask = flips ? flips : 1u << (bits - 1);
     const Real maskSign = parity(mask & signs.mask) ? -1 : 1;
@@ -210,7 +225,36 @@ struct StridedKernels : Team {
     return {i, x, y, z};
   }
 
+  /// `cross` and then `apply` on both states, without controls, where partners differ in their
+  /// parity.
+  QSIM_INLINE CrossSums crossAndApply(Amplitude* bra, Amplitude* ket, uint32_t bits,
+                                      const Bound<Real>& bound, uint32_t outer) const {
+    const uint32_t flips = bound.flips;
+    const Matrix2<Real> matrix = bound.matrix;
+    const Parity signs(bound.signs, outer);
+    const Gap gap(flips, kBankBits - 1);
+    Real x = 0, y = 0, z = 0;
+    forEach(1 << (bits - 1), [&](uint32_t k) {
+      const uint32_t even = gap.open(k) ^ (signs(gap.open(k)) ? flips : 0), odd = even ^ flips;
+      Amplitude a = bra[even], b = ket[even], c = bra[odd], d = ket[odd];
+      x += imaginary(a, d) + imaginary(c, b);
+      y += real(c, b) - real(a, d);
+      z += imaginary(a, b) - imaginary(c, d);
+      mix(a, c, matrix, 0, 1);
+      mix(b, d, matrix, 0, 1);
+      bra[even] = a;
+      ket[even] = b;
+      bra[odd] = c;
+      ket[odd] = d;
+    });
+    return {0, x, y, z};
+  }
+
  private:
+  /// The parts of conj(a) b.
+  QSIM_INLINE static Real real(Amplitude a, Amplitude b) { return a.re * b.re + a.im * b.im; }
+  QSIM_INLINE static Real imaginary(Amplitude a, Amplitude b) { return a.re * b.im - a.im * b.re; }
+
   /// Numbers the pairs of a mask, by leaving out its highest bit. If that is a bank's bit, some
   /// threads start from the other end of their pair, so that they still use all the banks.
   struct Gap {

@@ -16,7 +16,8 @@ QSIM_INLINE void serve(const Queue& queue, const Team& members, uint32_t number,
   Workbench<Real>& bench = *reinterpret_cast<Workbench<Real>*>(fast);
   Complex<Real>* tiles = reinterpret_cast<Complex<Real>*>(fast + kWorkbenchBytes);
   for (;;) {
-    if (team.isLeader()) bench.item = team.increment(queue.counters->nextItem);
+    if (team.isLeader())
+      bench.item = team.isStopped() ? kNone : team.increment(queue.counters->nextItem);
     team.sync();
     const uint32_t item = bench.item;
     if (item >= queue.items) return;
@@ -26,16 +27,14 @@ QSIM_INLINE void serve(const Queue& queue, const Team& members, uint32_t number,
     History<StridedKernels<Real, Team>> history(team, *task.program, bench, tiles,
                                                 queue.scratch + number * queue.scratchBytes);
     uint32_t shot = first + queue.progress[item];
-    bool isLate = false;
     team.sync();
     while (shot < end) {
       const uint32_t next = history.simulate(task, item, shot);
       if (next == shot) break;
       shot = next < end ? next : end;
-      if ((isLate = team.any(team.isLate()))) break;
     }
     if (team.isLeader()) queue.progress[item] = shot - first;
-    if (shot == end && !isLate) continue;
+    if (shot == end) continue;
     queue.counters->isUnfinished = true;
     return;
   }

@@ -13,13 +13,12 @@ namespace {
 /// Changes the operations of a pass, which run in the order `step`. Sets `weights` to what a
 /// product of two amplitudes must be multiplied by, just before each runs.
 template <class Real>
-void divideByDiagonals(Bound<Real>* bound, const Operation* operations, int count, int step,
-                       double* weights) {
+void divideByDiagonals(Bound<Real>* bound, int count, int step, double* weights) {
   constexpr Real kTolerance = 8 * std::numeric_limits<Real>::epsilon();
   // The amplitudes grow by at most 32 in a step, and by about 1000 before they are made up for.
   constexpr double kLeastDivisor = 1e-3, kLeastOwed = 1e-6;
   const auto isCandidate = [&](int at) {
-    return bound[at].form == Form::kGeneral && operations[at].controls == 0;
+    return bound[at].form == Form::kGeneral && !bound[at].hasControls;
   };
   int last = step > 0 ? count - 1 : 0;
   while (last >= 0 && last < count && !isCandidate(last)) last -= step;

@@ -55,7 +55,8 @@ class VectorKernels {
   static void clearSums(double* sums, uint32_t count) { std::memset(sums, 0, 8 * count); }
   static void addTo(double* sums, uint32_t at, double value) { sums[at] += value; }
   static double total(const double* sums, uint32_t at) { return sums[at]; }
-  void poll() const { job_.host->poll(); }
+  /// It ends the work by throwing.
+  bool poll() const { return job_.host->poll(), false; }
   Row* reserve(uint64_t bytes) const { return job_.host->reserve(bytes); }
 
   template <class Body>
@@ -69,11 +70,10 @@ class VectorKernels {
     replaceBySines(sines, cosines, count);
   }
 
-  void simplify(Bound<Real>* bound, const Operation* operations, uint32_t count, bool isBackward,
-                uint32_t bits) const {
+  void simplify(Bound<Real>* bound, uint32_t count, bool isBackward, uint32_t bits) const {
     // On fewer cells it takes longer than it saves.
     if (bits >= kLaneBits + 6)
-      return divideByDiagonals(bound, operations, count, isBackward ? -1 : 1, weights_);
+      return divideByDiagonals(bound, count, isBackward ? -1 : 1, weights_);
     if (isBackward) std::fill_n(weights_, count, 1);
   }
 

@@ -12,10 +12,10 @@ constexpr unsigned kWholeWarp = 0xffffffff;
 
 struct Block {
   const Queue& queue;
-  const long long startedAt;
 
-  /// A launch cannot be stopped, so it ends by itself after about a fifth of a second.
-  __device__ bool isLate() const { return clock64() - startedAt > 400'000'000; }
+  __device__ bool isStopped() const {
+    return static_cast<volatile Counters*>(queue.counters)->isStopped;
+  }
   __device__ static uint32_t rank() { return threadIdx.x; }
   __device__ static uint32_t size() { return blockDim.x; }
   __device__ static void sync() { __syncthreads(); }
@@ -54,7 +54,7 @@ struct Block {
 template <class Real>
 __global__ void __launch_bounds__(32 * kMaxWarps, 3) runBatch(const __grid_constant__ Queue queue) {
   extern __shared__ __align__(16) char fast[];
-  serve<Real>(queue, Block{queue, clock64()}, blockIdx.x, fast);
+  serve<Real>(queue, Block{queue}, blockIdx.x, fast);
 }
 
 }  // namespace

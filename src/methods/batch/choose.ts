@@ -15,8 +15,8 @@ import { workloadOf, type Workload } from './workload.js';
 
 /** Ranks must choose alike, so they take each to have this many threads. */
 const THREADS_OF_A_RANK = 8;
-/** A GPU cannot be stopped within a history, so none may take longer than this there. */
-const MAX_GPU_HISTORY_SECONDS = 0.4;
+/** A GPU that drives a display ends a kernel after a few seconds. */
+const MAX_GPU_HISTORY_SECONDS = 2;
 
 export interface BatchPlan {
   readonly choice: BatchChoice;

@@ -89,14 +89,13 @@ export class Collector {
   async add(piece: Piece, moments: Float64Array, exact: Float64Array, rest: Yield): Promise<void> {
     const { workload, counter } = this;
     const { table, sums, shots, tally } = workload;
-    const [{ constants, count }, exactNumbers] = [sums, exactNumbersOf(workload)];
+    const { constants, count } = sums;
+    const first = this.next;
     try {
       for (let row = 0, at = 0; row < piece.count; row++, at += 2 + 2 * count, this.next++) {
         const point = this.next;
         this.hasFault = !piece.program || moments[at + 1] === FAULT;
-        if (this.hasFault) return;
-        if (piece.from === 0 && exactNumbers > 0)
-          readExact(workload, this.placement.precision, point, exact, row * exactNumbers);
+        if (this.hasFault) break;
         if (moments[at] === shots && moments[at + 1] !== COULD_BRANCH) {
           for (let each = 0; each < count; each++)
             table.expectation[point * count + each] = constants[each] + moments[at + 2 + each];
@@ -106,7 +105,7 @@ export class Collector {
           this.couldBranch ||= moments[at + 1] === COULD_BRANCH;
           if (piece.from === 0 && tally.decisions === 0 && tally.cleanShare === 1)
             counter?.checkRoomFor(point, shots);
-          if (this.means.shots < shots) return;
+          if (this.means.shots < shots) break;
           table.setMeans(point, this.means, this.couldBranch);
           [this.means, this.couldBranch] = [new ShotMeans(), false];
         }
@@ -115,6 +114,14 @@ export class Collector {
     } catch (error) {
       throw table.blame(this.next, error);
     }
+    if (piece.from === 0)
+      readExact(
+        workload,
+        this.placement.precision,
+        first,
+        this.hasFault ? this.next - first : piece.count,
+        exact,
+      );
   }
 
   /** Adds what a piece took, which finished the points up to `end`. */

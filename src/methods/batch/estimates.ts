@@ -14,7 +14,7 @@ export interface Hardware {
 /** Nanoseconds for a team: each history, each step, each sweep, and each amplitude of a sweep in f64. */
 const BATCH = {
   cpu: { history: 300, step: 12, sweep: 15, amplitude: 0.37 },
-  cuda: { history: 20_000, step: 150, sweep: 300, amplitude: 0.5 },
+  cuda: { history: 20_000, step: 150, sweep: 300, amplitude: 0.4 },
 };
 const TABLEAU = { step: 20, perQubit: 3 };
 /** The same for the general method, which also waits for its devices at each decision. */

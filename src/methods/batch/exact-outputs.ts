@@ -21,8 +21,25 @@ function gradientsOf({ table, request }: Workload): number {
   return table.gradient.length / request.points.count;
 }
 
-/** Reads those of one point, which start at `first`. */
+/** Reads those of so many points, from `point` on. */
 export function readExact(
+  workload: Workload,
+  precision: Precision,
+  point: number,
+  count: number,
+  exact: Float64Array,
+): void {
+  const { gradient } = workload.table;
+  const [width, gradients] = [exactNumbersOf(workload), gradientsOf(workload)];
+  if (width === gradients) return gradient.set(exact.subarray(0, count * width), point * width);
+  for (let row = 0; row < count; row++) {
+    for (let at = 0; at < gradients; at++)
+      gradient[(point + row) * gradients + at] = exact[row * width + at];
+    readStateOutputs(workload, precision, point + row, exact, row * width);
+  }
+}
+
+function readStateOutputs(
   workload: Workload,
   precision: Precision,
   point: number,
@@ -31,8 +48,7 @@ export function readExact(
 ): void {
   const { table, request, stored, marginal, indices } = workload;
   const { outputs, readouts, circuit } = request;
-  const gradients = gradientsOf(workload);
-  for (let at = 0; at < gradients; at++) table.gradient[point * gradients + at] = exact[first++];
+  first += gradientsOf(workload);
   if (marginal && outputs.probabilities) {
     const row = table.rowOf(table.probabilities, point);
     spreadMarginals(

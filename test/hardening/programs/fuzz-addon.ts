@@ -94,7 +94,10 @@ const WRITTEN: Record<string, unknown[][]> = {
   measureCopy: [[0, -1, 1024]],
   'new batch.Runner': [[RUNNER]],
   'batch.runAtOnce': [[recorded.at(-1)!.values[0], RUNNER]],
-  'batch.copyFinite': [[Float64Array.of(1, 2), new Float64Array(2), 2]],
+  'batch.copyFinite': [
+    [Float64Array.of(1, 2), 2],
+    [new Float64Array(2 ** 14), 2],
+  ],
   'random.binomial': [[1000, 0.3, 1, 2, 3]],
   'random.readoutCandidates': [[1, 2, 100, 0.1]],
 };
