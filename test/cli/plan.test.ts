@@ -48,6 +48,11 @@ describe('qsim plan', () => {
     expect(plan.stages.reduce((sum, stage) => sum + stage.passes, 0)).toBe(stats.passes);
   });
 
+  it('says when a run would be a batch', async () => {
+    expect((await qsim('plan -', rings(6))).stderr).toContain('this plan is that of --shards 1');
+    expect((await qsim('plan - --shards 1', rings(6))).stderr).toBe('');
+  });
+
   it('plans 45 qubits for 512 GPUs that are not there', async () => {
     const { status, stdout, stderr } = await qsim('plan - --gpus 512', rings(45));
     expect(status).toBe(0);

@@ -33,6 +33,8 @@ const BUILDS = [
 
 const SANITIZER_OPTIONS = {
   LSAN_OPTIONS: `suppressions=${PROJECT_ROOT}test/hardening/leaks-in-node.txt print_suppressions=0`,
+  // The run time misreads how glibc allocates a loaded library's thread-local data, and then crashes.
+  ASAN_OPTIONS: 'intercept_tls_get_addr=0',
   UBSAN_OPTIONS: 'print_stacktrace=1',
   // Node is not instrumented, so the sanitizer sees its calls to libc but not the atomics between them.
   TSAN_OPTIONS: 'halt_on_error=1 ignore_noninstrumented_modules=1',

@@ -2,7 +2,7 @@ import { dataOf } from '../../circuit/circuit.js';
 import { placeAnywhere } from '../../devices/hypothetical.js';
 import { ArgumentError } from '../../errors.js';
 import { parseQasm } from '../../qasm/parse.js';
-import { workOf } from '../../run/preview.js';
+import { isBatched, workOf } from '../../run/preview.js';
 import { forecast, type Speeds } from '../../statevec/forecast.js';
 import { fileCommand } from '../command.js';
 import { switchFlag, type Flag } from '../flags.js';
@@ -38,6 +38,9 @@ const MANUAL = {
 const ENDS_EARLY =
   'the plan ends at the first mid-circuit measurement or reset, where shots may branch';
 
+const IS_BATCHED =
+  'a run keeps so small a state whole, with passes of its own; this plan is that of --shards 1';
+
 export const planCommand = fileCommand(MANUAL, async (path, values, signal) => {
   const { json, param: params, linkBandwidth, memoryBandwidth, ...options } = values;
   const speeds = speedsOf(linkBandwidth, memoryBandwidth);
@@ -46,7 +49,8 @@ export const planCommand = fileCommand(MANUAL, async (path, values, signal) => {
   const circuit = parsing(text, () => parseQasm(text, { file, params, onWarning }));
   const { batches, storedQubits, isWhole } = workOf(dataOf(circuit), options);
   const { placement, notices } = await placeAnywhere(storedQubits, options);
-  notify(isWhole ? notices : [...notices, ENDS_EARLY]);
+  const isSmall = !placement.ranks && (await isBatched(dataOf(circuit), options));
+  notify([...notices, ...(isWhole ? [] : [ENDS_EARLY]), ...(isSmall ? [IS_BATCHED] : [])]);
   const { precision, backend, network } = placement;
   const plan: Plan = {
     qubits: circuit.qubits,

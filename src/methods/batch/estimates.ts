@@ -11,10 +11,10 @@ export interface Hardware {
   readonly precision: Precision;
 }
 
-/** Nanoseconds for a team: each history, each step, each sweep, and each amplitude of a sweep in f64. */
+/** Nanoseconds: to start, and for a team each history, each step, each sweep, and each amplitude of a sweep in f64. */
 const BATCH = {
-  cpu: { history: 300, step: 12, sweep: 15, amplitude: 0.37 },
-  cuda: { history: 20_000, step: 150, sweep: 300, amplitude: 0.4 },
+  cpu: { start: 50_000, history: 300, step: 12, sweep: 15, amplitude: 0.37 },
+  cuda: { start: 1_000_000, history: 20_000, step: 150, sweep: 300, amplitude: 0.4 },
 };
 const TABLEAU = { step: 20, perQubit: 3 };
 /** The same for the general method, which also waits for its devices at each decision. */
@@ -56,7 +56,9 @@ export function historySeconds(workload: Workload, { backend, precision }: Hardw
   const sweep = costs.sweep + costs.amplitude * amplitudesOf(workload, precision);
   return (
     1e-9 *
-    (costs.history + tally.steps * roundsOf(workload) * costs.step + sweepsOf(workload) * sweep)
+    (costs.history +
+      tally.steps * roundsOf(workload) * costs.step +
+      sweepsOf(workload, workload.sweeps) * sweep)
   );
 }
 
@@ -82,7 +84,10 @@ export function batchSeconds(
 ): number {
   const own = workload.request.points.count * pointSeconds(workload, hardware, histories);
   const busy = (own + others) / historySeconds(workload, hardware);
-  return own / Math.min(busy, widthOf(workload, hardware));
+  return (
+    own / Math.min(busy, widthOf(workload, hardware)) +
+    (BATCH[hardware.backend].start * 1e-9 * own) / (own + others)
+  );
 }
 
 /** The same for the general method, whose histories share their beginnings. */
@@ -101,7 +106,8 @@ export function singleSeconds(
     costs.history +
     tally.steps * roundsOf(workload) * costs.step +
     tally.decisions * costs.decision +
-    (sweepsOf(workload) * costs.amplitude * amplitudesOf(workload, precision)) / useful;
+    (sweepsOf(workload, tally.sweeps) * costs.amplitude * amplitudesOf(workload, precision)) /
+      useful;
   // Branch points and gradients keep it from joining as many gates.
   const scale = histories > 1 ? 4 : request.outputs.gradient ? 2 : 1;
   const point = ((histories + 1) / 2) * history * scale + (request.shots ?? 0) * SHOT;
@@ -119,7 +125,7 @@ function roundsOf({ request: { outputs } }: Workload): number {
   return outputs.gradient ? 4 * (outputs.weights ? 1 : outputs.observables.length) : 1;
 }
 
-function sweepsOf(workload: Workload): number {
-  const { tally, sums, request } = workload;
-  return (tally.sweeps + sums.stringCount / 2) * roundsOf(workload) + (request.shots ? 8 : 2);
+function sweepsOf(workload: Workload, ofGates: number): number {
+  const { sums, request } = workload;
+  return (ofGates + sums.stringCount / 2) * roundsOf(workload) + (request.shots ? 8 : 2);
 }

@@ -1,16 +1,16 @@
 // A request as a batch sees it: what its program is to give, and how much there is to simulate.
 
-import type { CircuitData } from '../../circuit/circuit-data.js';
 import { keyRegisters } from '../../circuit/classical/execution.js';
 import { inRunningOrder } from '../../circuit/classical/mid-circuit.js';
-import { factsOf } from '../../circuit/gates.js';
-import { countBits, forEachInstruction, type Instruction } from '../../circuit/instruction.js';
+import { countBits, type Instruction } from '../../circuit/instruction.js';
 import { PauliSums } from '../../statevec/observe/pauli-sums.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
 import { MAX_BATCH_QUBITS, storedQubitsOf } from '../qubits-to-store.js';
 import { DEFAULT_SHOTS, readsState, type RunRequest } from '../request.js';
 import type { ResultTable } from '../result-table.js';
 import { cliffordImages } from './encode/clifford.js';
+import { foldLadders } from './encode/ladders.js';
+import { Tally } from './tally.js';
 
 /** As in native/kernels/batch/program.hpp and native/kernels/random.hpp. */
 const MAX_TARGETS = 8;
@@ -19,10 +19,8 @@ export const SAMPLE_LOT = 2 ** 20;
 const MAX_HISTORY_BYTES = 2 ** 27;
 /** On fewer qubits, amplitudes are as quick as a stabilizer tableau. */
 const MIN_CLIFFORD_QUBITS = 6;
-/** Diagonal gates on several qubits share their sweeps. */
-const DIAGONAL_SWEEPS = 0.3;
-/** A guess at how often a loop turns. */
-const TURNS = 4;
+/** On fewer qubits a batch is faster anyway, and the estimate need not look for ladders. */
+const MIN_QUBITS_TO_FOLD = 13;
 
 export interface Workload {
   readonly table: ResultTable;
@@ -36,6 +34,8 @@ export interface Workload {
   /** Whether a stabilizer tableau can give all that is wanted. */
   readonly isClifford: boolean;
   readonly tally: Tally;
+  /** Those of a batch, which takes a ladder and its changes of basis as one. */
+  readonly sweeps: number;
   readonly keyBits: number;
   /** The shots of each point, with counts or without. */
   readonly shots: number;
@@ -54,7 +54,8 @@ export function workloadOf(table: ResultTable): Workload | undefined {
   const stored = storedQubitsOf(request);
   if (stored.count > MAX_BATCH_QUBITS) return undefined;
 
-  const tally = new Tally(circuit, stored);
+  const instructions = inRunningOrder(circuit.instructions);
+  const tally = new Tally(instructions, stored);
   const shots = request.shots ?? DEFAULT_SHOTS;
   const marginal = outputs.probabilities && stored.positionsOf(outputs.probabilities);
   const indices =
@@ -95,6 +96,10 @@ export function workloadOf(table: ResultTable): Workload | undefined {
     indices,
     isClifford,
     tally,
+    sweeps:
+      stored.count < MIN_QUBITS_TO_FOLD
+        ? tally.sweeps
+        : new Tally(foldLadders(instructions), stored).sweeps,
     keyBits,
     shots,
     histories: { least, most },
@@ -110,74 +115,4 @@ function areClifford(block: readonly Instruction[]): boolean {
     if (step.kind === 'while') return areClifford(step.body);
     return step.kind !== 'computed-gate' && step.kind !== 'computed-channel';
   });
-}
-
-/** What one history goes through. */
-export class Tally {
-  steps = 0;
-  /** Trips over the amplitudes, in units of one for a gate on one qubit. */
-  sweeps = 0;
-  /** Mid-circuit measurements and resets. */
-  decisions = 0;
-  /** The chance of a shot without an error. */
-  cleanShare = 1;
-  hasLoops = false;
-  /** The most targets of a matrix. */
-  widest = 0;
-  /** Masks of the qubits that have had a gate, and of those whose last was on them alone. */
-  private touched = 0;
-  private open = 0;
-
-  constructor(
-    circuit: CircuitData,
-    private readonly stored: StoredQubits,
-  ) {
-    forEachInstruction(inRunningOrder(circuit.instructions), (step) => this.count(step));
-    if (this.hasLoops)
-      for (const name of ['steps', 'sweeps', 'decisions'] as const) this[name] *= TURNS;
-  }
-
-  private count(step: Instruction): void {
-    this.steps++;
-    if (step.kind === 'gate' || step.kind === 'computed-gate') {
-      const { name, targets, controls } = step;
-      let qubits = this.maskOf(targets);
-      for (const { qubit } of controls) qubits |= 1 << this.stored.positionOf(qubit)!;
-      this.touched |= qubits;
-      this.widest = Math.max(this.widest, targets.length);
-      if (targets.length === 1 && controls.length === 0) return this.countSingle(qubits);
-      this.open &= ~qubits;
-      if (name === 'unitary') this.sweeps += 2 ** targets.length;
-      else if (factsOf(name).isDiagonal) this.sweeps += DIAGONAL_SWEEPS;
-      else if (name === 'x' ? controls.length > 1 : name !== 'swap' || controls.length > 0)
-        this.sweeps++;
-    } else if (step.kind === 'channel' || step.kind === 'computed-channel') {
-      if (!this.stored.isUsed(step.qubits[0])) return;
-      const channel = step.kind === 'channel' ? step.channel : undefined;
-      this.cleanShare *= 1 - (channel?.chance ?? 1);
-      this.touched |= this.maskOf(step.qubits);
-      if (channel?.kind === 'mixture' && !channel.matrices) return;
-      if (step.qubits.length === 1) this.countSingle(this.maskOf(step.qubits));
-      else this.sweeps += 2 ** step.qubits.length;
-    } else if ('qubit' in step && (step.kind === 'reset' || step.isMidCircuit)) {
-      if (!(this.touched & this.maskOf([step.qubit]))) return;
-      this.decisions++;
-      this.sweeps += 2;
-      this.open = 0;
-    } else if (step.kind === 'while') {
-      this.hasLoops = true;
-    }
-  }
-
-  private countSingle(qubit: number): void {
-    if (!(this.open & qubit)) this.sweeps++;
-    this.open |= qubit;
-  }
-
-  private maskOf(qubits: readonly number[]): number {
-    let mask = 0;
-    for (const qubit of qubits)
-      if (this.stored.isUsed(qubit)) mask |= 1 << this.stored.positionOf(qubit)!;
-    return mask;
-  }
 }
