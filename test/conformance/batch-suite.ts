@@ -50,8 +50,10 @@ async function expectSameShots(
       isSingle(target) ? 2 + 0.002 * shots : 0,
     );
     if (!isSingle(target)) expect(found.outputs, label).toEqual(plain.outputs);
-    const [own, other] = [found, plain].map(({ expectation = [], standardError = [] }) =>
-      [expectation, standardError].flat(),
+    // Single precision takes a very rare outcome for rounding noise, and may so find no branching.
+    if (!isSingle(target)) expect('standardError' in found, label).toBe('standardError' in plain);
+    const [own, other] = [found, plain].map(({ expectation = [], standardError }) =>
+      [expectation, standardError ?? [expectation].flat().fill(0)].flat(),
     );
     expect(own.length, label).toBe(other.length);
     expect(distance(own, other), label).toBeLessThan(isSingle(target) ? 0.01 + 4 / shots : 1e-9);

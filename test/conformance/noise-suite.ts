@@ -67,7 +67,11 @@ export function noiseSuite(name: string, targets: readonly Target[], mostQubits:
             const counts = await countsOn(target, task);
             expectDistribution(counts, task.shots, distribution, label);
             if (target.options.precision === 'f64') expect(counts, label).toEqual(plain);
-            if (width === 1) expect(await countsOn(target, task, 0), label).toEqual(counts);
+            if (width > 1) continue;
+            // In single precision, rounding may decide a draw.
+            expect(shotsApart(await countsOn(target, task, 0), counts), label).toBeLessThanOrEqual(
+              target.options.precision === 'f32' ? 2 : 0,
+            );
           }
         }
       });
