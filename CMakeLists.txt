@@ -84,10 +84,13 @@ if(qsim_cuda STREQUAL "built")
     native/kernels/cuda/tile_kernel.cu
     native/kernels/cuda/batch_kernel.cu
     native/kernels/cuda/clock_kernel.cu
+    native/kernels/cuda/gather_kernel.cu
     native/kernels/cuda/line_kernel.cu
     native/kernels/cuda/move_kernel.cu
     native/kernels/cuda/pauli_kernel.cu
+    native/kernels/cuda/real_tile_kernel.cu
     native/kernels/cuda/sum_kernels.cu
+    native/kernels/cuda/trace_kernel.cu
     native/kernels/cuda/wide_gate_kernel.cu
     native/gpu/cuda_runtime.cu)
   # Compiles the architectures side by side.
@@ -109,6 +112,7 @@ add_library(
   native/addon/addon.cpp
   native/addon/large_arrays.cpp
   native/addon/native_batch.cpp
+  native/addon/native_eigenvalues.cpp
   native/addon/native_observations.cpp
   native/addon/native_ranks.cpp
   native/addon/native_state.cpp
@@ -139,6 +143,7 @@ add_library(
   native/kernels/clocks.cpp
   native/kernels/cpu/compiled_pass.cpp
   native/kernels/cuda/compiled_pass.cpp
+  native/kernels/eigenvalues.cpp
   native/kernels/tile_program.cpp
   native/ranks/job.cpp
   native/ranks/rank_backend.cpp

@@ -9,7 +9,9 @@ import { plural } from '#internal/wording.js';
 import { accuracy } from './sections/accuracy.js';
 import { batchThreads, batches } from './sections/batches.js';
 import { circuits, type CircuitRow } from './sections/circuits.js';
+import { density } from './sections/density.js';
 import { growthWithQubits, growthWithShards, growthWithThreads } from './sections/growth.js';
+import { methods } from './sections/methods.js';
 import { sampling } from './sections/sampling.js';
 import type { Section, SectionName } from './sections/section.js';
 import { smallRuns } from './sections/small-runs.js';
@@ -30,6 +32,8 @@ export const SECTIONS: Readonly<Record<SectionName, Section<unknown>>> = {
   batches,
   'batch-threads': batchThreads,
   'small-runs': smallRuns,
+  density,
+  methods,
   'start-up': startUp,
   qubits: growthWithQubits,
   shards: growthWithShards,

@@ -56,6 +56,7 @@ export const FLAGS = {
   tasks: choicesFlag(TASK_NAMES, 'all by default'),
   qubitCounts: countsFlag('For growth with qubits; by default four sizes up to --qubits'),
   batchQubits: countsFlag('For batches; by default 4,8,12,16,20 up to --qubits'),
+  densityQubits: countsFlag('For density matrices; by default 6,10,12 up to half of --qubits'),
   shardCounts: countsFlag('For growth with shards; 1,2,4,8 by default'),
   threadCounts: countsFlag('For growth with threads; by default 1 and --threads'),
   json: textFlag('FILE', 'Write the results to this file'),
@@ -77,6 +78,7 @@ export interface Settings extends Repeats {
   readonly tasks: readonly TaskName[];
   readonly qubitCounts: readonly number[];
   readonly batchQubits: readonly number[];
+  readonly densityQubits: readonly number[];
   readonly shardCounts: readonly number[];
   readonly threadCounts: readonly number[];
   readonly placement: Placement;
@@ -93,6 +95,8 @@ export async function settingsOf(flags: FlagValues<typeof FLAGS>): Promise<Setti
   for (const size of flags.qubitCounts ?? []) checkSize('--qubit-counts', size);
   if (flags.batchQubits?.some((size) => size < 4 || size % 2 === 1))
     throw new ArgumentError('--batch-qubits must be even and at least 4.');
+  if (flags.densityQubits?.some((size) => size < 2))
+    throw new ArgumentError('--density-qubits must be at least 2.');
   if (seed > LARGEST_SEED) throw new ArgumentError(`--seed must be at most ${LARGEST_SEED}.`);
   if (runs < 1) throw new ArgumentError('--runs must be at least 1.');
   if (shots < 1) throw new ArgumentError('--shots must be at least 1.');
@@ -117,6 +121,9 @@ export async function settingsOf(flags: FlagValues<typeof FLAGS>): Promise<Setti
       flags.qubitCounts ??
       [6, 4, 2, 0].map((fewer) => qubits - fewer).filter((size) => size >= FEWEST_QUBITS),
     batchQubits: flags.batchQubits ?? [4, 8, 12, 16, 20].filter((size) => size <= qubits),
+    densityQubits: flags.densityQubits ?? [
+      ...new Set([6, 10, 12].map((size) => Math.min(size, Math.floor(qubits / 2)))),
+    ],
     shardCounts: flags.shardCounts ?? [1, 2, 4, 8],
     threadCounts: flags.threadCounts ?? [...new Set([1, threads])],
     placeWith: (size, changes = {}) =>
@@ -141,6 +148,8 @@ function sectionsOf({ sections = ['circuits'], files }: FlagValues<typeof FLAGS>
       'batches',
       'batch-threads',
       'small-runs',
+      'density',
+      'methods',
     ].includes(name),
   );
   if (files && resizing) {

@@ -51,11 +51,16 @@ function longRuns(
     'a million gates': () => running(repeated(denseCircuit(20), 17_000)),
     'many shots': () => running(denseCircuit(10), { shots: 2e9 }),
     'many outcomes': () => running(denseCircuit(22), { shots: 2e9 }),
-    noise: () => running(repeated(denseCircuit(12), 20), { noise, shots: 1e6 }),
+    noise: () =>
+      running(repeated(denseCircuit(12), 20), { noise, shots: 1e6, method: 'trajectories' }),
+    'density matrix': () =>
+      running(repeated(denseCircuit(qubits >> 1), 2000), { noise, method: 'density-matrix' }),
+    entropy: () =>
+      running(denseCircuit(22), { entropy: Array.from({ length: 11 }, (_, qubit) => qubit) }),
     'many shots that branch': () => {
       const circuit = new Circuit(2);
       for (let bit = 0; bit < 40; bit++) circuit.rx(1, 0).cx(0, 1).measure(1, bit);
-      return running(circuit, { noise, shots: 2e9 });
+      return running(circuit, { noise, shots: 2e9, method: 'trajectories' });
     },
     gradients: () => {
       const circuit = repeated(denseCircuit(20).rx('a', 0), 20);

@@ -71,6 +71,8 @@ export async function loadTask(task: TaskName, stem: string): Promise<Work> {
       ...ONE_THREAD,
       shots,
       noise,
+      // As in Aer's task.
+      method: 'trajectories',
       observable,
       params,
       gradient: task === 'gradient',

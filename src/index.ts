@@ -5,11 +5,13 @@ export type { GateOptions } from './circuit/arguments.js';
 export { Circuit } from './circuit/circuit.js';
 export type { Control, Gate } from './circuit/gates.js';
 export type { Instruction, Measurement, Register } from './circuit/instruction.js';
-export type { NoiseChannel, NoiseModel } from './circuit/noise/model.js';
-export type { ObservableLike } from './circuit/observable.js';
+export type { AerNoiseModel, NoiseChannel, NoiseModel } from './circuit/noise/model.js';
+export type { ObservableLike } from './circuit/readings/observable.js';
 export type { ParameterValues } from './circuit/parameters/binding.js';
+export type { ReadingOptions } from './circuit/readings/read-readings.js';
 export { ProgramError } from './circuit/site.js';
 export type { MatrixLike } from './circuit/user-matrix.js';
+export type { VectorLike } from './circuit/vector-gates.js';
 export {
   devices,
   type DeviceInfo,
@@ -31,7 +33,7 @@ export {
 } from './errors.js';
 export { parseQasm, type ParseOptions } from './qasm/parse.js';
 export { toQasm } from './qasm/write/to-qasm.js';
-export type { RunResult } from './methods/method.js';
+export type { RunResult, SnapshotResult } from './methods/method.js';
 export type { PointTable } from './run/read-points.js';
 export type { RunOptions, TableOptions } from './run/read-request.js';
 export { run, runAll, sweep } from './run/run.js';

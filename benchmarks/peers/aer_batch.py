@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
+import batch_circuit
 import numpy as np
 from qiskit import QuantumCircuit
 from qiskit.circuit import ParameterVector
 from qiskit.quantum_info import SparsePauliOp
 from qiskit_aer.primitives import EstimatorV2
-
-import batch_circuit
 
 
 def prepare(angles: np.ndarray, threads: int) -> Callable[[], np.ndarray]:
@@ -22,9 +21,15 @@ def prepare(angles: np.ndarray, threads: int) -> Callable[[], np.ndarray]:
         for qubit in range(qubits - 1):
             circuit.cx(qubit, qubit + 1)
     observable = SparsePauliOp.from_sparse_list([("Z", [0], 1), ("Z", [qubits - 1], 1)], qubits)
-    options = {"method": "statevector", "max_parallel_threads": threads, "runtime_parameter_bind_enable": True}
+    options = {
+        "method": "statevector",
+        "max_parallel_threads": threads,
+        "runtime_parameter_bind_enable": True,
+    }
     estimator = EstimatorV2(options={"backend_options": options})
-    return lambda: estimator.run([(circuit, observable, angles.reshape(points, -1))]).result()[0].data.evs
+    return lambda: (
+        estimator.run([(circuit, observable, angles.reshape(points, -1))]).result()[0].data.evs
+    )
 
 
 if __name__ == "__main__":

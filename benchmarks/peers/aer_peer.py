@@ -8,11 +8,10 @@ report apart.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import protocol
 from qiskit import QuantumCircuit
 from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit_aer import AerSimulator
-
-import protocol
 
 FUSION_SIZES = (5, 4, 3, 2)
 
@@ -42,9 +41,9 @@ def prepare(request: protocol.Request) -> Iterator[protocol.Simulation]:
     )
     circuit = new_circuit(request.qubits, request.gates, set(simulator.configuration().basis_gates))
     circuit.save_amplitudes(request.indices)
-    amplitudes = []
+    amplitudes: list[complex] = []
 
-    def run(fusion: int) -> float:
+    def run(fusion: int | None) -> float:
         result = simulator.run(circuit, shots=1, fusion_max_qubit=fusion).result()
         amplitudes[:] = result.data()["amplitudes"]
         return 1e3 * result.results[0].time_taken

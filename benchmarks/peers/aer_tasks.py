@@ -1,4 +1,4 @@
-"""Times everyday tasks in Qiskit Aer (CPU, f64, one thread; statevector unless a task says otherwise).
+"""Times everyday tasks in Qiskit Aer (CPU, f64, one thread; by default its statevector).
 
 Usage: aer_tasks.py OUT_DIR [TASK...]
 Tasks: bell gradient sweep noisy dynamic dynamic_branching sampling measurements surface_code
@@ -83,10 +83,16 @@ def expectations(circuit: QuantumCircuit, terms: list, points: np.ndarray) -> np
     return estimator.run([(circuit, observable, points)]).result()[0].data.evs
 
 
-def sample(circuit: QuantumCircuit, shots: int, **options) -> tuple[dict[str, int], float, float]:
+def sample(
+    circuit: QuantumCircuit, shots: int, **options: object
+) -> tuple[dict[str, int], float, float]:
     """Returns the counts, the wall seconds, and the part of them that Aer reports as simulation."""
     start = time.perf_counter()
-    result = AerSimulator(**{**OPTIONS, **options}).run(circuit, shots=shots, seed_simulator=SEED).result()
+    result = (
+        AerSimulator(**{**OPTIONS, **options})
+        .run(circuit, shots=shots, seed_simulator=SEED)
+        .result()
+    )
     counts = result.get_counts()
     return counts, time.perf_counter() - start, result.results[0].time_taken
 
@@ -122,19 +128,28 @@ def gradient(save: Save) -> dict:
     circuit = add_layers(QuantumCircuit(n), layers, iter(inputs))
     terms = [(pauli, [q, q + 1], 1.0) for q in range(n - 1) for pauli in ("XX", "YY", "ZZ")]
     point = np.fromiter(random_angles(), float, len(inputs))
-    save(circuit, observable=terms, inputs={p.name: value for p, value in zip(inputs, point)})
+    save(
+        circuit,
+        observable=terms,
+        inputs={p.name: value for p, value in zip(inputs, point, strict=True)},
+    )
     start = time.perf_counter()
     shifts = math.pi / 2 * np.eye(len(inputs))
     energies = expectations(circuit, terms, np.vstack([point, point + shifts, point - shifts]))
     plus, minus = energies[1:].reshape(2, -1)
     derivatives = (plus - minus) / 2
-    return {"seconds": time.perf_counter() - start,
-            "value": {"energy": energies[0], "gradientNorm": np.linalg.norm(derivatives),
-                      "gradientHead": derivatives[:4].tolist()}}
+    return {
+        "seconds": time.perf_counter() - start,
+        "value": {
+            "energy": energies[0],
+            "gradientNorm": np.linalg.norm(derivatives),
+            "gradientHead": derivatives[:4].tolist(),
+        },
+    }
 
 
 def sweep(save: Save) -> dict:
-    """Expected MaxCut on a 10 x 10 grid: 16 qubits, a ring plus its diameters, 4 ramped QAOA layers."""
+    """MaxCut on a 10 x 10 grid: 16 qubits, a ring plus its diameters, 4 ramped QAOA layers."""
     n, layers = 16, 4
     edges = [[q, (q + 1) % n] for q in range(n)] + [[q, q + n // 2] for q in range(n // 2)]
     beta, gamma = Parameter("beta"), Parameter("gamma")
@@ -144,13 +159,15 @@ def sweep(save: Save) -> dict:
         for edge in edges:
             circuit.rzz(-(layer + 1) / layers * gamma, *edge)
         circuit.rx(2 * (layers - layer) / layers * beta, range(n))
-    terms = [("", [], len(edges) / 2)] + [("ZZ", edge, -0.5) for edge in edges]
+    terms: list[tuple] = [("", [], len(edges) / 2), *(("ZZ", edge, -0.5) for edge in edges)]
     points = [{"beta": b / 10, "gamma": g / 10} for b in range(1, 11) for g in range(1, 11)]
     save(circuit, observable=terms, points=points)
     start = time.perf_counter()
     cuts = expectations(circuit, terms, np.array([[p["beta"], p["gamma"]] for p in points]))
-    return {"seconds": time.perf_counter() - start,
-            "value": {"bestCut": cuts.max(), "bestAt": points[cuts.argmax()], "meanCut": cuts.mean()}}
+    return {
+        "seconds": time.perf_counter() - start,
+        "value": {"bestCut": cuts.max(), "bestAt": points[cuts.argmax()], "meanCut": cuts.mean()},
+    }
 
 
 def noisy(save: Save) -> dict:
@@ -159,17 +176,26 @@ def noisy(save: Save) -> dict:
     circuit = half.compose(half.inverse())
     circuit.measure_all()
     strengths = {"ry": 0.001, "rz": 0.001, "cx": 0.01}
-    save(circuit, shots=1000, depolarizing=strengths,
-         channel="after each gate, on its k qubits: rho -> (1 - p) rho + p I / 2^k")
+    save(
+        circuit,
+        shots=1000,
+        depolarizing=strengths,
+        channel="after each gate, on its k qubits: rho -> (1 - p) rho + p I / 2^k",
+    )
     model = NoiseModel()
     for gate, strength in strengths.items():
-        model.add_all_qubit_quantum_error(depolarizing_error(strength, 2 if gate == "cx" else 1), gate)
+        model.add_all_qubit_quantum_error(
+            depolarizing_error(strength, 2 if gate == "cx" else 1), gate
+        )
     counts, seconds, simulation = sample(circuit, 1000, noise_model=model)
-    return {"seconds": seconds, "simulationSeconds": simulation,
-            "value": mean_over_shots(counts, "allZeroShare", lambda bits: "1" not in bits)}
+    return {
+        "seconds": seconds,
+        "simulationSeconds": simulation,
+        "value": mean_over_shots(counts, "allZeroShare", lambda bits: "1" not in bits),
+    }
 
 
-def dynamic(save: Save, **options) -> dict:
+def dynamic(save: Save, **options: object) -> dict:
     """1000 shots of 18 qubits: 5 layers, and between them a measurement that controls two gates."""
     n, angles = 18, random_angles()
     middle, final = ClassicalRegister(4, "mid"), ClassicalRegister(n, "out")
@@ -185,12 +211,15 @@ def dynamic(save: Save, **options) -> dict:
     circuit.measure(range(n), final)
     save(circuit, shots=1000)
     counts, seconds, simulation = sample(circuit, 1000, **options)
-    return {"seconds": seconds, "simulationSeconds": simulation,
-            "value": mean_over_shots(counts, "meanOnesOfAllBits", lambda bits: bits.count("1"))}
+    return {
+        "seconds": seconds,
+        "simulationSeconds": simulation,
+        "value": mean_over_shots(counts, "meanOnesOfAllBits", lambda bits: bits.count("1")),
+    }
 
 
 def sampling(save: Save) -> dict:
-    """A million shots of 20 qubits: 10 layers of random u3 on each qubit, then a brick row of cz."""
+    """A million shots of 20 qubits: 10 layers of random u3 on each qubit and a brick row of cz."""
     n, angles = 20, random_angles()
     circuit = QuantumCircuit(n)
     for layer in range(10):
@@ -201,12 +230,18 @@ def sampling(save: Save) -> dict:
     circuit.measure_all()
     save(circuit, shots=10**6)
     counts, seconds, simulation = sample(circuit, 10**6)
-    return {"seconds": seconds, "simulationSeconds": simulation,
-            "value": {"distinct": len(counts), **mean_over_shots(counts, "meanOnes", lambda bits: bits.count("1"))}}
+    return {
+        "seconds": seconds,
+        "simulationSeconds": simulation,
+        "value": {
+            "distinct": len(counts),
+            **mean_over_shots(counts, "meanOnes", lambda bits: bits.count("1")),
+        },
+    }
 
 
 def measurements(save: Save) -> dict:
-    """10,000 shots of one qubit that is tossed a hundred times, by the faster of two of Aer's methods."""
+    """10,000 shots of one qubit that is tossed a hundred times, by the faster of two methods."""
     circuit = QuantumCircuit(1, 100)
     for bit in range(100):
         circuit.h(0)
@@ -214,12 +249,15 @@ def measurements(save: Save) -> dict:
     save(circuit, shots=10_000)
     runs = [sample(circuit, 10_000, method=method) for method in ("automatic", "statevector")]
     counts, seconds, simulation = min(runs, key=lambda run: run[1])
-    return {"seconds": seconds, "simulationSeconds": simulation,
-            "value": mean_over_shots(counts, "meanOnes", lambda bits: bits.count("1"))}
+    return {
+        "seconds": seconds,
+        "simulationSeconds": simulation,
+        "value": mean_over_shots(counts, "meanOnes", lambda bits: bits.count("1")),
+    }
 
 
 def surface_code(save: Save) -> dict:
-    """10,000 shots of ten rounds of the rotated surface code of distance 3, by the stabilizer method."""
+    """10,000 shots of ten rounds of the distance-3 rotated surface code, by stabilizers."""
     rounds, strength = 10, 0.005
     x_checks = [(0, 1, 3, 4), (4, 5, 7, 8), (1, 2), (6, 7)]
     z_checks = [(1, 2, 4, 5), (3, 4, 6, 7), (0, 3), (5, 8)]
@@ -239,16 +277,27 @@ def surface_code(save: Save) -> dict:
     model.add_all_qubit_quantum_error(depolarizing_error(strength, 1), "h")
     model.add_all_qubit_quantum_error(depolarizing_error(strength, 2), "cx")
     counts, seconds, simulation = sample(circuit, 10_000, method="stabilizer", noise_model=model)
-    return {"seconds": seconds, "simulationSeconds": simulation,
-            "value": mean_over_shots(counts, "meanOnes", lambda bits: bits.count("1"))}
+    return {
+        "seconds": seconds,
+        "simulationSeconds": simulation,
+        "value": mean_over_shots(counts, "meanOnes", lambda bits: bits.count("1")),
+    }
 
 
-TASKS = {"bell": bell, "gradient": gradient, "sweep": sweep, "noisy": noisy, "dynamic": dynamic,
-         "dynamic_branching": partial(dynamic, shot_branching_enable=True), "sampling": sampling,
-         "measurements": measurements, "surface_code": surface_code}
+TASKS: dict[str, Callable[[Save], dict]] = {
+    "bell": bell,
+    "gradient": gradient,
+    "sweep": sweep,
+    "noisy": noisy,
+    "dynamic": dynamic,
+    "dynamic_branching": partial(dynamic, shot_branching_enable=True),
+    "sampling": sampling,
+    "measurements": measurements,
+    "surface_code": surface_code,
+}
 
 
-def save_task(stem: Path, circuit: QuantumCircuit, **definition) -> None:
+def save_task(stem: Path, circuit: QuantumCircuit, **definition: object) -> None:
     stem.with_suffix(".qasm").write_text(qasm3.dumps(circuit))
     stem.with_suffix(".json").write_text(json.dumps(definition) + "\n")
 
@@ -261,7 +310,9 @@ def main() -> None:
     out_dir.mkdir(parents=True, exist_ok=True)
     for name in names:
         report = TASKS[name](partial(save_task, out_dir / name))
-        rounded = {key: value if key == "value" else round(value, 3) for key, value in report.items()}
+        rounded = {
+            key: value if key == "value" else round(value, 3) for key, value in report.items()
+        }
         print(json.dumps({"task": name, **rounded}), flush=True)
 
 

@@ -26,7 +26,7 @@ def angles_of(qubits: int, points: int) -> np.ndarray:
 
 
 def report(prepare: Callable[[np.ndarray, int], Callable[[], np.ndarray]]) -> None:
-    """`prepare` takes the angles and the threads, and gives the work that finds each point's energy."""
+    """`prepare` takes the angles and the threads, and gives the work that finds the energies."""
     qubits, threads = map(int, sys.argv[1:])
     points = 4
     while True:

@@ -1,7 +1,8 @@
 """Times the sweep of batch_circuit.py with cuStateVec's batched calls, in f64.
 
-Needs CuPy, and libcustatevec.so.1 on the loader's path. Each ry and rz are one matrix, which is worked
-out on the GPU. Timed: the copy of the angles, the matrices, the gates and the energies.
+Needs CuPy, and libcustatevec.so.1 on the loader's path. Each ry and rz are one matrix, which is
+worked out on the GPU. Timed: the copy of the angles, the matrices, the gates and the
+energies.
 """
 
 from __future__ import annotations
@@ -9,10 +10,9 @@ from __future__ import annotations
 import ctypes as C
 from collections.abc import Callable
 
+import batch_circuit
 import cupy as cp
 import numpy as np
-
-import batch_circuit
 
 library = C.CDLL("libcustatevec.so.1")
 CUDA_C_64F = 5
@@ -47,9 +47,24 @@ def prepare(angles: np.ndarray, _threads: int) -> Callable[[], np.ndarray]:
 
     def apply(matrices: cp.ndarray, target: int, controls: list[int]) -> None:
         choice = (BROADCAST, None) if matrices is flip else (MATRIX_INDEXED, pointer(own))
-        call("ApplyMatrixBatched", *batch, *choice, pointer(matrices), CUDA_C_64F, ROW_MAJOR, 0,
-             len(matrices), ints([target]), 1, ints(controls), None, len(controls),
-             DEFAULT_COMPUTE_TYPE, pointer(workspace), C.c_size_t(WORKSPACE_BYTES))
+        call(
+            "ApplyMatrixBatched",
+            *batch,
+            *choice,
+            pointer(matrices),
+            CUDA_C_64F,
+            ROW_MAJOR,
+            0,
+            len(matrices),
+            ints([target]),
+            1,
+            ints(controls),
+            None,
+            len(controls),
+            DEFAULT_COMPUTE_TYPE,
+            pointer(workspace),
+            C.c_size_t(WORKSPACE_BYTES),
+        )
 
     def work() -> np.ndarray:
         y, z = cp.ascontiguousarray(cp.asarray(angles).transpose(3, 1, 2, 0)) / 2
@@ -63,8 +78,17 @@ def prepare(angles: np.ndarray, _threads: int) -> Callable[[], np.ndarray]:
             for qubit in range(qubits - 1):
                 apply(flip, qubit + 1, [qubit])
         sums = cp.empty((points, 4))
-        call("Abs2SumArrayBatched", *batch, pointer(sums), C.c_int64(4), ints([0, qubits - 1]), 2,
-             None, None, 0)
+        call(
+            "Abs2SumArrayBatched",
+            *batch,
+            pointer(sums),
+            C.c_int64(4),
+            ints([0, qubits - 1]),
+            2,
+            None,
+            None,
+            0,
+        )
         return cp.asnumpy(2 * (sums[:, 0] - sums[:, 3]))
 
     return work

@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
-
 import protocol
 
 library = C.CDLL("libcustatevec.so.1")
@@ -54,8 +53,20 @@ def new_updater(gates: list[protocol.Gate], data_type: int, fusion: int | None) 
             kind, elements = DIAGONAL, matrix.diagonal().copy()
         elif np.array_equal(matrix, [[0, 1], [1, 0]]):
             kind, elements = ANTI_DIAGONAL, np.ones(2, complex)
-        call("SVUpdaterEnqueueMatrix", updater, C.c_void_p(elements.ctypes.data), CUDA_C_64F, kind,
-             ROW_MAJOR, 0, ints(targets), len(targets), ints(controls), None, len(controls))
+        call(
+            "SVUpdaterEnqueueMatrix",
+            updater,
+            C.c_void_p(elements.ctypes.data),
+            CUDA_C_64F,
+            kind,
+            ROW_MAJOR,
+            0,
+            ints(targets),
+            len(targets),
+            ints(controls),
+            None,
+            len(controls),
+        )
     return updater
 
 
@@ -70,8 +81,15 @@ def time_once(state: C.c_void_p, updater: C.c_void_p) -> float:
 
 def amplitude(state: C.c_void_p, data_type: int, index: int) -> complex:
     value = np.zeros(1, np.complex64 if data_type == CUDA_C_32F else np.complex128)
-    call("StateVectorGetState", state, C.c_void_p(value.ctypes.data), data_type,
-         C.c_int64(index), C.c_int64(index + 1), 1)
+    call(
+        "StateVectorGetState",
+        state,
+        C.c_void_p(value.ctypes.data),
+        data_type,
+        C.c_int64(index),
+        C.c_int64(index + 1),
+        1,
+    )
     call("StateVectorSynchronize", state)
     return complex(value[0])
 
@@ -80,7 +98,8 @@ def amplitude(state: C.c_void_p, data_type: int, index: int) -> complex:
 def prepare(request: protocol.Request) -> Iterator[protocol.Simulation]:
     data_type = {"f32": CUDA_C_32F, "f64": CUDA_C_64F}[request.precision]
     state = new_state(request.qubits, data_type)
-    updaters = {}  # at most one, since each may hold a workspace on the GPU
+    # There is at most one, since each may hold a workspace on the GPU.
+    updaters: dict[int | None, C.c_void_p] = {}
 
     def drop_updaters() -> None:
         while updaters:
@@ -92,7 +111,9 @@ def prepare(request: protocol.Request) -> Iterator[protocol.Simulation]:
             updaters[fusion] = new_updater(request.gates, data_type, fusion)
         return time_once(state, updaters[fusion])
 
-    yield protocol.Simulation(run, lambda: [amplitude(state, data_type, i) for i in request.indices])
+    yield protocol.Simulation(
+        run, lambda: [amplitude(state, data_type, i) for i in request.indices]
+    )
     drop_updaters()
     call("StateVectorDestroy", state)
 

@@ -33,11 +33,21 @@ def swap(handle: C.c_void_p, qubits: int, shards: int, pairs: list, mask: list) 
     parts = [part.copy() for part in cp.split(indices, shards)]
     pointers = (C.c_void_p * shards)(*(part.data.ptr for part in parts))
     global_bits = shards.bit_length() - 1
-    call("MultiDeviceSwapIndexBits", C.byref(handle), 1, pointers, CUDA_C_32F,
-         global_bits, qubits - global_bits,
-         ints([bit for pair in pairs for bit in pair]), len(pairs),
-         ints([value for _, value in mask]), ints([bit for bit, _ in mask]), len(mask),
-         SWITCH_NETWORK)
+    call(
+        "MultiDeviceSwapIndexBits",
+        C.byref(handle),
+        1,
+        pointers,
+        CUDA_C_32F,
+        global_bits,
+        qubits - global_bits,
+        ints([bit for pair in pairs for bit in pair]),
+        len(pairs),
+        ints([value for _, value in mask]),
+        ints([bit for bit, _ in mask]),
+        len(mask),
+        SWITCH_NETWORK,
+    )
     cp.cuda.Device().synchronize()
     return cp.concatenate(parts).real.astype(int).tolist()
 

@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,14 +47,17 @@ class Simulation(NamedTuple):
     amplitudes: Callable[[], Sequence[complex]]  # at the request's indices, after the last run
 
 
-def read_gate(matrix: list[float], **fields: object) -> Gate:
-    size = 1 << len(fields["targets"])
-    return Gate(matrix=np.array(matrix, float).view(complex).reshape(size, size), **fields)
+def read_gate(
+    name: str, params: list[float], matrix: list[float], targets: list[int], controls: list[int]
+) -> Gate:
+    entries = np.array(matrix, float).view(complex).reshape(1 << len(targets), -1)
+    return Gate(name, params, entries, targets, controls)
 
 
 def repeat(run: Callable[[], float], runs: int, min_time: float) -> list[float]:
     """At least `runs` times, and more until `min_time` milliseconds have passed."""
-    times, ends_at = [], time.perf_counter() + min_time / 1e3
+    times: list[float] = []
+    ends_at = time.perf_counter() + min_time / 1e3
     while len(times) < runs or time.perf_counter() < ends_at:
         times.append(run())
     return times
@@ -63,9 +67,11 @@ def time_best_fusion(
     run: Callable[[int | None], float], sizes: Sequence[int | None], runs: int, min_time: float
 ) -> dict:
     """Tries each size briefly, then takes the median at the one with the shortest time."""
-    tried = {size: repeat(lambda: run(size), 1, min_time / 2) for size in sizes}
+    tried = {size: repeat(partial(run, size), 1, min_time / 2) for size in sizes}
     best = min(sizes, key=lambda size: min(tried[size]))
-    times = tried[best] + repeat(lambda: run(best), runs - len(tried[best]), min_time - sum(tried[best]))
+    times = tried[best] + repeat(
+        lambda: run(best), runs - len(tried[best]), min_time - sum(tried[best])
+    )
     return {
         "ms": statistics.median(times),
         "runs": len(times),
@@ -87,5 +93,7 @@ def serve(
                 simulation.run(sizes[0])
             answer = time_best_fusion(simulation.run, sizes, runs, min_time)
             values = simulation.amplitudes()
-        answer["amplitudes"] = [float(part) for value in values for part in (value.real, value.imag)]
+        answer["amplitudes"] = [
+            float(part) for value in values for part in (value.real, value.imag)
+        ]
         print(json.dumps(answer), flush=True)

@@ -19,14 +19,16 @@ import protocol
 FUSION_SIZES = (2, 3, 4, 5)
 
 
-def load_simulator() -> object:
+def load_simulator() -> ModuleType:
     """Loads the compiled module alone, because the package's __init__ imports Cirq."""
     package = importlib.util.find_spec("qsimcirq")
     if package is None:
         sys.exit(f"{sys.executable} has no qsimcirq")
-    sys.path += package.submodule_search_locations
+    sys.path += package.submodule_search_locations or []
     with open("/proc/cpuinfo") as cpuinfo:
-        return importlib.import_module("qsim_avx512" if "avx512f" in cpuinfo.read() else "qsim_avx2")
+        return importlib.import_module(
+            "qsim_avx512" if "avx512f" in cpuinfo.read() else "qsim_avx2"
+        )
 
 
 simulator = load_simulator()
@@ -41,7 +43,9 @@ def new_circuit(qubits: int, gates: list[protocol.Gate]) -> object:
         moments.append(max(free_at[qubit] for qubit in operands))
         for qubit in operands:
             free_at[qubit] = moments[-1] + 1
-    for moment, gate in sorted(zip(moments, gates), key=lambda pair: pair[0]):
+    for moment, gate in (
+        (moments[at], gates[at]) for at in sorted(range(len(gates)), key=moments.__getitem__)
+    ):
         # Gates that are marked as controlled are not fused, so hand over the whole matrix.
         whole = gate.whole_matrix()
         operands = (gate.targets + gate.controls)[::-1]
@@ -75,11 +79,14 @@ def prepare(request: protocol.Request) -> Iterator[protocol.Simulation]:
         "s": 1,  # seed
         "v": 2,  # verbosity, enough to log the times
         "z": True,  # denormals are zeros
-        "g": False, "gmode": 0, "gsst": 512, "gdb": 16,  # GPU settings: unused, but required
+        "g": False,
+        "gmode": 0,
+        "gsst": 512,
+        "gdb": 16,  # GPU settings: unused, but required
     }
-    amplitudes = []
+    amplitudes: list[complex] = []
 
-    def run(fusion: int) -> float:
+    def run(fusion: int | None) -> float:
         milliseconds, amplitudes[:] = simulate({**options, "f": fusion})
         return milliseconds
 

@@ -11,6 +11,8 @@ export const SECTION_NAMES = [
   'batches',
   'batch-threads',
   'small-runs',
+  'density',
+  'methods',
   'start-up',
   'qubits',
   'shards',

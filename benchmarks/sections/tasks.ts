@@ -27,7 +27,7 @@ interface TaskRow extends Timing {
 export const tasks: Section<TaskRow> = {
   async *measure(settings) {
     if (!settings.peers.includes('aer')) return;
-    const python = await findPython(settings.pythons);
+    const python = await findAer(settings.pythons);
     if (python === undefined)
       return console.error('note: the tasks are left out: no Python has Qiskit Aer');
     const folder = await mkdtemp(join(tmpdir(), 'qsim-tasks-'));
@@ -61,7 +61,8 @@ export const tasks: Section<TaskRow> = {
   },
 };
 
-async function findPython(pythons: readonly string[]): Promise<string | undefined> {
+/** The first Python that has Qiskit Aer. */
+export async function findAer(pythons: readonly string[]): Promise<string | undefined> {
   for (const python of pythons) {
     const loading = promisify(execFile)(python, ['-c', 'import qiskit_aer']);
     if (await loading.catch(() => undefined)) return python;

@@ -1,7 +1,7 @@
 // What expectation values and gradients cost, each beside the work that it is measured against.
 
 import { Circuit } from '#internal/circuit/circuit.js';
-import { readObservable } from '#internal/circuit/observable.js';
+import { readObservable } from '#internal/circuit/readings/observable.js';
 import { formatTable } from '#internal/cli/format/table.js';
 import { run } from '#internal/run/run.js';
 import { PauliSums } from '#internal/statevec/observe/pauli-sums.js';

@@ -137,6 +137,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["ranks"] = defineRanks(env);
   exports["batch"] = defineBatch(env);
   exports["random"] = defineRandom(env);
+  exports["eigenvalues"] = defineEigenvalues(env);
   exports["NativeState"] = NativeState::define(env);
   return exports;
 }

@@ -15,6 +15,7 @@ Napi::Object defineRanks(Napi::Env env);
 
 Napi::Object defineBatch(Napi::Env env);
 Napi::Object defineRandom(Napi::Env env);
+Napi::Object defineEigenvalues(Napi::Env env);
 
 void defineFunction(Napi::Object object, const char* name, Napi::Value (*function)(Arguments));
 

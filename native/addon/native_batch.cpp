@@ -25,6 +25,11 @@ void reportMemory(Napi::Env env, int64_t bytes) {
   napi_adjust_external_memory(env, bytes, &total);
 }
 
+void dropProgram(napi_env env, void* data, void*) {
+  const std::unique_ptr<HeldProgram> own(static_cast<HeldProgram*>(data));
+  reportMemory(env, -static_cast<int64_t>(own->compiled->bytes()));
+}
+
 Napi::Value compileProgram(Arguments info) {
   const Napi::Object spec = readObject(info[2]);
   const KernelSpec kernel = readKernelSpec(spec);
@@ -37,11 +42,12 @@ Napi::Value compileProgram(Arguments info) {
       batch::compile(readArray<uint32_t>(info[0]), readArray<double>(info[1]), shape));
   require(!kernel.isOnGpus() || !compiled->program().isClifford, "a Clifford program on the CPU");
   reportMemory(info.Env(), compiled->bytes());
-  const auto held = Napi::External<HeldProgram>::New(
-      info.Env(), new HeldProgram{compiled, kernel}, [](Napi::Env env, HeldProgram* own) {
-        reportMemory(env, -static_cast<int64_t>(own->compiled->bytes()));
-        delete own;
-      });
+  // Node would leak a little for each external value that is alive at the end.
+  const Napi::Object held = Napi::Object::New(info.Env());
+  auto own = std::make_unique<HeldProgram>(HeldProgram{compiled, kernel});
+  require(napi_wrap(info.Env(), held, own.get(), dropProgram, nullptr, nullptr) == napi_ok,
+          "room for a program");
+  own.release();
   held.TypeTag(&kProgramTag);
   Napi::Object result = Napi::Object::New(info.Env());
   result["handle"] = held;
@@ -58,17 +64,18 @@ std::vector<OwnedTask> readTasks(const Napi::Value& value, const KernelSpec& ker
   for (uint32_t at = 0, count = list.Length(); at < count; at++) {
     const Napi::Object spec = readObject(list.Get(at));
     const Napi::Value handle = spec.Get("program");
-    require(
-        handle.IsExternal() && handle.As<Napi::External<HeldProgram>>().CheckTypeTag(&kProgramTag),
-        "a program");
-    const HeldProgram held = *handle.As<Napi::External<HeldProgram>>().Data();
+    void* wrapped = nullptr;
+    require(handle.IsObject() && handle.As<Napi::Object>().CheckTypeTag(&kProgramTag) &&
+                napi_unwrap(handle.Env(), handle, &wrapped) == napi_ok,
+            "a program");
+    const HeldProgram held = *static_cast<HeldProgram*>(wrapped);
     require(held.kernel.precision == kernel.precision &&
                 held.kernel.instructionSet == kernel.instructionSet,
             "a program for this kernel");
     const Program& program = held.compiled->program();
     Task task{};
     int rows = 0;
-    readRows<7>(spec.Get("range"), [&](const double* row) {
+    readRows<8>(spec.Get("range"), [&](const double* row) {
       task.seed = integerBelow(row[0], kWholeNumberLimit);
       task.firstPoint = integerBelow(row[1], kWholeNumberLimit);
       task.points = integerBelow(row[2], kMaxBatch + 1);
@@ -76,6 +83,7 @@ std::vector<OwnedTask> readTasks(const Napi::Value& value, const KernelSpec& ker
       task.from = integerBelow(row[4], task.shots);
       task.to = integerBelow(row[5], task.shots + 1);
       task.chunks = integerBelow(row[6], kMaxBatch + 1);
+      task.stream = integerBelow(row[7], kWholeNumberLimit);
       rows++;
     });
     require(rows == 1 && task.points > 0 && task.chunks > 0 &&
@@ -233,8 +241,8 @@ Napi::Object defineRandom(Napi::Env env) {
   defineFunction(random, "keyAfter", [](Arguments info) {
     return toNumber(info, keyAfter(readWhole(info[0]), readWhole(info[1]), readWhole(info[2])));
   });
-  defineFunction(random, "seedOfPoint", [](Arguments info) {
-    return toNumber(info, seedOfPoint(readWhole(info[0]), readWhole(info[1])));
+  defineFunction(random, "keyOfPoint", [](Arguments info) {
+    return toNumber(info, keyOfPoint(readWhole(info[0]), readWhole(info[1]), readWhole(info[2])));
   });
   return random;
 }

@@ -130,4 +130,15 @@ Napi::Value NativeState::overlap(Arguments info) {
   });
 }
 
+Napi::Value NativeState::traceOut(Arguments info) {
+  const Address kept = readLocalBits(readNumber(info[0]));
+  const Address traced = readLocalBits(readNumber(info[1]));
+  require(countBits(kept) <= kMaxKeptBits && (kept & traced) == 0,
+          "a few bits to keep, and others to trace out");
+  return request(
+      [trace = PartialTrace(kept, traced), shards = readShards(info[2])](Backend& backend) {
+        return typedArray<double>(backend.observer().traceOut(trace, shards));
+      });
+}
+
 }  // namespace qsim::addon

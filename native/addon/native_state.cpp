@@ -46,9 +46,10 @@ Napi::Function NativeState::define(Napi::Env env) {
        QSIM_METHOD(copyBack),     QSIM_METHOD(dropCopies), QSIM_METHOD(write),
        QSIM_METHOD(read),         QSIM_METHOD(weigh),      QSIM_METHOD(sample),
        QSIM_METHOD(listLikely),   QSIM_METHOD(runPaulis),  QSIM_METHOD(overlap),
-       QSIM_METHOD(expect),       QSIM_METHOD(gather),     QSIM_METHOD(readOwn),
-       QSIM_METHOD(drain),        QSIM_METHOD(routes),     QSIM_METHOD(synchronize),
-       QSIM_METHOD(abandon),      QSIM_METHOD(whyStaged),  QSIM_METHOD(dispose)});
+       QSIM_METHOD(traceOut),     QSIM_METHOD(expect),     QSIM_METHOD(gather),
+       QSIM_METHOD(readOwn),      QSIM_METHOD(drain),      QSIM_METHOD(routes),
+       QSIM_METHOD(synchronize),  QSIM_METHOD(abandon),    QSIM_METHOD(whyStaged),
+       QSIM_METHOD(dispose)});
 }
 
 NativeState::NativeState(Arguments info) : ObjectWrap(info) {

@@ -70,6 +70,7 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
   Napi::Value listLikely(Arguments info);
   Napi::Value runPaulis(Arguments info);
   Napi::Value overlap(Arguments info);
+  Napi::Value traceOut(Arguments info);
   Napi::Value expect(Arguments info);
   Napi::Value gather(Arguments info);
   Napi::Value readOwn(Arguments info);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/clocks.hpp"
+#include "kernels/partial_trace.hpp"
 #include "kernels/pauli_pass.hpp"
 
 namespace qsim {
@@ -29,6 +30,10 @@ class Observer {
   /// The other state has the same shape, and is idle.
   virtual std::vector<Complex<double>> overlap(const Observer& other, Address free,
                                                const Shards& shards) = 0;
+  /// For each process that has any of the shards, the sum of their matrices, row by row. Only the
+  /// diagonal and what lies below it are to be read.
+  virtual std::vector<Complex<double>> traceOut(const PartialTrace& trace,
+                                                const Shards& shards) = 0;
 
  protected:
   ~Observer() = default;

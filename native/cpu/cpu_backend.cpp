@@ -34,7 +34,9 @@ class CpuBackend final : public Backend {
 
   void runPass(const TileProgram& program, const Shards& shards) override {
     const cpu::CompiledPass pass(program, set_, shape_.precision);
-    const cpu::TileKernel kernel = sizeof(Real) == 4 ? set_.runSingle : set_.runDouble;
+    const cpu::TileKernel kernel =
+        program.isReal ? (sizeof(Real) == 4 ? set_.runRealSingle : set_.runRealDouble)
+                       : (sizeof(Real) == 4 ? set_.runSingle : set_.runDouble);
     // A thread takes a run of tiles, so that it knows which to prefetch, but short enough a run
     // that the threads finish together.
     const uint64_t tiles = Region{program.outer}.size() * shards.size();

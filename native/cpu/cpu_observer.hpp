@@ -100,8 +100,66 @@ class CpuObserver final : public Observer {
     return sums;
   }
 
+  std::vector<Complex<double>> traceOut(const PartialTrace& trace, const Shards& shards) override {
+    const uint32_t blocks = trace.blocks();
+    const Spreader startOf(trace.pieces);
+    std::vector<Complex<double>> sum(size_t{trace.size()} * trace.size());
+    std::vector<Complex<double>> parts(trace.parts());
+    for (uint32_t shard : shards) {
+      pool_.forEach(Region{trace.pieces}.size() * blocks * blocks, [&](uint64_t item, int) {
+        const uint64_t piece = item / blocks / blocks;
+        const uint32_t row = item / blocks % blocks;
+        if (item % blocks > row) return;
+        traceBlock(trace, amplitudes_(shard) + startOf(piece), row, item % blocks,
+                   &parts[piece * sum.size()]);
+      });
+      addMatrices(sum, parts);
+    }
+    return sum;
+  }
+
  private:
   static constexpr int kPieceBits = 16;
+
+  /// Sets one block of a piece's matrix.
+  void traceBlock(const PartialTrace& trace, const Amplitude* first, uint32_t blockRow,
+                  uint32_t blockColumn, Complex<double>* matrix) const {
+    constexpr uint32_t kAtOnce = 16;
+    const uint32_t side = trace.blockSize();
+    const uint32_t filled = std::min(side, trace.size());
+    const Spreader offsetOf(trace.kept);
+    Address offsets[2][kLargeTraceBlock];
+    for (uint32_t at = 0; at < filled; at++) {
+      offsets[0][at] = offsetOf(blockRow * side + at);
+      offsets[1][at] = offsetOf(blockColumn * side + at);
+    }
+    alignas(cpu::VectorBlock) double vectors[2][kAtOnce * 2 * kLargeTraceBlock] = {};
+    alignas(cpu::VectorBlock) double sums[2 * kLargeTraceBlock * kLargeTraceBlock] = {};
+    const uint32_t sides = blockRow == blockColumn ? 1 : 2;
+    const uint32_t count =
+        static_cast<uint32_t>(std::min<uint64_t>(Region{trace.summed}.size(), kAtOnce));
+    Address start = 0;
+    do {
+      pool_.stop().throwIfRaised();
+      for (uint32_t vector = 0; vector < count; vector++, start = nextSubset(start, trace.summed)) {
+        for (uint32_t which = 0; which < sides; which++) {
+          double* to = &vectors[which][2 * side * vector];
+          for (uint32_t at = 0; at < filled; at++) {
+            const Amplitude value = first[start | offsets[which][at]];
+            to[at] = value.re;
+            to[side + at] = value.im;
+          }
+        }
+      }
+      set_.addOuterProducts(vectors[0], vectors[sides - 1], count, side, sums);
+    } while (start != 0);
+    for (uint32_t row = 0; row < filled; row++) {
+      Complex<double>* to =
+          &matrix[size_t{blockRow * side + row} * trace.size() + blockColumn * side];
+      for (uint32_t at = 0; at < filled; at++)
+        to[at] = {sums[2 * side * row + at], sums[2 * side * row + side + at]};
+    }
+  }
 
   /// Into pieces of 2^`pieceBits`, or larger ones if there would be too many.
   static Pieces split(Address mask, int pieceBits) {

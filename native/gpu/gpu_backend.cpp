@@ -1,5 +1,6 @@
 #include "gpu/gpu_backend.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "gpu/gpu_exchange.hpp"
@@ -87,6 +88,10 @@ class GpuBackend final : public Backend {
   }
 
   void read(const std::vector<Range>& ranges, char* to) override {
+    constexpr size_t kFewRanges = 8;
+    const auto isSingle = [](const Range& range) { return range.count == 1; };
+    if (ranges.size() > kFewRanges && std::ranges::all_of(ranges, isSingle))
+      return gather(ranges, to);
     for (const Range& range : ranges) {
       runtime_.download(to, memoryOf(range), bytesOf(range), shards_[range.shard].select());
       to += bytesOf(range);
@@ -107,6 +112,30 @@ class GpuBackend final : public Backend {
     DeviceMemory memory;
     size_t bytes = 0;
   };
+
+  /// Reads single amplitudes with one copy from each shard.
+  void gather(const std::vector<Range>& ranges, char* to) {
+    const size_t size = amplitudeBytes(shape_.precision);
+    std::map<uint32_t, std::vector<size_t>> byShard;
+    for (size_t at = 0; at < ranges.size(); at++) byShard[ranges[at].shard].push_back(at);
+    for (const auto& [index, places] : byShard) {
+      GpuShard& shard = shards_[index];
+      std::vector<Address> addresses;
+      for (size_t place : places) addresses.push_back(ranges[place].start);
+      std::vector<char> values(places.size() * size);
+      const size_t addressBytes = addresses.size() * sizeof(Address);
+      char* packed = static_cast<char*>(shard.scratch(values.size() + addressBytes));
+      Address* staged = reinterpret_cast<Address*>(packed + values.size());
+      shard.upload(staged, addresses.data(), addressBytes);
+      runtime_.launch(GatherLaunch{shape_.precision, shard.memory(), staged,
+                                   static_cast<uint32_t>(places.size()), packed},
+                      shard.select());
+      shard.fetch(values.data(), packed, values.size());
+      for (size_t at = 0; at < places.size(); at++)
+        std::copy_n(&values[at * size], size, to + places[at] * size);
+    }
+    synchronize();
+  }
 
   void copy(const DeviceRegion& from, const DeviceRegion& to, const GpuShard& shard) {
     runtime_.launch(MoveLaunch{Move::kCopy, shape_.precision, from, to}, shard.select());

@@ -90,6 +90,20 @@ std::vector<Complex<double>> GpuObserver::overlap(const Observer& other, Address
   return sums;
 }
 
+std::vector<Complex<double>> GpuObserver::traceOut(const PartialTrace& trace,
+                                                   const Shards& shards) {
+  std::vector<Complex<double>> sum(size_t{trace.size()} * trace.size());
+  gather<Complex<double>>(
+      shards, trace.parts(), 0,
+      [&](uint32_t index, Complex<double>* parts) {
+        const GpuShard& shard = shards_[index];
+        runtime_.launch(TraceLaunch{shape_.precision, shard.memory(), trace, parts},
+                        shard.select());
+      },
+      [&](const std::vector<Complex<double>>& parts) { addMatrices(sum, parts); });
+  return sum;
+}
+
 /// All shards search at once, each with room for twice its even share. One that finds more
 /// searches again with room for them all.
 std::vector<Clock> GpuObserver::findClocks(const std::vector<ShardSearch>& searches) {

@@ -16,6 +16,7 @@ class GpuObserver final : public Observer {
                                 const Shards& shards) override;
   std::vector<Complex<double>> overlap(const Observer& other, Address free,
                                        const Shards& shards) override;
+  std::vector<Complex<double>> traceOut(const PartialTrace& trace, const Shards& shards) override;
 
  private:
   template <class Part, class Start, class Collect>

@@ -39,6 +39,11 @@ QSIM_INLINE uint64_t seedOfPoint(uint64_t seed, uint64_t point) {
   return keyAfter(seed, ~uint64_t{0}, point);
 }
 
+/// The first key of a point. Runs that are parts of one answer differ in their `stream`.
+QSIM_INLINE uint64_t keyOfPoint(uint64_t seed, uint64_t point, uint64_t stream) {
+  return keyAfter(seedOfPoint(seed, point), ~uint64_t{1}, stream);
+}
+
 /// ln(k!), by Stirling's series from 10 on.
 QSIM_INLINE double logFactorial(double k) {
   double divisor = 1;

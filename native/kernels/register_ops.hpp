@@ -166,4 +166,28 @@ QSIM_INLINE void applyPairSteps(Complex<Value>* a, const PairSteps<Real>& pair, 
   }
 }
 
+/// Multiplies each run of `kSize` real registers by a real matrix given column by column. Half of
+/// the rows are summed at a time, so that their sums stay in the machine's registers.
+template <int kRegisters, int kSize, class Value, class Real>
+QSIM_INLINE void multiplyReal(Value* a, const Real* matrix) {
+  constexpr int kRuns = kRegisters / kSize;
+  Value sums[kRegisters];
+  QSIM_UNROLL
+  for (int first = 0; first < kSize; first += kSize / 2) {
+    QSIM_UNROLL
+    for (int column = 0; column < kSize; column++) {
+      QSIM_UNROLL
+      for (int at = 0; at < kRuns * kSize / 2; at++) {
+        const int row = first + at / kRuns;
+        const int run = at % kRuns * kSize;
+        const Real entry = matrix[kSize * column + row];
+        sums[run + row] =
+            column == 0 ? a[run] * entry : multiplyAdd(a[run + column], entry, sums[run + row]);
+      }
+    }
+  }
+  QSIM_UNROLL
+  for (int r = 0; r < kRegisters; r++) a[r] = sums[r];
+}
+
 }  // namespace qsim

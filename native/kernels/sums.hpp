@@ -50,6 +50,16 @@ inline void appendColumnSums(std::vector<double>& sums, const std::vector<double
   }
 }
 
+/// Adds each of the matrices that follow one another in `parts` to `sum`.
+inline void addMatrices(std::vector<Complex<double>>& sum,
+                        const std::vector<Complex<double>>& parts) {
+  for (size_t first = 0; first < parts.size(); first += sum.size()) {
+    for (size_t at = 0; at < sum.size(); at++) {
+      sum[at] = {sum[at].re + parts[first + at].re, sum[at].im + parts[first + at].im};
+    }
+  }
+}
+
 inline Complex<double> sumOf(const std::vector<Complex<double>>& parts) {
   Complex<double> sum{0, 0};
   for (const Complex<double>& part : parts) sum = {sum.re + part.re, sum.im + part.im};

@@ -15,7 +15,11 @@ class Decoder {
 
   void readProgram(int localBits) {
     program_.tileBits = static_cast<int>(below(shape_.maxTileBits + 1));
-    require(program_.tileBits >= shape_.minTileBits, "a tile of the back end's size");
+    program_.isReal = below(2);
+    program_.registerBits = std::max(shape_.registerBits, program_.isReal ? kSuperoperatorBits : 0);
+    require(
+        program_.tileBits >= std::max(shape_.minTileBits, shape_.laneBits + program_.registerBits),
+        "a tile of the back end's size");
     program_.outer = address();
     program_.absent = address();
     const Address tile = readAddressMap(program_.load, localBits);
@@ -45,7 +49,7 @@ class Decoder {
     return low | Address{below(addressBit(kMaxAddressBits - 32))} << 32;
   }
 
-  uint32_t threadBits() { return below(addressBit(program_.tileBits - shape_.registerBits)); }
+  uint32_t threadBits() { return below(addressBit(program_.tileBits - program_.registerBits)); }
 
   uint32_t numbers(uint32_t count) {
     const uint32_t start = word();
@@ -76,7 +80,7 @@ class Decoder {
       }
     }
     for (uint32_t left = word(); left > 0; left--) {
-      round.trades.push_back({below(shape_.registerBits), below(shape_.laneBits)});
+      round.trades.push_back({below(program_.registerBits), below(shape_.laneBits)});
     }
     for (uint32_t left = word(); left > 0; left--) round.ops.push_back(readOp());
     for (uint32_t left = below(kMaxTests + 1); left > 0; left--) {
@@ -86,7 +90,9 @@ class Decoder {
 
   Op readOp() {
     Op op{};
-    op.kind = static_cast<OpKind>(below(static_cast<uint32_t>(OpKind::kScale) + 1));
+    op.kind = static_cast<OpKind>(below(static_cast<uint32_t>(OpKind::kSuperoperator) + 1));
+    require((op.kind == OpKind::kSuperoperator) == program_.isReal,
+            "superoperators in real passes alone");
     op.first = below(op.kind == OpKind::kPhase ? 1 << shape_.registerBits : shape_.registerBits);
     op.second = below(shape_.registerBits);
     switch (op.kind) {
@@ -114,6 +120,9 @@ class Decoder {
       case OpKind::kScale:
         op.numbers = numbers(2);
         break;
+      case OpKind::kSuperoperator:
+        op.numbers = numbers(kSuperoperatorSize * kSuperoperatorSize);
+        return op;
     }
     op.condition = {word(), threadBits(), threadBits(), address(), address()};
     return op;

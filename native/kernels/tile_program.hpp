@@ -15,6 +15,9 @@ namespace qsim {
 constexpr int kMaxTileBits = 16;
 constexpr int kMaxTests = 32;
 constexpr int kMaxLookupBits = 4;
+/// A superoperator on two qubits of a density matrix is a real matrix on four wires.
+constexpr int kSuperoperatorBits = 4;
+constexpr int kSuperoperatorSize = 1 << kSuperoperatorBits;
 
 /// What a back end asks of the tile programs that it runs.
 struct TileShape {
@@ -44,6 +47,8 @@ enum class OpKind : uint32_t {
   kPairSteps,
   /// Multiplies by a constant, under a condition.
   kScale,
+  /// A real 16x16 matrix, column by column, on the first four register bits.
+  kSuperoperator,
 };
 
 /// A table indexed by `bits` neighbouring tests. Each entry is two complex factors.
@@ -101,6 +106,10 @@ struct Round {
 
 struct TileProgram {
   int tileBits;
+  /// A real pass has only superoperators, and no other pass has any. It takes every amplitude to be
+  /// real, and so has room for the register bits that they need.
+  bool isReal;
+  int registerBits;
   /// The local address bits that number the tiles.
   Address outer;
   /// Tile bits of sleeping qubits: an amplitude with one of them set is 0, whatever memory holds.

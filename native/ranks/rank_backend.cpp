@@ -20,6 +20,7 @@ enum Call {
   kClocks,
   kPaulis,
   kOverlap,
+  kTrace,
   kText
 };
 
@@ -156,6 +157,12 @@ class RankBackend final : public SharedBackend, public Observer {
     const Shards own = ownOf(shards);
     return collect(!own.empty(),
                    [&] { return own_->observer().overlap(ket->own_->observer(), free, own); });
+  }
+
+  std::vector<Complex<double>> traceOut(const PartialTrace& trace, const Shards& shards) override {
+    team_.note({kTrace, trace.kept, trace.pieces, trace.summed});
+    const Shards own = ownOf(shards);
+    return collect(!own.empty(), [&] { return own_->observer().traceOut(trace, own); });
   }
 
   Shards ownOf(const Shards& shards) {

@@ -20,11 +20,14 @@ import { MAX_CIRCUIT_QUBITS, mapQubits } from './instruction.js';
 import type { Instruction, Parameter, Register } from './instruction.js';
 import type { NoiseChannel } from './noise/model.js';
 import { placeChannel } from './noise/read-channel.js';
-import { readObservable, type Observable, type ObservableLike } from './observable.js';
 import { evolutionGates, rotationGates, type EvolveOptions } from './pauli-rotation.js';
+import { readObservable, type ObservableLike } from './readings/observable.js';
+import { readSnapshot, type ReadingOptions } from './readings/read-readings.js';
+import type { Observable } from './readings/readings.js';
 import { Registers } from './registers.js';
 import { StandardGates, type AddGate } from './standard-gates.js';
 import { readUnitary, type MatrixLike } from './user-matrix.js';
+import { diagonalGates, initialization, type VectorLike } from './vector-gates.js';
 
 /** What a condition runs: a circuit, or a function that adds to the circuit that it is given. */
 export type BranchBody = Circuit | ((circuit: Circuit) => unknown);
@@ -146,6 +149,27 @@ export class Circuit extends StandardGates {
     return this;
   }
 
+  /** A diagonal unitary with these entries. `qubits[0]` is the least significant bit of their numbers. */
+  diagonal(entries: VectorLike, qubits: readonly number[]): this {
+    return this.#addWithAngles(
+      diagonalGates(entries, readQubitList('diagonal', qubits, this.qubits)),
+      [],
+    );
+  }
+
+  /** Resets the qubits, and prepares a state on them. `qubits[0]` is the least significant bit of an index. */
+  initialize(amplitudes: VectorLike, qubits: readonly number[]): this {
+    return this.#addWithAngles(
+      initialization(amplitudes, readQubitList('initialize', qubits, this.qubits)),
+      [],
+    );
+  }
+
+  /** Reads the state at this point into the result's `snapshots`. By default it takes the run's outputs. */
+  snapshot(label: string, outputs?: ReadingOptions): this {
+    return this.#addWithAngles([readSnapshot(label, outputs, this)], []);
+  }
+
   /** Adds nothing: a barrier has no effect on a simulation. */
   barrier(...qubits: number[]): this {
     checkQubits('barrier', qubits, this.qubits);
@@ -263,6 +287,7 @@ export class Circuit extends StandardGates {
     inverse.#instructions = this.#instructions.toReversed().map((instruction) => {
       if ('targets' in instruction) return inverseOf(instruction);
       if (instruction.kind === 'delay') return { ...instruction, call: undefined };
+      if (instruction.kind === 'snapshot') return instruction;
       const step =
         'qubit' in instruction
           ? `the ${instruction.kind === 'reset' ? 'reset' : 'measurement'} of qubit ${instruction.qubit}`

@@ -13,7 +13,7 @@ import {
   subspaceRotation,
 } from './gate-matrices.js';
 import type { MatrixOf } from './gate-matrices.js';
-import { adjoint, type Matrix } from './matrix.js';
+import { adjoint, identity, type Matrix } from './matrix.js';
 
 /** The most targets of one gate. Controls do not count. */
 export const MAX_GATE_TARGETS = 10;
@@ -47,6 +47,7 @@ export interface KrausOperator {
   readonly kind: 'kraus';
   readonly targets: readonly number[];
   readonly matrix: Matrix;
+  readonly controls?: readonly Control[];
 }
 
 /** A gate as a program wrote it, which is how a noise model names it. */
@@ -157,6 +158,36 @@ export function factsOf(name: GateName): Omit<GateFacts<BaseGateName>, 'matrix'>
  */
 export function gateMatrix({ name, params, matrix }: Gate): Matrix {
   return name === 'unitary' ? matrix! : BASE_GATES[name].matrix(params);
+}
+
+/** The matrix of a gate or an operator with its controls, on `qubits`, which include all of its own. */
+export function matrixOn(action: Gate | KrausOperator, qubits: readonly number[]): Matrix {
+  const { targets, controls = [] } = action;
+  const own = action.kind === 'gate' ? gateMatrix(action) : action.matrix;
+  if (qubits.length === targets.length && targets.every((qubit, at) => qubit === qubits[at]))
+    return own;
+  const bitOf = (qubit: number) => 1 << qubits.indexOf(qubit);
+  const offsets = targets.reduce(
+    (lower, qubit) => lower.concat(lower.map((offset) => offset + bitOf(qubit))),
+    [0],
+  );
+  const size = 1 << qubits.length;
+  const matrix = identity(size);
+  for (let first = 0; first < size; first++) {
+    if (
+      first & offsets.at(-1)! ||
+      controls.some(({ qubit, value }) => !(first & bitOf(qubit)) !== !value)
+    )
+      continue;
+    for (let at = 0; at < own.length; at++) {
+      const [row, column] = [
+        offsets[(at >> 1) >> targets.length],
+        offsets[(at >> 1) % offsets.length],
+      ];
+      matrix[2 * ((first + row) * size + first + column) + (at & 1)] = own[at];
+    }
+  }
+  return matrix;
 }
 
 /** The angles of a gate's inverse, as numbers or as expressions. */

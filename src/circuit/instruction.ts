@@ -2,12 +2,21 @@ import type { Bits, Expression, Variable } from './classical/expression.js';
 import type { Call, Gate } from './gates.js';
 import type { Channel } from './noise/channel.js';
 import type { NoiseChannel } from './noise/model.js';
+import { moveReadings, type Readings } from './readings/readings.js';
 import type { Site } from './site.js';
 
 /** The chances that a measurement records the wrong value. */
 export interface Readout {
   readonly zeroToOne: number;
   readonly oneToZero: number;
+}
+
+/** A readout error of several qubits together. */
+export interface JointReadout {
+  /** The first is the least significant bit of a value. */
+  readonly qubits: readonly number[];
+  /** For each true value, the probability of recording each value. */
+  readonly rows: readonly (readonly number[])[];
 }
 
 /** Measures a qubit in the computational basis and writes the outcome to a classical bit. */
@@ -21,6 +30,8 @@ export interface Measurement {
   readonly isMidCircuit?: boolean;
   /** @internal With it: whether the outcome may be read. */
   readonly isRead?: boolean;
+  /** @internal Whether its qubit is part of a `JointReadout`. */
+  readonly isJoint?: boolean;
 }
 
 /** A measurement whose outcome goes to a variable, and so into no key. */
@@ -31,6 +42,7 @@ export interface VariableMeasurement {
   readonly readout?: Readout;
   readonly isMidCircuit?: boolean;
   readonly isRead?: boolean;
+  readonly isJoint?: boolean;
 }
 
 export type AnyMeasurement = Measurement | VariableMeasurement;
@@ -69,6 +81,16 @@ export interface ComputedChannel {
   readonly qubits: readonly number[];
   readonly seconds: Expression;
   readonly channelFor: (seconds: number) => Channel;
+}
+
+/** Reads the state at one point of a circuit, and changes nothing. */
+export interface Snapshot {
+  readonly kind: 'snapshot';
+  readonly label: string;
+  /** Absent for those that the run asks for. */
+  readonly readings?: Readings;
+  /** Those that it reads. There are none until `resolveSnapshots` has found them. */
+  readonly qubits: readonly number[];
 }
 
 /** A base gate with an angle that depends on parameters or on measured values. */
@@ -123,6 +145,7 @@ export type Instruction =
   | Delay
   | ChannelInstruction
   | ComputedChannel
+  | Snapshot
   | Assignment
   | Conditional
   | Loop
@@ -232,6 +255,20 @@ export function forEachInstruction(
   }
 }
 
+/** Whether any instruction passes the test, those inside conditionals and loops too. */
+export function someInstruction(
+  instructions: readonly Instruction[],
+  test: (instruction: Instruction) => boolean,
+): boolean {
+  return instructions.some(
+    (step) =>
+      test(step) ||
+      (step.kind === 'while' && someInstruction(step.body, test)) ||
+      (step.kind === 'if' &&
+        (someInstruction(step.body, test) || someInstruction(step.otherwise, test))),
+  );
+}
+
 /** The same instruction with each qubit `q` replaced by `qubits[q]`. */
 export function mapQubits<Kind extends Instruction>(
   instruction: Kind,
@@ -248,6 +285,8 @@ export function mapQubits(given: Instruction, qubits: readonly number[]): Instru
       controls: instruction.controls.map(({ qubit, value }) => ({ qubit: moved(qubit), value })),
     };
   }
+  if (instruction.kind === 'snapshot' && instruction.readings)
+    return { ...instruction, readings: moveReadings(instruction.readings, qubits) };
   if ('qubit' in instruction) return { ...instruction, qubit: moved(instruction.qubit) };
   if ('qubits' in instruction) return { ...instruction, qubits: instruction.qubits.map(moved) };
   return mapBlocks(instruction, (block) => block.map((inner) => mapQubits(inner, qubits)));

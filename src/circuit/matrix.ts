@@ -45,3 +45,19 @@ export function unitarityError(matrix: Matrix): number {
   }
   return largest;
 }
+
+export function multiply(later: Matrix, earlier: Matrix): Matrix {
+  const result = new Float64Array(earlier.length);
+  const size = sizeOf(earlier);
+  for (let row = 0, at = 0; row < size; row++) {
+    for (let column = 0; column < size; column++, at += 2) {
+      for (let k = 0; k < size; k++) {
+        const a = 2 * (row * size + k);
+        const b = 2 * (k * size + column);
+        result[at] += later[a] * earlier[b] - later[a + 1] * earlier[b + 1];
+        result[at + 1] += later[a] * earlier[b + 1] + later[a + 1] * earlier[b];
+      }
+    }
+  }
+  return result;
+}

@@ -7,7 +7,7 @@ import { constant, operation, type Expression } from './classical/expression.js'
 import { gateWith } from './computed-gate.js';
 import { BASE_GATES, inverseGate, type BaseGateName, type Control, type Gate } from './gates.js';
 import type { ComputedGate } from './instruction.js';
-import type { Observable, PauliTerm } from './observable.js';
+import type { Observable, PauliTerm } from './readings/readings.js';
 
 export interface EvolveOptions extends GateOptions {
   /** How many Trotter steps; 1 by default. */

@@ -49,7 +49,15 @@ export function describeFailure(error: unknown): { message: string; status: numb
   return { message, status };
 }
 
-const OPTIONS = [...PLACEMENT_OPTION_NAMES, 'observable', 'maxGates', 'maxQubits'];
+const OPTIONS = [
+  ...PLACEMENT_OPTION_NAMES,
+  'observable',
+  'method',
+  'probabilities',
+  'densityMatrix',
+  'maxGates',
+  'maxQubits',
+];
 const OPTION = new RegExp(`\`(${OPTIONS.join('|')})(?:: ([^\`]+))?\``, 'g');
 
 /** The library's messages name options, as in `precision: 'f32'`. This names their flags instead. */

@@ -147,7 +147,7 @@ class Tally {
           ? 2
           : 'qubit' in instruction
             ? 1
-            : 'qubits' in instruction
+            : 'qubits' in instruction && kind !== 'snapshot'
               ? 4
               : 3
     ]++;

@@ -116,6 +116,8 @@ class Sketcher {
         const text = `${labels.expression(instruction.target)} = ${labels.expression(instruction.value)}`;
         return { marks: [], text, reads: true, writes: true };
       }
+      case 'snapshot':
+        return { marks: [], text: `snapshot ${instruction.label}`, isFence: true };
       case 'break':
       case 'continue':
         return { marks: [], text: instruction.kind, isFence: true };

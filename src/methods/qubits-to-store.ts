@@ -8,19 +8,21 @@ import { bindStructure } from '../circuit/parameters/structure.js';
 import { shardsAskedFor } from '../placement/candidates.js';
 import type { PlacementOptions } from '../placement/options.js';
 import { StoredQubits } from '../statevec/stored-qubits.js';
-import { dependsOn, type RunRequest } from './request.js';
+import { watchedQubits, type RunRequest } from './request.js';
 
 /** The qubits that a run looks at, apart from those that the circuit measures. */
 export interface Watched {
   /** Whether it draws shots. */
   readonly hasCounts: boolean;
   readonly has: (qubit: number) => boolean;
+  /** Those that must be stored even if they stay 0. */
+  readonly needed: readonly number[];
 }
 
 /** What may happen to a qubit, as flags. Noise that may move it from 0 disturbs it. */
 const [TOUCHED, DISTURBED, MEASURED] = [1, 2, 4];
 
-const EVERYTHING: Watched = { hasCounts: true, has: () => true };
+const EVERYTHING: Watched = { hasCounts: true, has: () => true, needed: [] };
 
 /** As in native/kernels/batch/program.hpp. */
 export const MAX_BATCH_QUBITS = 24;
@@ -29,18 +31,14 @@ export const MAX_BATCH_QUBITS = 24;
  * Shots are drawn by their stored indices. So that `run` repeats a sweep's point, the values of the
  * parameters count only where a large state may gain from them.
  */
-export function storedQubitsOf({
-  circuit,
-  points,
-  shots,
-  outputs,
-  load,
-  placement,
-}: RunRequest): StoredQubits {
+export function storedQubitsOf(request: RunRequest): StoredQubits {
+  const { circuit, points, shots, outputs, load, placement, jointReadouts } = request;
   if (load ?? outputs.save) return StoredQubits.all(circuit.qubits);
+  let read: ReadonlySet<number> | undefined;
   const watched = {
     hasCounts: shots !== undefined,
-    has: (qubit: number) => dependsOn(outputs, qubit),
+    has: (qubit: number) => (read ??= new Set(watchedQubits(request))).has(qubit),
+    needed: shots ? jointReadouts.flatMap(({ qubits }) => qubits) : [],
   };
   const stored = qubitsToStore(circuit, placement, watched);
   if (stored.count <= MAX_BATCH_QUBITS || points.count > 1 || circuit.parameters.length === 0)
@@ -60,12 +58,15 @@ export function qubitsToStore(
 ): StoredQubits {
   const least = Math.min(Math.max(Math.log2(shardsAskedFor(options)), 1), circuit.qubits);
   const uses = new Uint8Array(circuit.qubits);
+  for (const qubit of watched.needed) uses[qubit] = TOUCHED;
   forEachInstruction(circuit.instructions, (step) => {
     if (step.kind === 'gate' || step.kind === 'computed-gate') {
       for (const target of step.targets) uses[target] |= TOUCHED;
       for (const { qubit } of step.controls) uses[qubit] |= TOUCHED;
     } else if (isMeasurement(step)) {
       uses[step.qubit] |= MEASURED;
+    } else if (step.kind === 'snapshot') {
+      for (const qubit of step.qubits) uses[qubit] |= MEASURED;
     } else if (step.kind === 'channel' || step.kind === 'computed-channel') {
       for (const qubit of step.qubits) {
         if (step.qubits.length > 1) uses[qubit] |= TOUCHED;

@@ -1,21 +1,21 @@
 // What a caller asks for, checked, as plain data. `run`, `sweep` and the command line all make one.
 
 import type { CircuitData } from '../circuit/circuit-data.js';
-import type { Readout } from '../circuit/instruction.js';
-import type { Observable } from '../circuit/observable.js';
+import type { ReadoutErrors } from '../circuit/noise/attach.js';
+import { qubitsRead, type Readings } from '../circuit/readings/readings.js';
 import type { Points } from '../circuit/parameters/points.js';
+import { ArgumentError } from '../errors.js';
 import type { PlacementOptions } from '../placement/options.js';
 
 export const DEFAULT_SHOTS = 1024;
+/** The most branches of a density matrix that are followed for an exact output. */
+export const MAX_BRANCHES = 4096;
 
 /** What to read from the state before the final measurements. */
-export interface Outputs {
-  readonly amplitudes?: readonly bigint[];
-  readonly probabilities?: readonly number[];
+export interface Outputs extends Readings {
   readonly mostLikely?: number;
-  readonly observables: readonly Observable[];
-  /** Whether the caller gave an array of observables, and so gets arrays of results. */
-  readonly areSeveral: boolean;
+  /** With it, expectation values are estimated from so many shots of each commuting group. */
+  readonly estimate?: number;
   /** The real parameters to differentiate by. */
   readonly gradient?: readonly string[];
   /** For each point and observable. With them, the gradient is that of the weighted sum. */
@@ -25,17 +25,26 @@ export interface Outputs {
   readonly save?: string;
 }
 
-export interface RunRequest {
+export const METHODS = ['auto', 'trajectories', 'density-matrix'] as const;
+
+export interface RunRequest extends ReadoutErrors {
   /** With the channels of the noise model among its instructions. */
   readonly circuit: CircuitData;
-  /** The readout error of each qubit that has one. */
-  readonly readouts: ReadonlyMap<number, Readout>;
   /** The values of the parameters, once for each result. */
   readonly points: Points;
   /** Absent if no counts are wanted. */
   readonly shots?: number;
+  /** Whether each shot's key is wanted too. */
+  readonly memory?: boolean;
   readonly outputs: Outputs;
+  readonly method: (typeof METHODS)[number];
   readonly seed: number;
+  /** Gives it other random numbers than the other parts of one answer, which have the same seed. */
+  readonly stream?: number;
+  /** Whether it is a part of a sum, which is not split again. */
+  readonly isOneCone?: boolean;
+  /** Whether noise or measurements were left out because they cannot affect the outputs. */
+  readonly hasIdleChance?: boolean;
   /** The path of the state to start from. */
   readonly load?: string;
   readonly placement: PlacementOptions;
@@ -45,25 +54,45 @@ export interface RunRequest {
   readonly title?: string;
 }
 
-/** The first output that has no meaning where shots branch, by the name of its option. */
+/** The first output that cannot be a mean over sampled histories, by the name of its option. */
 export function needsOneState(outputs: Outputs): string | undefined {
   return (
-    ['save', 'gradient', 'amplitudes', 'probabilities', 'mostLikely', 'states'] as const
-  ).find((name) => outputs[name]);
+    needsStateVector(outputs) ??
+    (['gradient', 'probabilities', 'mostLikely'] as const).find((name) => outputs[name])
+  );
+}
+
+/** The first output that a density matrix does not have. */
+export function needsStateVector(outputs: Outputs): string | undefined {
+  return (['save', 'amplitudes', 'states'] as const).find((name) => outputs[name]);
 }
 
 export function readsState(outputs: Outputs): boolean {
-  return outputs.observables.length > 0 || needsOneState(outputs) !== undefined;
+  return (
+    outputs.observables.length > 0 || reducesState(outputs) || needsOneState(outputs) !== undefined
+  );
 }
 
-/** Whether any of the outputs depends on the state of a qubit. */
-export function dependsOn(outputs: Outputs, qubit: number): boolean {
-  if (
-    outputs.amplitudes ||
-    outputs.mostLikely ||
-    outputs.states ||
-    outputs.probabilities?.includes(qubit)
-  )
-    return true;
-  return outputs.observables.some((terms) => terms.some(({ qubits }) => qubits.includes(qubit)));
+export function reducesState({ densityMatrix, entropy }: Readings): boolean {
+  return densityMatrix !== undefined || entropy !== undefined;
+}
+
+/** The qubits on whose final state the outputs depend, apart from those that the circuit measures. */
+export function watchedQubits({ circuit, outputs, shots, jointReadouts }: RunRequest): number[] {
+  if (outputs.mostLikely || needsStateVector(outputs))
+    return Array.from({ length: circuit.qubits }, (_, qubit) => qubit);
+  return qubitsRead(outputs, circuit.qubits).concat(
+    shots ? jointReadouts.flatMap(({ qubits }) => qubits) : [],
+  );
+}
+
+/** Trajectories cannot give what was asked for, and a density matrix can. */
+export class NeedsDensityMatrix extends ArgumentError {
+  override readonly name = 'ArgumentError';
+
+  constructor(problem: string) {
+    super(
+      `${problem}\n  Use \`method: 'density-matrix'\`, or ask for shots or an expectation value.`,
+    );
+  }
 }

@@ -3,12 +3,17 @@
 import { titleOfPoint } from '../circuit/parameters/points.js';
 import { ArgumentError, LimitError, OutOfMemoryError, about } from '../errors.js';
 import { surveyHost } from '../platform/index.js';
-import type { IndexedAmplitude, LikelyOutcome } from '../statevec/observe/outcomes.js';
+import { toRows } from '../circuit/user-matrix.js';
+import { indexedAmplitudes, type LikelyOutcome } from '../statevec/observe/outcomes.js';
+import { noStats } from '../statevec/stats.js';
 import { formatBytes, plural } from '../wording.js';
-import { toMicrosecond, type OutputCounts, type PackedResult, type RunResult } from './method.js';
+import { METHOD_NAMES, toMicrosecond } from './method.js';
+import type { MethodName, OutputCounts, PackedResult, RunResult } from './method.js';
+import type { ReadingMeans } from './readings/means.js';
 import { DEFAULT_SHOTS, type RunRequest } from './request.js';
 import type { Histogram } from './shots/counts.js';
-import type { ShotMeans } from './shots/means.js';
+import { standardErrorOf, type ShotMeans } from './shots/means.js';
+import { shuffledKeys } from './shots/memory.js';
 import { seedOfPoint } from './shots/random.js';
 
 /** Where so many points ran, and what they took together. */
@@ -35,16 +40,27 @@ export class ResultTable {
   readonly probabilities: Float64Array;
   readonly amplitudes: Float64Array;
   readonly states: Float64Array;
+  readonly densityMatrix: Float64Array;
+  readonly entropy: Float64Array;
+  readonly snapshots: NonNullable<RunResult['snapshots']>[] = [];
   readonly mostLikely: LikelyOutcome[][] = [];
   readonly counts: Histogram[] = [];
   readonly outputs: (OutputCounts | undefined)[] = [];
   /** In the order of the points. */
   readonly costs: Cost[] = [];
+  private readonly methods: Uint8Array;
 
   constructor(readonly request: RunRequest) {
     const { circuit, points, outputs } = request;
     const observables = outputs.observables.length;
-    const { gradient = [], weights, probabilities, amplitudes = [], states } = outputs;
+    const {
+      gradient = [],
+      weights,
+      probabilities,
+      amplitudes = [],
+      states,
+      densityMatrix,
+    } = outputs;
     this.seed = request.seed;
     this.states = allocate('states', points.count, states ? 2 * 2 ** circuit.qubits : 0);
     this.probabilities = allocate(
@@ -59,7 +75,16 @@ export class ResultTable {
       gradient.length * (weights ? 1 : observables),
     );
     this.expectation = allocate('expectation', points.count, observables);
-    this.standardError = allocate('standardError', points.count, observables).fill(NaN);
+    this.standardError = allocate('standardError', points.count, observables).fill(
+      request.hasIdleChance ? 0 : NaN,
+    );
+    this.densityMatrix = allocate(
+      'densityMatrix',
+      points.count,
+      densityMatrix ? 2 * 4 ** densityMatrix.length : 0,
+    );
+    this.entropy = allocate('entropy', points.count, outputs.entropy ? 1 : 0);
+    this.methods = new Uint8Array(points.count);
   }
 
   /** One point's part of one of the arrays. */
@@ -69,20 +94,68 @@ export class ResultTable {
   }
 
   /** Sets a point's expectation values to their means over its shots. */
-  setMeans(point: number, { means, squares, shots }: ShotMeans, couldBranch: boolean): void {
+  setMeans(point: number, all: ShotMeans, couldBranch: boolean): void {
+    const { means, shots } = all;
     if (couldBranch && shots < 2 && means.length > 0) {
       throw new ArgumentError(
         'the shots branch, so an expectation value is their mean, and its standard error needs ' +
           'at least 2 of them. Ask for more shots.',
       );
     }
+    if (couldBranch) this.setMethod(point, 'trajectories');
     means.forEach((mean, at) => {
       this.expectation[point * means.length + at] = mean;
-      if (couldBranch)
-        this.standardError[point * means.length + at] = Math.sqrt(
-          squares[at] / (shots - 1) / shots,
-        );
+      if (!couldBranch) return;
+      const observable = this.request.outputs.observables[at];
+      this.standardError[point * means.length + at] = standardErrorOf(
+        all.variance(at),
+        shots,
+        observable,
+      );
     });
+  }
+
+  /** Sets a point's `densityMatrix` and `entropy`. */
+  async setReduced(point: number, means: ReadingMeans): Promise<void> {
+    if (means.readings.densityMatrix)
+      this.rowOf(this.densityMatrix, point).set(means.densityMatrix());
+    if (means.readings.entropy) this.entropy[point] = await means.entropy();
+  }
+
+  methodAt(point: number): MethodName {
+    return METHOD_NAMES[this.methods[point]];
+  }
+
+  /** Of all the points. */
+  leastExactMethod(): MethodName {
+    return METHOD_NAMES[this.methods.includes(2) ? 2 : +this.methods.includes(1)];
+  }
+
+  /** Of several methods for the parts of one point, the least exact counts. */
+  setMethod(point: number, method: MethodName): void {
+    this.methods[point] = Math.max(this.methods[point], METHOD_NAMES.indexOf(method));
+  }
+
+  /** The shots that a point's result rests on, if it is to report any. */
+  shotsAt(point: number): number | undefined {
+    const { shots, outputs } = this.request;
+    const isMean = this.hasErrorAt(point) || this.methodAt(point) === 'trajectories';
+    return shots ?? outputs.estimate ?? (isMean ? DEFAULT_SHOTS : undefined);
+  }
+
+  hasErrorAt(point: number): boolean {
+    const { length } = this.request.outputs.observables;
+    return length > 0 && !Number.isNaN(this.standardError[point * length]);
+  }
+
+  /** Each place in which some shard was, and the sums of the figures. */
+  totalCost(): Pick<Cost, 'shards' | 'stats' | 'timings'> {
+    const places = new Map(
+      this.costs
+        .flatMap(({ shards }) => shards)
+        .map((shard) => [`${shard.rank} ${shard.device} ${shard.index}`, shard]),
+    );
+    return { shards: [...places.values()], ...sumOfCosts(this.costs) };
   }
 
   /** Each point's result, as `run` gives it. */
@@ -120,25 +193,24 @@ export class ResultTable {
       outputs.areSeveral
         ? outputs.observables.map((_, at) => valueOf(point * observables + at))
         : valueOf(point);
-    const isMean = observables > 0 && !Number.isNaN(this.standardError[point * observables]);
-    const result: Partial<PackedResult> = { qubits: circuit.qubits, precision, backend };
-    if (isMean || shots)
-      Object.assign(result, { seed: seedOfPoint(this.seed, point), shots: shots ?? DEFAULT_SHOTS });
+    const result: Partial<PackedResult> = {
+      qubits: circuit.qubits,
+      precision,
+      backend,
+      method: this.methodAt(point),
+    };
+    const reported = this.shotsAt(point);
+    if (reported) Object.assign(result, { seed: seedOfPoint(this.seed, point), shots: reported });
     if (shots) result.counts = this.counts[point];
     if (this.outputs[point]) result.outputs = this.outputs[point];
-    if (outputs.amplitudes) {
-      const row = this.rowOf(this.amplitudes, point);
-      result.amplitudes = outputs.amplitudes.map((index, at): IndexedAmplitude => [
-        index > 2n ** 53n ? String(index) : Number(index),
-        row[2 * at],
-        row[2 * at + 1],
-      ]);
-    }
+    if (this.request.memory) result.memory = shuffledKeys(this.counts[point], shots!, result.seed!);
+    if (outputs.amplitudes)
+      result.amplitudes = indexedAmplitudes(outputs.amplitudes, this.rowOf(this.amplitudes, point));
     if (outputs.probabilities)
       result.probabilities = Array.from(this.rowOf(this.probabilities, point));
     if (outputs.mostLikely) result.mostLikely = this.mostLikely[point];
     if (observables > 0) result.expectation = shaped((place) => this.expectation[place]);
-    if (isMean) result.standardError = shaped((place) => this.standardError[place]);
+    if (this.hasErrorAt(point)) result.standardError = shaped((place) => this.standardError[place]);
     const names = outputs.gradient;
     if (names) {
       result.gradient = shaped((place) =>
@@ -147,6 +219,9 @@ export class ResultTable {
         ),
       );
     }
+    if (outputs.densityMatrix) result.densityMatrix = toRows(this.rowOf(this.densityMatrix, point));
+    if (outputs.entropy) result.entropy = this.entropy[point];
+    if (this.snapshots[point]) result.snapshots = this.snapshots[point];
     result.shards = shards.map((shard) => ({ ...shard }));
     result.stats = { ...stats };
     result.timings = { ...timings };
@@ -154,7 +229,19 @@ export class ResultTable {
   }
 }
 
-export function mapValues<Numbers extends object>(
+export function sumOfCosts(costs: readonly Cost[]): Pick<Cost, 'stats' | 'timings'> {
+  const noTimings = { parseMs: 0, allocateMs: 0, simulateMs: 0, sampleMs: 0, totalMs: 0 };
+  return {
+    stats: mapValues(noStats(), (_, name) =>
+      costs.reduce((sum, { stats }) => sum + stats[name], 0),
+    ),
+    timings: mapValues(noTimings, (_, name) =>
+      toMicrosecond(costs.reduce((sum, { timings }) => sum + timings[name], 0)),
+    ),
+  };
+}
+
+function mapValues<Numbers extends object>(
   numbers: Numbers,
   map: (value: number, name: keyof Numbers) => number,
 ): Numbers {

@@ -20,6 +20,8 @@ export enum OperationKind {
   Flush,
   /** Applies every waiting phase, and the layout's scale. */
   Settle,
+  /** A real 16x16 matrix on four wires of a real state. A plan that has one has nothing else. */
+  Superoperator,
 }
 
 /**
@@ -88,6 +90,10 @@ export function dense(
   return operation(kind, targets, controls, ones, matrix, NONE);
 }
 
+export function superoperator(targets: readonly number[], matrix: Float64Array): Operation {
+  return operation(OperationKind.Superoperator, targets, 0, 0, matrix, NONE);
+}
+
 /** It reads `all` wires, so as to come last: a CX from one of `wires` would put phases back on it. */
 export function flush(wires: Mask, all: Mask): Operation {
   return operation(OperationKind.Flush, NONE, all, wires, NO_MATRIX, NONE);
@@ -105,6 +111,7 @@ export function isControlledNot(op: Operation): boolean {
 /** What an operation costs in registers. */
 export function costOf(op: Operation, costs: Costs): number {
   if (op.kind === OperationKind.Diagonal) return 0;
+  if (op.kind === OperationKind.Superoperator) return costs.pairMatrix;
   if (op.kind === OperationKind.Matrix)
     return op.targets.length === 1 ? costs.matrix : costs.pairMatrix;
   return isControlledNot(op) ? costs.controlledNot : 1;

@@ -4,7 +4,7 @@
 import type { Gate, KrausOperator } from '../circuit/gates.js';
 import type { Network } from '../sharding.js';
 import { Binder } from './bind/bind.js';
-import { bit, count } from './bits.js';
+import { bit, count, has } from './bits.js';
 import { planCollapse } from './collapse.js';
 import { planIndexOrder } from './exchange/moves.js';
 import { transfersOf } from './exchange/transfers.js';
@@ -12,7 +12,7 @@ import type { Layout } from './layout.js';
 import { cancelControlledNots } from './lower/cancel.js';
 import { fusePairs } from './lower/fuse.js';
 import { lower } from './lower/lower.js';
-import { costOf, flush, settle, type Operation } from './operation.js';
+import { costOf, flush, settle, superoperator, type Operation } from './operation.js';
 import type { ScheduleCache } from './schedule/cache.js';
 import { planPasses } from './schedule/passes.js';
 import { schedule } from './schedule/schedule.js';
@@ -25,7 +25,7 @@ import type {
   WideStep,
 } from './schedule/steps.js';
 import type { Pass, Stage } from './stage.js';
-import type { Target } from './target.js';
+import { SUPEROPERATOR_BITS, realTarget, type Target } from './target.js';
 
 /** Gates are planned this many at a time, which bounds the planner's memory. */
 const BATCH_GATES = 16384;
@@ -37,6 +37,12 @@ export interface PlanOptions {
   readonly schedules?: ScheduleCache;
   /** Leave no phase waiting. That costs a little in the last pass, where it would later cost a pass. */
   readonly flushPhases?: boolean;
+}
+
+/** A real 16x16 matrix, row by row, on four of a state's qubits, the first least significant. */
+export interface Superoperator {
+  readonly targets: readonly number[];
+  readonly matrix: Float64Array;
 }
 
 /** Once all the stages of a plan have been taken, `layout` says where they leave the state. */
@@ -85,6 +91,22 @@ export class Planner {
     return this.bind(schedule(operations, this.current, this.target));
   }
 
+  /** For a state whose amplitudes are all real, and have no phase or scale waiting. */
+  *superoperators(all: readonly Superoperator[], schedules: ScheduleCache): Generator<Stage> {
+    const [layout, target] = [this.current, realTarget(this.target)];
+    const operations = all.map(({ targets, matrix }) => {
+      const wires = targets.map((qubit) => layout.wireOf[qubit]);
+      const flips = wires.reduce((bits, wire, at) => bits | (+has(layout.flipped, wire) << at), 0);
+      const both = flips * (1 + bit(SUPEROPERATOR_BITS));
+      return superoperator(wires, flips === 0 ? matrix : matrix.map((_, at) => matrix[at ^ both]));
+    });
+    yield* this.bind(
+      schedules.schedule(operations, layout, target),
+      [this.totalCost(operations), 0, 1],
+      true,
+    );
+  }
+
   /** For one of the plans in exchange/moves.ts. */
   move(plan: (layout: Layout) => Scheduling): Generator<Stage> {
     return this.bind(plan(this.current));
@@ -92,7 +114,7 @@ export class Planner {
 
   /** Puts the state in index order, with no phase or scale waiting. */
   *indexOrder(): Generator<Stage> {
-    if (!this.current.phases.isEmpty || this.current.scale !== 1) yield* this.settle();
+    yield* this.settle();
     yield* this.move(planIndexOrder);
   }
 
@@ -102,13 +124,16 @@ export class Planner {
     if (this.current.scale > MAX_SCALE) yield* this.settle();
   }
 
-  private settle(): Generator<Stage> {
+  /** Applies the phases and the scale that are waiting. */
+  *settle(): Generator<Stage> {
     const layout = this.current;
-    return this.bind(planPasses([settle(layout.qubitWires)], undefined, layout, this.target));
+    if (layout.phases.isEmpty && layout.scale === 1) return;
+    yield* this.bind(planPasses([settle(layout.qubitWires)], undefined, layout, this.target));
   }
 
   /** Binds steps of this `cost` that take the progress `from` one share `to` another. */
-  private *bind(steps: Scheduling, [cost, from, to] = [0, 0, 0]): Generator<Stage> {
+  private *bind(steps: Scheduling, [cost, from, to] = [0, 0, 0], isReal = false): Generator<Stage> {
+    const { registerBits } = isReal ? realTarget(this.target) : this.target;
     const { qubits, localBits, globalBits } = this.current;
     let binder: Binder | undefined;
     let [left, done] = [cost, 0];
@@ -120,7 +145,7 @@ export class Planner {
       return from + ((to - from) * done) / (done + left || 1);
     };
     const bindStep = (step: Exclude<Step, SwapStep>): Pass | undefined => {
-      binder ??= new Binder(this.current, this.target.registerBits);
+      binder ??= new Binder(this.current, registerBits, isReal);
       if (step.kind === 'wait') return void binder.bindWaiting(step.operations);
       const { read, written, operations } = workOf(step);
       const counts = { read, written, progress: progressAfter(operations, written) };

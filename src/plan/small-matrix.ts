@@ -1,7 +1,7 @@
 // The little linear algebra that lowering and fusion need.
 
 import { BASE_GATES } from '../circuit/gates.js';
-import { sizeOf, type Matrix } from '../circuit/matrix.js';
+import { multiply, sizeOf, type Matrix } from '../circuit/matrix.js';
 import { countInWord, permute } from './bits.js';
 import type { PhaseTerm } from './phases.js';
 import { argument, cosine, sine, wrap, type Turns } from './turns.js';
@@ -69,23 +69,10 @@ export function mixRows(
 
 /** `later` times `earlier`. */
 export function product(later: Matrix, earlier: Matrix): Matrix {
-  const result = new Float64Array(earlier.length);
-  if (earlier.length === 8) {
-    for (let at = 0; at < 8; at++) result[at] = earlier[at];
-    mixRows(result, 2, 0, 1, later);
-    return result;
-  }
-  const size = sizeOf(earlier);
-  for (let row = 0, at = 0; row < size; row++) {
-    for (let column = 0; column < size; column++, at += 2) {
-      for (let k = 0; k < size; k++) {
-        const a = 2 * (row * size + k);
-        const b = 2 * (k * size + column);
-        result[at] += later[a] * earlier[b] - later[a + 1] * earlier[b + 1];
-        result[at + 1] += later[a] * earlier[b + 1] + later[a + 1] * earlier[b];
-      }
-    }
-  }
+  if (earlier.length !== 8) return multiply(later, earlier);
+  const result = new Float64Array(8);
+  for (let at = 0; at < 8; at++) result[at] = earlier[at];
+  mixRows(result, 2, 0, 1, later);
   return result;
 }
 

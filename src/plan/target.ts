@@ -49,6 +49,19 @@ export function cpuTarget(shape: TileShape, qubits: number, threads: number): Ta
   };
 }
 
+/** The wires of a superoperator on two qubits. */
+export const SUPEROPERATOR_BITS = 4;
+
+/** The same machine for real passes, which have room for a superoperator in their registers. */
+export function realTarget(target: Target): Target {
+  const registerBits = Math.max(target.registerBits, SUPEROPERATOR_BITS);
+  return {
+    ...target,
+    registerBits,
+    minTileBits: Math.max(target.minTileBits, target.laneBits + registerBits),
+  };
+}
+
 const MAX_EFFORT = 32;
 
 /** How many starting points a search tries, for a state of 2^`bits` amplitudes. */

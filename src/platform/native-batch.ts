@@ -20,7 +20,7 @@ export interface NativeTask {
   readonly program: unknown;
   /**
    * The seed, the first point's number, how many points, the shots of each, the first and the end of
-   * this task's shots, and the number of chunks that teams take those in.
+   * this task's shots, the number of chunks that teams take those in, and the stream.
    */
   readonly range: Float64Array;
   /** For each point: its inputs, and each observable's weight if the gradient is weighted. */
@@ -65,7 +65,7 @@ export interface NativeBatch {
 export interface NativeRandom {
   binomial(trials: number, chance: number, key: number, event: number, part: number): number;
   keyAfter(key: number, event: number, branch: number): number;
-  seedOfPoint(seed: number, point: number): number;
+  keyOfPoint(seed: number, point: number, stream: number): number;
   /** Rows of a reading that may be wrong, and the chance that its own must exceed for that. */
   readoutCandidates(key: number, lot: number, readings: number, bound: number): Float64Array;
 }

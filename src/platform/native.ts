@@ -81,6 +81,11 @@ export interface NativeState {
   runPaulis(spec: NativePauliSpec): Promise<Float64Array>;
   /** For each shard, the real and imaginary parts of <this|other>. The other state must be idle. */
   overlap(other: NativeState, free: number, shards: Float64Array): Promise<Float64Array>;
+  /**
+   * The reduced density matrix of the bits `kept`, as one term for each process that has any of the
+   * shards. Only the diagonal and what lies below it are to be read.
+   */
+  traceOut(kept: number, traced: number, shards: Float64Array): Promise<Float64Array>;
   /** The index of each shot, or none at all if too few clocks tick before the horizon. */
   sample(spec: NativeSampleSpec): Promise<Float64Array>;
   /** Bytes of a shard of this process's. Ranks need not call it alike, nor `write` and `drain`. */
@@ -141,10 +146,17 @@ export interface NativeRanks {
   countGpus(): Promise<number>;
 }
 
+/** As in native/kernels/eigenvalues.hpp. */
+export interface NativeEigenvalues {
+  reduceRow(matrix: Float64Array, row: number): void;
+  ofTridiagonal(matrix: Float64Array): Float64Array;
+}
+
 export interface Addon {
   readonly ranks: NativeRanks;
   readonly batch: NativeBatch;
   readonly random: NativeRandom;
+  readonly eigenvalues: NativeEigenvalues;
   cpuInstructionSets(): string[];
   /** Needs no device. */
   tileShape(spec: KernelSpec): TileShape;

@@ -18,8 +18,10 @@ import {
   showOutput,
   showProbabilities,
 } from './outcomes.js';
-import { duration, folded, note, scrolling, section, whole } from './parts.js';
+import { duration, figure, folded, note, scrolling, section, whole } from './parts.js';
+import { showDensityMatrix } from './reduced-state.js';
 import { describePlaces, showShards } from './shards.js';
+import { showSnapshots } from './snapshots.js';
 import { STYLE } from './style.js';
 import { showSweep } from './sweep.js';
 import { showTimeline } from './timeline.js';
@@ -96,7 +98,7 @@ function quoted(word: string): string {
 }
 
 function showFacts({ results, points, seed }: ReportContents): Markup {
-  const [{ qubits, precision, shards }] = results;
+  const [{ qubits, precision, shards, method }] = results;
   const shots = results.find((result) => result.shots !== undefined)?.shots;
   const total = (of: (result: PackedResult) => number) =>
     results.reduce((sum, result) => sum + of(result), 0);
@@ -105,7 +107,11 @@ function showFacts({ results, points, seed }: ReportContents): Markup {
   const bytes = shards.reduce((sum, shard) => sum + shard.bytes, 0);
   const facts = [
     fact('Qubits', whole(qubits), `in ${precision}`),
-    fact('State', formatBytes(bytes), describePlaces(shards)),
+    fact(
+      method === 'density-matrix' ? 'Density matrix' : 'State',
+      formatBytes(bytes),
+      describePlaces(shards),
+    ),
     points && fact('Points', whole(points.length)),
     shots !== undefined && fact('Shots', whole(shots), `seed ${seed}`),
     fact(
@@ -145,6 +151,7 @@ function outputsOf(
   { observables = [], probabilityQubits = [] }: ReportContents,
 ) {
   const { counts, amplitudes, probabilities, mostLikely, expectation, gradient, qubits } = result;
+  const { densityMatrix, entropy, snapshots } = result;
   const outputs: [title: string, content: Content][] = [
     ...Object.entries(result.outputs ?? {})
       .slice(0, MAX_OUTPUTS)
@@ -156,6 +163,9 @@ function outputsOf(
     ['Probabilities', probabilities && showProbabilities(probabilities, probabilityQubits)],
     ['Likeliest outcomes', mostLikely && showMostLikely(mostLikely)],
     ['Amplitudes', amplitudes && showAmplitudes(amplitudes, qubits)],
+    ['Density matrix', densityMatrix && showDensityMatrix(densityMatrix)],
+    ['Entropy', entropy !== undefined && markup`<p>${figure(entropy, 10)} bits</p>`],
+    ['Snapshots', snapshots && showSnapshots(snapshots)],
     ['Expectation', expectation !== undefined && showExpectations(result, observables)],
     ['Gradient', gradient && showGradients(result, observables)],
   ];

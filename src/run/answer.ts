@@ -1,12 +1,14 @@
-// Chooses the method for each request, and has it answered.
+// Divides each request into parts, chooses the method for each part, and has it answered.
 
 import type { Monitor } from '../control/monitor.js';
 import { Batch } from '../methods/batch/batch.js';
 import { planBatch } from '../methods/batch/choose.js';
+import { takesDensityMatrix } from '../methods/choose-method.js';
 import type { RunContext } from '../methods/context.js';
 import type { Method } from '../methods/method.js';
-import type { RunRequest } from '../methods/request.js';
-import { ResultTable } from '../methods/result-table.js';
+import { Parts } from '../methods/parts/divide.js';
+import { NeedsDensityMatrix, type RunRequest } from '../methods/request.js';
+import type { ResultTable } from '../methods/result-table.js';
 import { Trajectories } from '../methods/trajectories/trajectories.js';
 
 /** The library and the command line both call this. The requests have the same placement and `load`. */
@@ -15,22 +17,54 @@ export async function answer(
   context: RunContext,
   monitor: Monitor,
 ): Promise<ResultTable[]> {
-  const all = requests.map((request) => new ResultTable(request));
-  const tables = all.filter(({ request }) => request.points.count > 0);
+  const parts = new Parts();
+  const all = requests.map((request) => parts.add(request));
+  const { tables } = parts;
   if (tables.length === 0) return all;
   context.notify([...new Set(tables.flatMap(({ request }) => request.notices))]);
-  const oneAtATime = async (table: ResultTable, firstPoint = 0) =>
-    (await generalMethod(table, firstPoint)).answer(context, monitor);
+  const oneAtATime = (table: ResultTable, firstPoint = 0) =>
+    followTrajectories(table, firstPoint, context, monitor);
 
-  const plan = await planBatch(tables, context);
+  const dense = new Set(tables.filter(({ request }) => takesDensityMatrix(request)));
+  const plan = await planBatch(
+    tables.filter((table) => !dense.has(table)),
+    context,
+  );
   const batched = new Set(plan?.workloads.map(({ table }) => table));
-  const others = tables.filter((table) => !batched.has(table));
-  const parts = others.map((table) => () => oneAtATime(table));
-  if (plan) parts.unshift(() => new Batch(plan, oneAtATime).answer(context, monitor));
-  for (const [at, part] of parts.entries())
-    await monitor.within(at / parts.length, (at + 1) / parts.length, part);
+  const jobs = tables
+    .filter((table) => !batched.has(table))
+    .map(
+      (table) => async () =>
+        dense.has(table)
+          ? (await densityMatrix(table, 0, table.request.points.count)).answer(context, monitor)
+          : oneAtATime(table),
+    );
+  if (plan) jobs.unshift(() => new Batch(plan, oneAtATime).answer(context, monitor));
+  for (const [at, job] of jobs.entries())
+    await monitor.within(at / jobs.length, (at + 1) / jobs.length, job);
+  parts.merge();
   monitor.finish();
   return all;
+}
+
+/** With `auto`, a point whose shots turn out to branch gets a density matrix if its outputs need one. */
+async function followTrajectories(
+  table: ResultTable,
+  first: number,
+  context: RunContext,
+  monitor: Monitor,
+): Promise<void> {
+  const { points, method } = table.request;
+  while (first < points.count) {
+    const earlier = table.costs.length;
+    try {
+      return await (await generalMethod(table, first)).answer(context, monitor);
+    } catch (error) {
+      if (!(error instanceof NeedsDensityMatrix) || method !== 'auto') throw error;
+    }
+    first += table.costs.length - earlier;
+    await (await densityMatrix(table, first, ++first)).answer(context, monitor);
+  }
 }
 
 /** Methods that few runs need are loaded on first use. */
@@ -38,4 +72,11 @@ async function generalMethod(table: ResultTable, firstPoint: number): Promise<Me
   if (table.request.outputs.gradient)
     return new (await import('../methods/adjoint/adjoint.js')).Adjoint(table, firstPoint);
   return new Trajectories(table, firstPoint);
+}
+
+async function densityMatrix(table: ResultTable, first: number, end: number): Promise<Method> {
+  return new (await import('../methods/density/density-matrix.js')).DensityMatrix(table, {
+    first,
+    end,
+  });
 }

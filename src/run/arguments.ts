@@ -1,11 +1,10 @@
 // Checks of the arguments that `StateVector` and `run` share. They may come from untyped code.
 
-import { checkQubits, copyQubitList } from '../circuit/arguments.js';
-import { ArgumentError, LimitError } from '../errors.js';
+import { ArgumentError } from '../errors.js';
 import { LIBRARY_CONTEXT } from '../methods/context.js';
 import { checkCount, copyList } from '../options.js';
 import { loadAddon } from '../platform/index.js';
-import { MAX_LIKELY_OUTCOMES, MAX_MARGINAL_QUBITS } from '../statevec/observe/distribution.js';
+import { MAX_LIKELY_OUTCOMES } from '../statevec/observe/distribution.js';
 import { describeList, describeValue } from '../wording.js';
 
 export const checkShots = (shots: unknown) => checkCount('shots', shots, 2 ** 31 - 1);
@@ -23,50 +22,9 @@ export function checkSeed(seed: unknown): number {
   return seed;
 }
 
-export function checkIndex(index: unknown, qubits: number): bigint {
-  if (typeof index !== 'bigint' && !(typeof index === 'number' && Number.isInteger(index))) {
-    throw new ArgumentError(
-      `an index must be a whole number or a bigint, not ${describeValue(index)}.`,
-    );
-  }
-  if (index < 0 || BigInt(index) >> BigInt(qubits) > 0n) {
-    throw new ArgumentError(
-      `index ${index} is out of range: ${qubits} qubits have the indices 0 to 2^${qubits} - 1.`,
-    );
-  }
-  if (typeof index === 'number' && !Number.isSafeInteger(index)) {
-    throw new ArgumentError(
-      `index ${index} is too large for a number to hold exactly. Give a bigint, such as 2n ** 60n.`,
-    );
-  }
-  return BigInt(index);
-}
-
 export function checkPath(path: unknown, name: string): string {
   if (typeof path === 'string' && path !== '' && !path.includes('\0')) return path;
   throw new ArgumentError(`${name} needs the path of a file, not ${describeValue(path)}.`);
-}
-
-export function checkIndices(indices: readonly (number | bigint)[], qubits: number): bigint[] {
-  if (!Array.isArray(indices)) {
-    throw new ArgumentError(
-      `amplitudes must be an array of indices, such as [0, 5], not ${describeList(indices)}.`,
-    );
-  }
-  return Array.from(indices, (index: number | bigint) => checkIndex(index, qubits));
-}
-
-export function checkMarginalQubits(given: readonly number[], width: number): number[] {
-  const qubits = copyQubitList('probabilities', 'its value', given);
-  if (qubits.length === 0) throw new ArgumentError('probabilities: name at least one qubit');
-  checkQubits('probabilities', qubits, width);
-  if (qubits.length > MAX_MARGINAL_QUBITS) {
-    throw new LimitError(
-      `probabilities: ${qubits.length} qubits are too many; the limit is ${MAX_MARGINAL_QUBITS}. ` +
-        'Ask for the most likely outcomes instead.',
-    );
-  }
-  return qubits;
 }
 
 /** A copy of a list of numbers, and the place of the first item that is no finite number, or -1. */

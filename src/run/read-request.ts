@@ -1,41 +1,43 @@
 // Checks a caller's options, which may come from untyped code, and makes a request of them.
 
 import type { CircuitData } from '../circuit/circuit-data.js';
-import type { Readout } from '../circuit/instruction.js';
-import { attachNoise } from '../circuit/noise/attach.js';
-import type { NoiseModel } from '../circuit/noise/model.js';
-import { isObservableList, readObservables } from '../circuit/observable.js';
+import { someInstruction, type Instruction } from '../circuit/instruction.js';
+import { NO_READOUT_ERRORS, attachNoise } from '../circuit/noise/attach.js';
+import type { AerNoiseModel, NoiseModel } from '../circuit/noise/model.js';
 import { checkParameterNames, type ParameterValues } from '../circuit/parameters/binding.js';
 import { titleOfPoint, type Points } from '../circuit/parameters/points.js';
+import {
+  READING_NAMES,
+  readReadings,
+  type Observables,
+  type ReadingOptions,
+} from '../circuit/readings/read-readings.js';
+import { resolveSnapshots } from '../circuit/readings/snapshots.js';
 import { MONITOR_OPTION_NAMES, type MonitorOptions } from '../control/monitor.js';
-import { ArgumentError } from '../errors.js';
-import type { Observables } from '../methods/method.js';
-import { DEFAULT_SHOTS, readsState, type Outputs, type RunRequest } from '../methods/request.js';
+import { ArgumentError, LimitError } from '../errors.js';
+import {
+  DEFAULT_SHOTS,
+  METHODS,
+  readsState,
+  type Outputs,
+  type RunRequest,
+} from '../methods/request.js';
+import { MAX_MEMORY_SHOTS } from '../methods/shots/memory.js';
 import { checkChoice, checkOptionNames, copyList, isRecord } from '../options.js';
 import { PLACEMENT_OPTION_NAMES, checkPlacementOptions } from '../placement/options.js';
 import type { PlacementOptions } from '../placement/options.js';
 import { describeList, describeValue, plural } from '../wording.js';
-import {
-  checkIndices,
-  checkMarginalQubits,
-  checkOutcomeCount,
-  checkPath,
-  checkSeed,
-  checkShots,
-  copyNumbers,
-} from './arguments.js';
+import { checkOutcomeCount, checkPath, checkSeed, checkShots, copyNumbers } from './arguments.js';
 import { readPoint, readPointList, readPointTable } from './read-points.js';
 
 /** What to read from the state before the final measurements. */
-export interface OutputOptions<Asked extends Observables = Observables> {
-  /** Indices to read from the state before the final measurements. Shots must not branch. */
-  readonly amplitudes?: readonly (number | bigint)[];
-  /** Qubits whose joint distribution is wanted, the first least significant. */
-  readonly probabilities?: readonly number[];
+export interface OutputOptions<
+  Asked extends Observables = Observables,
+> extends ReadingOptions<Asked> {
   /** How many of the likeliest values of all the qubits to list. */
   readonly mostLikely?: number;
-  /** A sum of Pauli strings, or an array of them, whose expectation value is wanted. */
-  readonly observable?: Asked;
+  /** Estimate `expectation` from `shots` measurements of each commuting group, readout errors included. */
+  readonly estimate?: boolean;
   /** Also find the expectation value's derivative by each real parameter, or by those named. It doubles the memory. */
   readonly gradient?: boolean | readonly string[];
 }
@@ -57,10 +59,12 @@ export interface RunOptions<Asked extends Observables = Observables>
   readonly seed?: number;
   /** A value for each of the circuit's parameters. */
   readonly params?: ParameterValues;
-  /** Errors after gates and in measurements, which each shot draws for itself. */
-  readonly noise?: NoiseModel;
-  /** How chance is simulated. */
-  readonly method?: 'auto' | 'trajectories';
+  /** Also list each shot's key. */
+  readonly memory?: boolean;
+  /** Errors after gates and in measurements, in qsim's format or in Aer's. */
+  readonly noise?: NoiseModel | AerNoiseModel;
+  /** How chance is simulated. `auto` takes the faster, and a density matrix where an exact output needs it. */
+  readonly method?: 'auto' | 'trajectories' | 'density-matrix';
 }
 
 /** The options of `sweepTable`. */
@@ -73,7 +77,7 @@ export interface TableOptions extends RunOptions {
 
 // prettier-ignore
 const OPTION_NAMES = [
-  'shots', 'seed', 'params', 'amplitudes', 'probabilities', 'mostLikely', 'observable', 'gradient', 'noise', 'method',
+  'shots', 'seed', 'params', ...READING_NAMES, 'mostLikely', 'gradient', 'estimate', 'memory', 'noise', 'method',
   ...MONITOR_OPTION_NAMES, 'load', 'save', ...PLACEMENT_OPTION_NAMES,
 ];
 const TABLE_OPTION_NAMES = ['states', 'weights'];
@@ -101,10 +105,17 @@ export function readRequest(
     : 'list' in given
       ? readPointList(circuit.parameters, given.list, options.params)
       : readPointTable(circuit.parameters, given.table, options.params);
-  checkChoice('method', options.method, ['auto', 'trajectories']);
+  checkChoice('method', options.method, METHODS);
   const outputs = readOutputs(options, circuit, points);
-  const defaultShots = readsState(outputs) ? undefined : DEFAULT_SHOTS;
-  const shots = options.shots === undefined ? defaultShots : checkShots(options.shots);
+  const memory = readSwitch('memory', options.memory);
+  const hasCounts =
+    memory || !readsState(outputs) || (options.shots !== undefined && !outputs.estimate);
+  const shots = hasCounts ? readShots(options) : undefined;
+  if (memory && shots! * points.count > MAX_MEMORY_SHOTS) {
+    throw new LimitError(
+      `memory lists at most ${plural(MAX_MEMORY_SHOTS, 'shot')} in a call. Ask for fewer, or for counts alone.`,
+    );
+  }
   const seed = checkSeed(options.seed);
   const load = options.load === undefined ? undefined : checkPath(options.load, 'load');
   if (outputs.gradient && outputs.save !== undefined) {
@@ -113,11 +124,24 @@ export function readRequest(
   if (points.count > 1 && outputs.save !== undefined) {
     throw new ArgumentError('a sweep has many final states; save one of them with a single run.');
   }
+  const { amplitudes, probabilities, observables, areSeveral, densityMatrix, entropy } = outputs;
+  const resolved = resolveSnapshots(circuit, {
+    amplitudes,
+    probabilities,
+    observables,
+    areSeveral,
+    densityMatrix,
+    entropy,
+  });
   const noisy =
     options.noise === undefined
-      ? { circuit, readouts: new Map<number, Readout>(), notices: [] }
-      : attachNoise(circuit, options.noise);
-  const [misread] = noisy.readouts.keys();
+      ? { circuit: resolved, ...NO_READOUT_ERRORS, notices: [] }
+      : attachNoise(resolved, options.noise);
+  const { readouts, jointReadouts, measurementErrors } = noisy;
+  const misread =
+    readouts.keys().next().value ??
+    measurementErrors.keys().next().value ??
+    jointReadouts.at(0)?.qubits[0];
   if (outputs.mostLikely !== undefined && misread !== undefined) {
     throw new ArgumentError(
       `mostLikely cannot include the readout error of qubit ${misread}.\n` +
@@ -127,45 +151,68 @@ export function readRequest(
   const placement: Record<string, unknown> = {};
   for (const name of PLACEMENT_OPTION_NAMES) placement[name] = options[name];
   checkPlacementOptions(placement);
-  const { readouts, notices } = noisy;
+  const isEmpty = (step: Instruction) =>
+    step.kind === 'snapshot' && step.qubits.length === 0 && !step.readings?.observables.length;
+  const hasEmpty = resolved !== circuit && someInstruction(resolved.instructions, isEmpty);
   return {
     circuit: noisy.circuit,
     readouts,
-    notices,
+    jointReadouts,
+    measurementErrors,
+    notices: hasEmpty
+      ? [
+          ...noisy.notices,
+          'a snapshot has nothing to read; ask the run for an observable, probabilities, amplitudes, a density matrix or an entropy',
+        ]
+      : noisy.notices,
     points,
     shots,
+    memory,
     outputs,
+    method: options.method ?? 'auto',
     seed,
     load,
     placement,
   };
 }
 
+function readShots({ shots }: TableOptions): number {
+  return shots === undefined ? DEFAULT_SHOTS : checkShots(shots);
+}
+
+function readSwitch(name: string, given: unknown = false): boolean {
+  if (typeof given === 'boolean') return given;
+  throw new ArgumentError(`${name} must be true or false, not ${describeValue(given)}.`);
+}
+
 function readOutputs(options: TableOptions, circuit: CircuitData, points: Points): Outputs {
-  const { amplitudes, probabilities, mostLikely, observable, states = false, save } = options;
+  const { mostLikely, observable, save } = options;
   const gradient = readGradient(options.gradient, circuit, points);
   if (gradient && observable === undefined) {
     throw new ArgumentError('a gradient is that of an expectation value; give `observable` too.');
   }
-  if (typeof states !== 'boolean')
-    throw new ArgumentError(`states must be true or false, not ${describeValue(states)}.`);
-  const observables = observable === undefined ? [] : readObservables(observable, circuit);
+  const estimate = readSwitch('estimate', options.estimate) ? readShots(options) : undefined;
+  if (estimate && observable === undefined)
+    throw new ArgumentError('an estimate is that of an expectation value; give `observable` too.');
+  if (estimate === 1)
+    throw new ArgumentError(
+      'the standard error of an estimate needs at least 2 shots. Ask for more.',
+    );
+  const readings = readReadings(options, circuit);
+  const { observables } = readings;
   if (options.weights !== undefined && !gradient) {
     throw new ArgumentError('weights are for the gradient of a weighted sum; give `gradient` too.');
   }
   return {
-    amplitudes: amplitudes === undefined ? undefined : checkIndices(amplitudes, circuit.qubits),
-    probabilities:
-      probabilities === undefined ? undefined : checkMarginalQubits(probabilities, circuit.qubits),
+    ...readings,
     mostLikely: mostLikely === undefined ? undefined : checkOutcomeCount(mostLikely),
-    observables,
-    areSeveral: isObservableList(observable),
+    estimate,
     gradient,
     weights:
       options.weights === undefined
         ? undefined
         : readWeights(options.weights, points.count, observables.length),
-    states,
+    states: readSwitch('states', options.states),
     save: save === undefined ? undefined : checkPath(save, 'save'),
   };
 }

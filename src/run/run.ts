@@ -1,12 +1,13 @@
 // Every run starts here: its options become a request, and a method answers that.
 
 import { dataOf, type Circuit } from '../circuit/circuit.js';
-import type { ObservableLike } from '../circuit/observable.js';
+import type { ObservableLike } from '../circuit/readings/observable.js';
 import type { ParameterValues } from '../circuit/parameters/binding.js';
+import type { Observables } from '../circuit/readings/read-readings.js';
 import { restUnlessStopped } from '../control/cancellation.js';
 import { Monitor } from '../control/monitor.js';
 import { LIBRARY_CONTEXT } from '../methods/context.js';
-import type { Observables, PackedResult, RunResult } from '../methods/method.js';
+import type { PackedResult, RunResult } from '../methods/method.js';
 import type { RunRequest } from '../methods/request.js';
 import { toObject } from '../methods/shots/counts.js';
 import { answer } from './answer.js';

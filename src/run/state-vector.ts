@@ -1,17 +1,27 @@
 import { dataOf, type Circuit } from '../circuit/circuit.js';
-import { Execution } from '../circuit/classical/execution.js';
+import { Execution, type SnapshotVisit } from '../circuit/classical/execution.js';
 import { KeyWriter, recordOf, wordsFor } from '../circuit/classical/shot-record.js';
-import { isObservableList, readObservables, type ObservableLike } from '../circuit/observable.js';
+import {
+  isObservableList,
+  readObservables,
+  type ObservableLike,
+} from '../circuit/readings/observable.js';
 import { bindParameters, readBinding } from '../circuit/parameters/binding.js';
 import type { ParameterValues } from '../circuit/parameters/binding.js';
-import { partsOf, rowsOf, type ComplexLike } from '../circuit/user-matrix.js';
+import { checkIndex, checkReadQubits } from '../circuit/readings/read-readings.js';
+import { NO_READINGS } from '../circuit/readings/readings.js';
+import { hasSnapshots, resolveSnapshots } from '../circuit/readings/snapshots.js';
+import { toRows, type ComplexLike } from '../circuit/user-matrix.js';
 import { MONITOR_OPTION_NAMES, Monitor, type MonitorOptions } from '../control/monitor.js';
 import { ArgumentError, DisposedError, LimitError } from '../errors.js';
 import { LIBRARY_CONTEXT } from '../methods/context.js';
+import type { SnapshotResult } from '../methods/method.js';
+import { SnapshotLog } from '../methods/readings/snapshot-log.js';
+import { vectorReader } from '../methods/readings/vector-reader.js';
 import { Counts, toObject } from '../methods/shots/counts.js';
 import { ShotRecorder } from '../methods/shots/recorder.js';
 import { histories } from '../methods/trajectories/histories.js';
-import { checkOptionNames, copyList } from '../options.js';
+import { checkOptionNames } from '../options.js';
 import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '../placement/options.js';
 import type { Precision } from '../placement/precision.js';
 import type { ShardInfo } from '../placement/types.js';
@@ -23,18 +33,13 @@ import { measureQubits } from '../statevec/observe/measure.js';
 import { describeOutcomes, type LikelyOutcome } from '../statevec/observe/outcomes.js';
 import { overlap } from '../statevec/observe/overlap.js';
 import { PauliSums } from '../statevec/observe/pauli-sums.js';
+import { entropyOf, reducedState, smallerSide } from '../statevec/observe/reduced-state.js';
 import { sampleBatches, sampleIndices } from '../statevec/observe/sample.js';
 import { ShardedState } from '../statevec/sharded-state.js';
 import { StoredQubits } from '../statevec/stored-qubits.js';
 import { describeValue } from '../wording.js';
-import {
-  checkIndex,
-  checkMarginalQubits,
-  checkOutcomeCount,
-  checkPath,
-  checkSeed,
-  checkShots,
-} from './arguments.js';
+import { checkOutcomeCount, checkPath, checkSeed, checkShots } from './arguments.js';
+import { interleaved, qubitsOf } from './read-amplitudes.js';
 
 /** Node 20's typed arrays end at 2^32 elements. */
 const MAX_ARRAY_AMPLITUDES = 2 ** 31;
@@ -64,6 +69,8 @@ export interface Shot {
   bits: string;
   /** The value of each of a program's outputs that is no `bit`, if it has any. */
   outputs?: Record<string, string>;
+  /** What the circuit's snapshots read, if it has any. */
+  snapshots?: Record<string, SnapshotResult[]>;
 }
 
 /**
@@ -147,7 +154,7 @@ export class StateVector {
    * circuit leaves no state to go on with, so stopping it on its way disposes of the state.
    */
   async apply(circuit: Circuit, options: ApplyOptions = {}): Promise<Shot> {
-    const data = dataOf(circuit, 'apply');
+    const data = resolveSnapshots(dataOf(circuit, 'apply'), NO_READINGS);
     if (circuit.qubits > this.qubits) {
       throw new ArgumentError(
         `the circuit has ${circuit.qubits} qubits, but the state has only ${this.qubits}.`,
@@ -162,7 +169,16 @@ export class StateVector {
       const seed = await sharded.team.broadcast(ownSeed);
       const shot: Shot = { bits: '' };
       await sharded.cancellation.during(monitor, async (report) => {
-        for await (const history of histories(sharded, start, { stored, shots: 1, seed, report })) {
+        const snapshots = new SnapshotLog(stored, 1, sharded.cancellation.yieldIfBusy);
+        const onSnapshot = (visit: SnapshotVisit) =>
+          snapshots.add(visit, vectorReader(sharded, stored), 1, 'none');
+        for await (const history of histories(sharded, start, {
+          stored,
+          shots: 1,
+          seed,
+          report,
+          onSnapshot,
+        })) {
           const { execution, key } = history;
           const index = await measureQubits(sharded, execution.finalQubits, key);
           const record = recordOf(execution.template(), stored.bitsOf(index));
@@ -172,6 +188,7 @@ export class StateVector {
             .map((value, at) => [data.outputs[at].name, value] as const);
           if (values.length > 0) shot.outputs = Object.fromEntries(values);
         }
+        if (hasSnapshots(data)) shot.snapshots = await snapshots.finish();
       });
       monitor.finish();
       return shot;
@@ -280,8 +297,22 @@ export class StateVector {
 
   /** The probability of each value of `qubits`, the first least significant. */
   async probabilities(qubits: readonly number[]): Promise<Float64Array> {
-    const checked = checkMarginalQubits(qubits, this.qubits);
+    const checked = checkReadQubits('probabilities', qubits, this.qubits);
     return this.#enqueue((sharded) => marginals(sharded, checked));
+  }
+
+  /** The reduced density matrix of `qubits`, the first least significant, as rows of `[re, im]`. */
+  async densityMatrix(qubits: readonly number[]): Promise<[re: number, im: number][][]> {
+    const checked = checkReadQubits('densityMatrix', qubits, this.qubits);
+    return toRows(await this.#enqueue((sharded) => reducedState(sharded, checked)));
+  }
+
+  /** The von Neumann entropy of `qubits`, in bits. */
+  async entropy(qubits: readonly number[]): Promise<number> {
+    const side = smallerSide(checkReadQubits('entropy', qubits, this.qubits), this.qubits);
+    return this.#enqueue(async (sharded) =>
+      entropyOf(await reducedState(sharded, side), sharded.cancellation.yieldIfBusy),
+    );
   }
 
   /** The likeliest outcomes as `[bits, probability]`; fewer than `count` if no more are possible. */
@@ -371,36 +402,4 @@ function checkArrayLength(count: number): void {
 function seedOf(options: SeedOptions): number {
   checkOptionNames(options, ['seed']);
   return checkSeed(options.seed);
-}
-
-/** A vector of complex numbers as re, im, re, im, ... A list of plain numbers is that already. */
-function interleaved(given: unknown): ArrayLike<number> {
-  if (ArrayBuffer.isView(given)) return given as Float64Array;
-  const list = rowsOf(given);
-  const isNumber = (entry: unknown) => typeof entry !== 'object' || Array.isArray(entry);
-  if (!Array.isArray(list) || (list === given && copyList<unknown>(list).every(isNumber)))
-    return list as number[];
-  if (list.length > 1 && Array.isArray(list[0]) && list[0].length > 1) {
-    throw new ArgumentError(
-      'fromArray needs a vector, and this matrix has several rows and columns.',
-    );
-  }
-  const entries = copyList<unknown>(list).flat();
-  return entries.flatMap((entry) => [0, 1].map((part) => partsOf(entry)[part])) as number[];
-}
-
-function qubitsOf(values: ArrayLike<number>): number {
-  const isList = Array.isArray(values) || (ArrayBuffer.isView(values) && 'length' in values);
-  if (!isList) {
-    const given = describeValue(values);
-    throw new ArgumentError(`fromArray needs an array or a typed array, not ${given}.`);
-  }
-  const qubits = Math.log2(values.length / 2);
-  if (!Number.isInteger(qubits) || qubits < 1) {
-    throw new ArgumentError(
-      `${values.length} numbers are not a state. ` +
-        'n qubits take 2 * 2^n numbers, as re, im, re, im, ..., and n is at least 1.',
-    );
-  }
-  return qubits;
 }

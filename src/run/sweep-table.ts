@@ -1,17 +1,17 @@
 // A sweep whose points and results are flat arrays, and so cost nothing but their numbers.
 
 import { dataOf, type Circuit } from '../circuit/circuit.js';
+import { hasSnapshots } from '../circuit/readings/snapshots.js';
 import { restUnlessStopped } from '../control/cancellation.js';
 import { Monitor } from '../control/monitor.js';
 import { LIBRARY_CONTEXT } from '../methods/context.js';
-import { toMicrosecond, type OutputCounts, type RunResult } from '../methods/method.js';
+import type { OutputCounts, RunResult } from '../methods/method.js';
 import { DEFAULT_SHOTS } from '../methods/request.js';
-import { mapValues, type Cost } from '../methods/result-table.js';
 import { toObject } from '../methods/shots/counts.js';
+import { shuffledKeys } from '../methods/shots/memory.js';
 import { seedOfPoint } from '../methods/shots/random.js';
 import { DEFAULT_PRECISION } from '../placement/precision.js';
 import type { LikelyOutcome } from '../statevec/observe/outcomes.js';
-import { noStats } from '../statevec/stats.js';
 import { answer } from './answer.js';
 import type { PointTable } from './read-points.js';
 import { readRequest, type TableOptions } from './read-request.js';
@@ -19,7 +19,7 @@ import { readRequest, type TableOptions } from './read-request.js';
 /** What `sweepTable` found. The point is each array's first axis. A field that was not asked for is absent. */
 export interface TableResult extends Pick<
   RunResult,
-  'qubits' | 'precision' | 'backend' | 'shots' | 'shards' | 'stats' | 'timings'
+  'qubits' | 'precision' | 'backend' | 'method' | 'shots' | 'shards' | 'stats' | 'timings'
 > {
   points: number;
   /** With `shots`: the call's seed, and each point's, with which `run` repeats it. */
@@ -27,6 +27,8 @@ export interface TableResult extends Pick<
   seeds?: Float64Array;
   counts?: Record<string, number>[];
   outputs?: OutputCounts[];
+  memory?: string[][];
+  snapshots?: NonNullable<RunResult['snapshots']>[];
   /** By point and observable. */
   expectation?: Float64Array;
   /** Like `expectation`, if the shots of any point branch. It is 0 for a point whose shots cannot. */
@@ -40,6 +42,9 @@ export interface TableResult extends Pick<
   /** By point and index, as re, im. So are `states`, for all indices. */
   amplitudes?: Float64Array;
   states?: Float64Array;
+  /** By point, row and column, as re, im. */
+  densityMatrix?: Float64Array;
+  entropy?: Float64Array;
   mostLikely?: LikelyOutcome[][];
 }
 
@@ -53,6 +58,7 @@ export async function sweepTable(
   const [found] = await answer([request], LIBRARY_CONTEXT, new Monitor(options));
   const { outputs, points, shots } = request;
   const isMean = found.standardError.some((error) => !Number.isNaN(error));
+  const method = found.leastExactMethod();
   const counts = [];
   for (const histogram of found.counts) {
     counts.push(await toObject(histogram, () => restUnlessStopped(options.signal)));
@@ -65,12 +71,18 @@ export async function sweepTable(
     points: points.count,
     precision,
     backend,
-    ...((shots !== undefined || isMean) && {
+    method,
+    ...((shots !== undefined || isMean || method === 'trajectories') && {
       seed: found.seed,
       seeds: new Float64Array(points.count).map((_, point) => seedOfPoint(found.seed, point)),
-      shots: shots ?? DEFAULT_SHOTS,
+      shots: shots ?? outputs.estimate ?? DEFAULT_SHOTS,
     }),
     ...(shots && { counts }),
+    ...(request.memory && {
+      memory: found.counts.map((histogram, point) =>
+        shuffledKeys(histogram, shots!, seedOfPoint(found.seed, point)),
+      ),
+    }),
     ...(shots &&
       request.circuit.outputs.length > 0 && { outputs: found.outputs as OutputCounts[] }),
     ...(outputs.amplitudes && { amplitudes: found.amplitudes }),
@@ -80,25 +92,9 @@ export async function sweepTable(
     ...(outputs.observables.length > 0 && { expectation: found.expectation }),
     ...(isMean && { standardError: found.standardError.map((error) => error || 0) }),
     ...(outputs.gradient && { gradient: found.gradient, gradientNames: [...outputs.gradient] }),
-    ...totalOf(found.costs),
-  };
-}
-
-/** Each place in which some shard was, and the sums of the figures. */
-function totalOf(costs: readonly Cost[]): Pick<Cost, 'shards' | 'stats' | 'timings'> {
-  const places = new Map(
-    costs
-      .flatMap(({ shards }) => shards)
-      .map((shard) => [`${shard.rank} ${shard.device} ${shard.index}`, shard]),
-  );
-  const noTimings = { parseMs: 0, allocateMs: 0, simulateMs: 0, sampleMs: 0, totalMs: 0 };
-  return {
-    shards: [...places.values()],
-    stats: mapValues(noStats(), (_, name) =>
-      costs.reduce((sum, { stats }) => sum + stats[name], 0),
-    ),
-    timings: mapValues(noTimings, (_, name) =>
-      toMicrosecond(costs.reduce((sum, { timings }) => sum + timings[name], 0)),
-    ),
+    ...(outputs.densityMatrix && { densityMatrix: found.densityMatrix }),
+    ...(outputs.entropy && { entropy: found.entropy }),
+    ...(hasSnapshots(request.circuit) && { snapshots: found.snapshots }),
+    ...found.totalCost(),
   };
 }

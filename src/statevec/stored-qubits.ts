@@ -8,7 +8,7 @@ export class StoredQubits {
   /** The first `used` are in increasing order. The others only fill the shards, and stay 0. */
   constructor(
     readonly qubits: readonly number[],
-    private readonly used = qubits.length,
+    readonly used = qubits.length,
   ) {
     qubits.forEach((qubit, position) => (this.positions[qubit] = position));
     this.renumbers = qubits.some((qubit, position) => qubit !== position);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readObservable, readObservables } from '../../src/circuit/observable.js';
+import { readObservable, readObservables } from '../../src/circuit/readings/observable.js';
 
 const TERMS = [
   { coefficient: 0.5, paulis: 'ZY', qubits: [0, 1] },

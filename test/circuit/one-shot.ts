@@ -21,7 +21,7 @@ export function oneShot(circuit: Circuit, oracle: Oracle = () => 1) {
       for (const target of gate.targets) counts[target]++;
     }
     if (end.kind === 'end') break;
-    if (end.kind === 'pause') continue;
+    if (!('qubit' in end)) continue;
     stops.push(`${end.kind} ${end.qubit}`);
     execution.resolve(outcomeOf(end.qubit));
   }

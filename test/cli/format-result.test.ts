@@ -8,6 +8,7 @@ const RESULT: RunResult = {
   qubits: 2,
   precision: 'f64',
   backend: 'cuda',
+  method: 'state-vector',
   shards: [0, 1].map((index) => ({ index, device: `cuda:${index}`, rank: 0, bytes: 32 })),
   stats: { passes: 1, exchanges: 0, exchangedBytes: 0 },
   timings: { parseMs: 1, allocateMs: 1, simulateMs: 1, sampleMs: 1, totalMs: 4.25 },

@@ -37,10 +37,11 @@ const isSingle = (target: Target) => target.options.precision === 'f32';
  */
 async function expectSameShots(
   circuit: Circuit,
-  options: RunOptions,
+  given: RunOptions,
   targets: readonly Target[],
   what = '',
 ): Promise<void> {
+  const options = { ...given, method: 'trajectories' as const };
   const plain = await run(circuit, { ...options, ...ONE_AT_A_TIME });
   for (const target of targets) {
     const label = `${describeTarget(target)} ${what}`;

@@ -21,7 +21,7 @@ interface Task {
 }
 
 async function countsOn(target: Target, { circuit, ...task }: Task, copyBytes?: number) {
-  const options = { ...select(target, circuit.qubits), ...task };
+  const options = { ...select(target, circuit.qubits), ...task, method: 'trajectories' as const };
   const { counts = {} } = await unpack(await simulate(circuit, options, { copyBytes }));
   return counts;
 }
@@ -86,7 +86,14 @@ export function noiseSuite(name: string, targets: readonly Target[], mostQubits:
       const kind = CHANNEL_KINDS[turn % CHANNEL_KINDS.length];
       const { circuit, noise, steps } = noisyCase(kind, 1, turn % 3 === 0, seed);
       const reference = new DensityReference(3).run(steps);
-      const options = { ...select(target, 3), noise, observable, seed, shots: SHOTS };
+      const options = {
+        ...select(target, 3),
+        noise,
+        observable,
+        seed,
+        shots: SHOTS,
+        method: 'trajectories' as const,
+      };
       const result = await simulate(circuit, options);
       const [means, errors] = [result.expectation, result.standardError] as number[][];
       labels.forEach((label, at) => {

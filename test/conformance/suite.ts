@@ -3,6 +3,7 @@ import { cpuInstructionSets } from '../../src/platform/addon.js';
 import { cpuTargets, type Target } from '../support/targets.js';
 import { amplitudesSuite } from './amplitudes-suite.js';
 import { batchSuite } from './batch-suite.js';
+import { densitySuite } from './density-suite.js';
 import { dynamicSuite } from './dynamic-suite.js';
 import { noiseSuite } from './noise-suite.js';
 import { observationSuite } from './observation-suite.js';
@@ -26,6 +27,7 @@ export function conformanceSuite(
     observationSuite(name, targets, mostQubits);
     variationalSuite(name, targets, mostQubits);
     noiseSuite(name, targets, mostQubits);
+    densitySuite(name, targets, mostQubits);
     batchSuite(name, targets);
   });
 }

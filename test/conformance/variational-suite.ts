@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { dataOf } from '../../src/circuit/circuit.js';
-import { readObservables } from '../../src/circuit/observable.js';
+import { readObservables } from '../../src/circuit/readings/observable.js';
 import { place } from '../../src/devices/place.js';
 import { adjointGradients } from '../../src/methods/adjoint/adjoint.js';
 import { withProbes } from '../../src/methods/adjoint/generators.js';

@@ -22,12 +22,12 @@ it('depends on just the packages that its code and its build use', async () => {
     .filter((file) => /\.(js|d\.ts)$/.test(file))
     .flatMap((file) => [
       ...read(`dist/${file}`).matchAll(
-        /(?:^(?:import|export|\}).* from |\bimport\()["'](.+?)["']/gm,
+        /(?:^(?:import|export|\}).* from |\bimport\(|\.url\)\.resolve\()["'](.+?)["']/gm,
       ),
     ])
     .map(([, specifier]) => /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier)
     .filter((name) => !/^(\.|node:)/.test(name) && !builtinModules.includes(name));
-  const headers = read('CMakeLists.txt').match(/node-[\w-]+(?=\/\S+\.h)/g) ?? [];
+  const headers = read('native/addon/reply.hpp').includes('<napi.h>') ? ['node-addon-api'] : [];
   const { dependencies } = JSON.parse(read('package.json')) as { dependencies: object };
   expect(new Set(Object.keys(dependencies))).toEqual(new Set([...imported, ...headers]));
 });

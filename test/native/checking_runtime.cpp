@@ -348,6 +348,27 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
+  void start(const TraceLaunch& launch, Stream stream) {
+    queue("launchTrace", stream, [&] {
+      const PartialTrace& trace = launch.trace;
+      touch({launch.shard, {trace.kept | trace.pieces | trace.summed}}, launch.precision,
+            Use::kRead);
+      touchOwn(launch.parts, trace.parts() * sizeof *launch.parts, Use::kWrite);
+      run(launch);
+    });
+  }
+
+  void start(const GatherLaunch& launch, Stream stream) {
+    queue("launchGather", stream, [&] {
+      touchOwn(launch.addresses, launch.count * sizeof(Address), Use::kRead);
+      Address reached = 0;
+      for (uint32_t at = 0; at < launch.count; at++) reached |= launch.addresses[at];
+      touch({launch.shard, {reached}}, launch.precision, Use::kRead);
+      touchOwn(launch.to, launch.count * amplitudeBytes(launch.precision), Use::kWrite);
+      run(launch);
+    });
+  }
+
   void start(const PauliLaunch& launch, Stream stream) {
     queue("launchPaulis", stream, [&] {
       const PauliPass& pass = launch.pass;

@@ -41,7 +41,8 @@ class Block {
     });
     for (const DeviceRound* round = enter(threads_[0].template at<DeviceRound>(0));;) {
       const DeviceRound* next = nullptr;
-      for (HostThread& thread : threads_) next = thread.runRound();
+      for (HostThread& thread : threads_)
+        next = launch_.pass->isReal ? runReal(thread) : thread.runRound();
       if (next == nullptr) break;
       forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
         shared_.at(slotOf(*round, thread, r)) = {value, thread >> kWarpLaneBits};
@@ -65,6 +66,15 @@ class Block {
     Complex<Real> value;
     uint32_t warp;
   };
+
+  static const DeviceRound* runReal(HostThread& thread) {
+    Real a[HostRegisters<Real>::kCount];
+    Complex<Real>* values = thread.amplitudes.values;
+    for (size_t r = 0; r < std::size(a); r++) a[r] = values[r].re;
+    const DeviceRound* next = runRealRound(a, thread.program, thread.upcoming);
+    for (size_t r = 0; r < std::size(a); r++) values[r] = {a[r], 0};
+    return next;
+  }
 
   template <class Visit>
   void forEachRegister(Visit visit) {
@@ -186,6 +196,31 @@ void run(const OverlapLaunch& launch) {
                                     static_cast<Amplitude*>(launch.ket) + first,
                                     launch.free ^ launch.kept);
     });
+  });
+}
+
+void run(const TraceLaunch& launch) {
+  inPrecision(launch.precision, [&]<class Amplitude>(Amplitude) {
+    const PartialTrace& trace = launch.trace;
+    Complex<double>* part = launch.parts;
+    forEachSubset(trace.pieces, [&](Address piece) {
+      const Amplitude* first = static_cast<const Amplitude*>(launch.shard) + piece;
+      forEachSubset(trace.kept, [&](Address row) {
+        forEachSubset(trace.kept, [&](Address column) {
+          *part++ = column > row ? Complex<double>{0, 0}
+                                 : cpu::overlapRegions(first + column, first + row, trace.summed);
+        });
+      });
+    });
+  });
+}
+
+void run(const GatherLaunch& launch) {
+  inPrecision(launch.precision, [&]<class Amplitude>(Amplitude) {
+    for (uint32_t at = 0; at < launch.count; at++) {
+      static_cast<Amplitude*>(launch.to)[at] =
+          static_cast<Amplitude*>(launch.shard)[launch.addresses[at]];
+    }
   });
 }
 

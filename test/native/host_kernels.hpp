@@ -12,6 +12,8 @@ void run(const LineLaunch& launch);
 void run(const WideGateLaunch& launch);
 void run(const WeighLaunch& launch);
 void run(const OverlapLaunch& launch);
+void run(const TraceLaunch& launch);
+void run(const GatherLaunch& launch);
 void run(const PauliLaunch& launch);
 void run(const ClockLaunch& launch);
 void run(const BatchLaunch& launch);

@@ -206,3 +206,31 @@ describe('the timeline', () => {
     ]);
   });
 });
+
+it('plots snapshots over time, and keeps their labels as text', () => {
+  const entries = [0, 0.5, 2].map((entropy, at) => ({
+    entropy,
+    expectation: [1 - at, at],
+    share: 1 / (at + 1),
+  }));
+  const snapshots = {
+    '<b>step</b>': entries,
+    first: [{ probabilities: [1, 0], share: 1 }],
+    last: [{ probabilities: [0.25, 0.75], share: 1 }],
+  };
+  const { texts, rows } = sectionOf('Snapshots', { results: [resultWith({ snapshots })] });
+  expect(texts('figcaption').map((text) => text.split(',')[0])).toEqual([
+    'Probability at 2 snapshots',
+    'Expectation at 3 snapshots',
+    'Entropy at 3 snapshots',
+  ]);
+  expect(texts('circle title').slice(-3)).toEqual(['1: 0', '2: 0.5', '3: 2']);
+  expect(rows.at(-1)).toEqual([
+    '3',
+    '<b>step</b>',
+    '33.3%',
+    '-1.0000000',
+    '2.0000000',
+    '2.0000000',
+  ]);
+});

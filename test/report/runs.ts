@@ -11,6 +11,7 @@ export function resultWith(fields: Partial<RunResult> = {}): PackedResult {
     qubits: 2,
     precision: 'f64',
     backend: 'cpu',
+    method: 'state-vector',
     shards: [{ index: 0, device: 'cpu', rank: 0, bytes: 64 }],
     stats: { passes: 1, exchanges: 0, exchangedBytes: 0 },
     timings: { parseMs: 1, allocateMs: 2, simulateMs: 3, sampleMs: 4, totalMs: 10 },

@@ -18,8 +18,14 @@ function tosses(count: number, angle = Math.PI / 2): Circuit {
 describe('shots that branch', () => {
   it('simulate each history once, however many they are', async () => {
     const collapse = vi.spyOn(Planner.prototype, 'collapse');
-    const { counts = {} } = await run(tosses(4), { shots: 1e7, seed: 1, shards: 1 });
-    expect(collapse).toHaveBeenCalledTimes(2 * (2 + 4 + 8 + 16));
+    const { counts = {} } = await run(tosses(4), {
+      shots: 1e7,
+      seed: 1,
+      shards: 1,
+      method: 'trajectories',
+    });
+    // The last reset is outside the light cone, which makes the last measurement a final one.
+    expect(collapse).toHaveBeenCalledTimes(2 * (2 + 4 + 8));
     expect(Object.keys(counts)).toHaveLength(16);
     for (const count of Object.values(counts)) expect(sigmas(count, 1e7, 1 / 16)).toBeLessThan(5);
   });

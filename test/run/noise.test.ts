@@ -150,13 +150,13 @@ describe('an expectation value', () => {
     await expect(run(coin, { observable: 'Z1', shots: 1 })).rejects.toThrow(/at least 2/);
   });
 
-  it('has noise at each point of a sweep, and no gradient', async () => {
+  it('has noise at each point of a sweep, and from trajectories no gradient', async () => {
     const circuit = qasm('input float t; ry(t) q[0];');
-    const options = { observable: 'Z0', noise: flipAfter(['ry']) };
+    const options = { observable: 'Z0', noise: flipAfter(['ry']), method: 'trajectories' as const };
     const results = await sweep(circuit, [{ t: 1 }, { t: 2 }], options);
     results.forEach(({ expectation, standardError }, at) => {
       expect(expectation).toBeCloseTo(-Math.cos(at + 1), 12);
-      expect(standardError).toBe(0);
+      expect(standardError).toBe(1 / 1024);
     });
     const running = run(circuit, { ...options, params: { t: 1 }, gradient: true });
     await expect(running).rejects.toThrow(/gradient needs one final state/);

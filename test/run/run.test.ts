@@ -21,7 +21,7 @@ describe('the result of run', () => {
   it('has 1,024 shots by default, and the seed that repeats them', async () => {
     const result = await run(bell());
     expect(Object.keys(result).join(' ')).toBe(
-      'qubits precision backend seed shots counts shards stats timings',
+      'qubits precision backend method seed shots counts shards stats timings',
     );
     expect(result).toMatchObject({ qubits: 2, precision: 'f64', backend: 'cpu', shots: 1024 });
     expect(result.shards).toEqual([{ index: 0, device: 'cpu', rank: 0, bytes: 64 }]);
@@ -39,7 +39,7 @@ describe('the result of run', () => {
       [3, half, zero],
     ]);
     expect(Object.keys(result).join(' ')).toBe(
-      'qubits precision backend amplitudes shards stats timings',
+      'qubits precision backend method amplitudes shards stats timings',
     );
     const both = await run(bell(), { amplitudes: [0], shots: 5 });
     expect(both).toMatchObject({ shots: 5, amplitudes: [[0, half, zero]] });

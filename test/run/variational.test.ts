@@ -129,7 +129,12 @@ describe('a gradient', () => {
     ['input float a; rx(sqrt(a)) q;', 'an angle of rx has no derivative by a at 0'],
     ['input angle[16] a; rx(a) q;', 'which the program rounds'],
   ])('is refused for %s', async (body, problem) => {
-    const options = { params: { a: 0 }, observable: 'Z0', gradient: true };
+    const options = {
+      params: { a: 0 },
+      observable: 'X0',
+      gradient: true,
+      method: 'trajectories' as const,
+    };
     await expect(run(program(body), options)).rejects.toThrow(problem);
   });
 });

@@ -6,6 +6,7 @@ import { Batch } from '../../src/methods/batch/batch.js';
 import { planBatch } from '../../src/methods/batch/choose.js';
 import { RunContext } from '../../src/methods/context.js';
 import type { RunResult } from '../../src/methods/method.js';
+import { withinLightCone } from '../../src/methods/parts/light-cone.js';
 import { ResultTable } from '../../src/methods/result-table.js';
 import type { PointTable } from '../../src/run/read-points.js';
 import { readRequest, type TableOptions } from '../../src/run/read-request.js';
@@ -20,9 +21,12 @@ export async function batchTable(
   options: TableOptions,
   points?: PointTable,
 ): Promise<ResultTable> {
-  const table = new ResultTable(
-    readRequest(dataOf(circuit), { ...options, shards: undefined }, points && { table: points }),
+  const request = readRequest(
+    dataOf(circuit),
+    { ...options, shards: undefined },
+    points && { table: points },
   );
+  const table = new ResultTable(withinLightCone(request));
   const context = new RunContext(() => {});
   const plan = await planBatch([table], context, true);
   if (!plan) throw new TakenOver();

@@ -103,7 +103,7 @@ export function noisyCase(
   };
 }
 
-function randomChannel(
+export function randomChannel(
   kind: ChannelKind,
   width: number,
   random: () => number,

@@ -3,7 +3,8 @@
 
 import type { Rows } from './random.js';
 import { gateRows } from './reference-gates.js';
-import { applyOperator, operatorOf, type Operator, type Step } from './reference.js';
+import { partialTrace } from './reference-reduced.js';
+import { applyOperator, operatorOf, zeroState, type Operator, type Step } from './reference.js';
 
 export type ReferenceChannel =
   | { channel: 'depolarizing'; p: number }
@@ -24,7 +25,11 @@ export type NoisyStep =
   | { readonly noise: ReferenceChannel; readonly qubits: readonly number[] }
   | { readonly measure: number; readonly bit: number; readonly wrong: readonly [number, number] }
   | { readonly reset: number }
-  | { readonly bit: number; readonly ifOne: readonly NoisyStep[] };
+  | {
+      readonly bit: number;
+      readonly ifOne: readonly NoisyStep[];
+      readonly ifZero?: readonly NoisyStep[];
+    };
 
 /** Entry (row, column) is the amplitude `row + column * 2^qubits` of a state twice as wide. */
 type Density = Float64Array;
@@ -34,9 +39,18 @@ type Ensemble = Map<number, Density>;
 export class DensityReference {
   private ensemble: Ensemble;
 
-  constructor(private readonly qubits: number) {
-    const density = new Float64Array(2 * 4 ** qubits);
-    density[0] = 1;
+  /** From |0...0>, or from a state vector. */
+  constructor(
+    private readonly qubits: number,
+    start = zeroState(qubits),
+  ) {
+    const size = 2 ** qubits;
+    const density = new Float64Array(2 * size * size).map((_, at) => {
+      const [row, column] = [2 * ((at >> 1) % size), 2 * Math.floor(at / 2 / size)];
+      return at % 2 === 0
+        ? start[row] * start[column] + start[row + 1] * start[column + 1]
+        : start[row + 1] * start[column] - start[row] * start[column + 1];
+    });
     this.ensemble = new Map([[0, density]]);
   }
 
@@ -69,6 +83,15 @@ export class DensityReference {
     return this.trace(density);
   }
 
+  /** The mean state of some qubits, row by row. */
+  reduced(qubits: readonly number[]): Float64Array {
+    const density = sum([...this.ensemble.values()]);
+    return partialTrace(this.qubits, qubits, (row, column) => {
+      const at = 2 * (row + column * 2 ** this.qubits);
+      return [density[at], density[at + 1]];
+    });
+  }
+
   private trace(density: Density): number {
     let trace = 0;
     for (let at = 0; at < density.length; at += 2 * (2 ** this.qubits + 1)) trace += density[at];
@@ -87,7 +110,7 @@ export class DensityReference {
     if ('noise' in step) return [[bits, this.channel(density, step.noise, step.qubits)]];
     if ('reset' in step) return [[bits, this.relax(density, step.reset, 1, 0, 0)]];
     if ('ifOne' in step)
-      return this.follow(bits, density, (bits >> step.bit) & 1 ? step.ifOne : []);
+      return this.follow(bits, density, (bits >> step.bit) & 1 ? step.ifOne : (step.ifZero ?? []));
     return [0, 1].flatMap((value): [number, Density][] => {
       const rows = [0, 1].map((r) => [0, 1].map((c) => ({ re: +(r === value && c === r), im: 0 })));
       const kept = this.conjugate(density, [plain(rows, [step.measure])]);

@@ -30,8 +30,8 @@ struct Controller {
   uint32_t hasFault;
 
   QSIM_INLINE void start(const Task& task, uint32_t point, uint32_t ownShot, double* ownSlots) {
-    const uint64_t seed = seedOfPoint(task.seed, task.firstPoint + point);
-    *this = {task.program, ownSlots, 0, 0, 0, ownShot, 0, task.shots, seed, 0, 0, 0};
+    const uint64_t firstKey = keyOfPoint(task.seed, task.firstPoint + point, task.stream);
+    *this = {task.program, ownSlots, 0, 0, 0, ownShot, 0, task.shots, firstKey, 0, 0, 0};
   }
 
   QSIM_INLINE double read(uint32_t operand) const {

@@ -14,7 +14,7 @@ struct Task {
   const double* weights;
   /// The state to start from, in index order, or null for |0...0>.
   const Complex<double>* start;
-  uint64_t seed;
+  uint64_t seed, stream;
   /// The number of the first point in the caller's batch, from which its seed follows.
   uint64_t firstPoint;
   uint32_t points;

@@ -49,8 +49,8 @@ class CompiledPass::Compiler {
         program_(program),
         laneBits_(shape.laneBits),
         lanes_(1u << shape.laneBits),
-        registerBits_(shape.registerBits),
-        threadBits_(program.tileBits - shape.registerBits),
+        registerBits_(program.registerBits),
+        threadBits_(program.tileBits - program.registerBits),
         groupBits_(threadBits_ - laneBits_) {}
 
   void compile() {
@@ -108,7 +108,7 @@ class CompiledPass::Compiler {
 
     compiled.firstOp = static_cast<uint32_t>(out_.ops_.size());
     for (const Trade& trade : round.trades)
-      push(kTradeCode + 4 * trade.registerBit + trade.laneBit);
+      push((program_.isReal ? kRealTradeCode : kTradeCode) + 4 * trade.registerBit + trade.laneBit);
     for (const Op& op : round.ops) addOp(op);
     push(kEndCode);
     out_.rounds_.push_back(compiled);
@@ -142,6 +142,9 @@ class CompiledPass::Compiler {
       }
       case OpKind::kScale:
         return addConditional(op, kScaleCode, 2);
+      case OpKind::kSuperoperator:
+        push(kSuperoperatorCode).numbers = constants(op, kSuperoperatorSize * kSuperoperatorSize);
+        return;
     }
   }
 

@@ -1,5 +1,7 @@
 // The CPU's vector kernels. This file is built once for each instruction set.
+#include "kernels/cpu/outer_product_kernel.hpp"
 #include "kernels/cpu/pauli_kernel.hpp"
+#include "kernels/cpu/real_tile_kernel.hpp"
 #include "kernels/cpu/tile_kernel.hpp"
 
 namespace qsim::cpu {
@@ -11,6 +13,9 @@ const InstructionSet QSIM_INSTRUCTION_SET = {QSIM_INSTRUCTION_SET_NAME,
                                              kRegisterBits,
                                              Tiles<float, FloatVector>::runTile,
                                              Tiles<double, DoubleVector>::runTile,
+                                             RealTiles<float, FloatVector>::runTile,
+                                             RealTiles<double, DoubleVector>::runTile,
+                                             addOuterProducts,
                                              Paulis<float, FloatVector>::runTile,
                                              Paulis<double, DoubleVector>::runTile,
                                              &QSIM_BATCH_KERNELS};

@@ -21,6 +21,9 @@ enum Code : uint32_t {
   kPairStepsCode = kLanePairMatrixCode + 3,   // + low + high - 1
   kScaleCode = kPairStepsCode + 3,
   kEndCode,
+  /// The cases of a real pass.
+  kRealTradeCode,  // + 4 * register + lane
+  kSuperoperatorCode = kRealTradeCode + 16,
 };
 
 struct VectorOp {
@@ -42,7 +45,7 @@ struct VectorOp {
 /// A group is the registers that one turn of a round's loop loads, changes and stores.
 struct VectorRound {
   /// Byte offsets into the tile's buffer.
-  uint32_t registerSlots[8];
+  uint32_t registerSlots[kSuperoperatorSize];
   uint32_t slotTests;
   /// From group g to g + 1, the slot and the tests change by entry ctz(g + 1).
   uint32_t slotSteps[kMaxTileBits];
@@ -55,7 +58,7 @@ struct VectorRound {
 
 /// Where the registers of each group lie in the shard, relative to the tile.
 struct VectorAddresses {
-  Address registers[8];
+  Address registers[kSuperoperatorSize];
   Address steps[kMaxTileBits];
 };
 
@@ -95,6 +98,10 @@ struct PauliJob {
   double* sums;
 };
 
+/// Adds the sum of u v† over `count` pairs of vectors of `size`, a multiple of 16, to a matrix.
+/// Each vector, and each row of the matrix, is its real parts followed by its imaginary parts.
+using OuterProductKernel = void (*)(const double* u, const double* v, uint32_t count, uint32_t size,
+                                    double* matrix);
 using PauliKernel = void (*)(const PauliPass&, const PauliJob&);
 using TileKernel = void (*)(const VectorPass&, const TileJob&);
 
@@ -131,6 +138,9 @@ struct InstructionSet {
   int registerBits;
   TileKernel runSingle;
   TileKernel runDouble;
+  TileKernel runRealSingle;
+  TileKernel runRealDouble;
+  OuterProductKernel addOuterProducts;
   PauliKernel paulisSingle;
   PauliKernel paulisDouble;
   const BatchKernels* batch;

@@ -104,6 +104,9 @@ class Compiler {
                     {op.steps});
       case OpKind::kScale:
         return addConditional(op, kScaleCode, 2);
+      case OpKind::kSuperoperator:
+        return push(kSuperoperatorCode,
+                    appendNumbers(op.numbers, kSuperoperatorSize * kSuperoperatorSize), {});
     }
   }
 
@@ -143,7 +146,7 @@ class Compiler {
   }
 
   uint32_t appendNumbers(uint32_t start, int count) {
-    Real rounded[4 << kMaxLookupBits];
+    Real rounded[std::max(4 << kMaxLookupBits, kSuperoperatorSize * kSuperoperatorSize)];
     std::copy_n(&program_.numbers[start], count, rounded);
     return append(rounded, count * sizeof(Real));
   }
@@ -174,6 +177,7 @@ class Compiler {
 CompiledPass compilePass(const TileProgram& program, Precision precision) {
   CompiledPass pass{};
   pass.precision = precision;
+  pass.isReal = program.isReal;
   if (precision == Precision::kSingle) {
     Compiler<float>(program, pass).compile();
   } else {

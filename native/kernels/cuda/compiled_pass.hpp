@@ -10,6 +10,7 @@ namespace qsim::cuda {
 struct CompiledPass {
   PassHeader header;
   Precision precision;
+  bool isReal;
   /// The rounds, tables and ops, to be copied to each device.
   std::vector<char> program;
   /// The address bits that number the tiles, and those within a tile.

@@ -41,6 +41,8 @@ enum Code : uint32_t {
   kEndCode,
   /// A lookup whose factors multiply those of the next op.
   kFactorCode,
+  /// The only arithmetic of a real pass.
+  kSuperoperatorCode,
 };
 
 /// What a thread needs to look up an op's factors and jump to its case. It is fetched an op ahead.
@@ -265,5 +267,24 @@ struct Thread {
     }
   }
 };
+
+template <class Real>
+struct alignas(16) Superoperator {
+  Real columns[kSuperoperatorSize * kSuperoperatorSize];
+};
+
+/// Runs the ops of a real pass's round, from `op` on. Returns the next round, or null at the end.
+template <class Real>
+QSIM_INLINE const DeviceRound* runRealRound(Real* a, const FactorPair<Real>* program,
+                                            const DeviceOp*& op) {
+  for (;;) {
+    const DeviceOp own = *op++;
+    if (own.head.code() == kEndCode) return nullptr;
+    if (own.head.code() == kTransposeCode)
+      return reinterpret_cast<const DeviceRound*>(program + own.tail.words[0]);
+    const auto* matrix = reinterpret_cast<const Superoperator<Real>*>(program + own.head.data);
+    multiplyReal<1 << kRegisterBits<Real>, kSuperoperatorSize>(a, matrix->columns);
+  }
+}
 
 }  // namespace qsim::cuda

@@ -8,6 +8,7 @@
 #include "kernels/batch/queue.hpp"
 #include "kernels/clocks.hpp"
 #include "kernels/cuda/compiled_pass.hpp"
+#include "kernels/partial_trace.hpp"
 #include "kernels/pauli_pass.hpp"
 #include "kernels/wide_gate.hpp"
 
@@ -90,6 +91,23 @@ struct OverlapLaunch {
   Complex<double>* parts;
 };
 
+/// Writes each piece's matrix, with zeros in the blocks above the diagonal.
+struct TraceLaunch {
+  Precision precision;
+  void* shard;
+  PartialTrace trace;
+  Complex<double>* parts;
+};
+
+/// Copies the amplitudes at a list of addresses to neighbouring places.
+struct GatherLaunch {
+  Precision precision;
+  void* shard;
+  const Address* addresses;
+  uint32_t count;
+  void* to;
+};
+
 /// Unless the pass has a destination, each block writes a row with its part of each term's sum.
 struct PauliLaunch {
   Precision precision;
@@ -122,7 +140,8 @@ struct BatchLaunch {
   uint32_t maxSharedBytes;
 };
 
-using Launch = std::variant<PassLaunch, MoveLaunch, SwapLaunch, LineLaunch, WideGateLaunch,
-                            WeighLaunch, OverlapLaunch, PauliLaunch, ClockLaunch, BatchLaunch>;
+using Launch =
+    std::variant<PassLaunch, MoveLaunch, SwapLaunch, LineLaunch, WideGateLaunch, WeighLaunch,
+                 OverlapLaunch, TraceLaunch, GatherLaunch, PauliLaunch, ClockLaunch, BatchLaunch>;
 
 }  // namespace qsim

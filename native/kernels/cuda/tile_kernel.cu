@@ -5,18 +5,12 @@
 // writes back to the slots that it read, so a transpose takes one barrier, and only a warp's where
 // no amplitude leaves its warp. Two blocks share a multiprocessor: one computes while the other
 // waits.
-#include <type_traits>
 #include <utility>
 
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/tile_slots.cuh"
 
 namespace qsim::cuda {
 namespace {
-
-constexpr unsigned kWholeWarp = 0xffffffff;
-
-template <class Real>
-using Pair = std::conditional_t<sizeof(Real) == 4, float2, double2>;
 
 /// A thread's amplitudes, in PTX registers that the C++ compiler does not see. Were they variables,
 /// it would copy all of them at each of the switch's hundred joins, and spill.
@@ -97,41 +91,6 @@ struct SharedTile {
   }
 };
 
-/// Where a thread's amplitudes lie in shared memory during a round.
-template <int kBits>
-struct Slots {
-  uint32_t first;
-  uint32_t registers[kBits];
-
-  /// Visits the registers in Gray-code order, so that each slot costs one exclusive or.
-  template <class Visit>
-  __device__ __forceinline__ void forEach(Visit visit) const {
-    uint32_t slot = first;
-#pragma unroll
-    for (int i = 0; i < 1 << kBits; i++) {
-#pragma unroll
-      for (int bit = 0; bit < kBits; bit++) {
-        if ((i & -i) == 1 << bit) slot ^= registers[bit];
-      }
-      visit(i ^ i >> 1, slot);
-    }
-  }
-};
-
-template <class Real>
-__device__ __forceinline__ Slots<kRegisterBits<Real>> enter(const DeviceRound& round,
-                                                            DeviceThread<Real>& thread) {
-  const uint64_t place = thread.outer | uint64_t{threadIdx.x >> kWarpLaneBits} << kMaxAddressBits;
-  const LaneSetup setup = round.setups[threadIdx.x % 32];
-  const LaneShare share = round.shares[threadIdx.x % 32];
-  thread.tests = share.tests ^ __ballot_sync(kWholeWarp, parity(place & setup.test));
-  Slots<kRegisterBits<Real>> slots;
-  slots.first = share.slot ^ __ballot_sync(kWholeWarp, parity(place & setup.slotTest));
-#pragma unroll
-  for (int i = 0; i < kRegisterBits<Real>; i++) slots.registers[i] = round.registerSlots[i];
-  return slots;
-}
-
 template <class Real>
 __global__ void __launch_bounds__(kThreads, 2)
     runPass(Pair<Real>* shard, Address globalBits, const void* __restrict__ program,
@@ -164,13 +123,13 @@ __global__ void __launch_bounds__(kThreads, 2)
   thread.amplitudes.set(a);
 
   thread.start(program, header.ops);
-  auto slots = enter(thread.template at<DeviceRound>(0), thread);
+  auto slots = enter<Real>(thread.template at<DeviceRound>(0), thread.outer, thread.tests);
   while (const DeviceRound* next = thread.runRound()) {
     const DeviceRound& round = *next;
     const bool crossesWarps = round.crossesWarps;
     thread.amplitudes.get(a);
     slots.forEach([&](int r, uint32_t slot) { buffer.at<Real>(slot) = a[r]; });
-    slots = enter(round, thread);
+    slots = enter<Real>(round, thread.outer, thread.tests);
     if (crossesWarps) {
       __syncthreads();
     } else {
@@ -205,6 +164,7 @@ cudaError_t launchAs(const PassLaunch& launch, cudaStream_t stream) {
 }  // namespace
 
 cudaError_t start(const PassLaunch& launch, cudaStream_t stream) {
+  if (launch.pass->isReal) return startReal(launch, stream);
   return launch.pass->precision == Precision::kSingle ? launchAs<float>(launch, stream)
                                                       : launchAs<double>(launch, stream);
 }

@@ -14,6 +14,7 @@ import type {
   Loop,
   Readout,
   Register,
+  Snapshot,
 } from '../instruction.js';
 import { missingValue } from '../parameters/binding.js';
 import { errorAt, limitErrorAt } from '../site.js';
@@ -33,16 +34,26 @@ const PAUSE_AFTER = 65_536;
 /** What a shot does to the state between two interruptions. */
 export type Action = Gate | ChannelInstruction;
 
+/** A shot is at a snapshot, whose label it has passed so many times before. */
+export interface SnapshotVisit {
+  readonly kind: 'snapshot';
+  readonly snapshot: Snapshot;
+  readonly earlier: number;
+}
+
 /** Why `advance` returned. One with a qubit must be answered by `resolve`. */
 export type Interruption =
-  | { readonly kind: 'measure' | 'reset'; readonly qubit: number }
+  | { readonly kind: 'measure' | 'reset'; readonly qubit: number; readonly isRead?: boolean }
   | { readonly kind: 'readout'; readonly qubit: number; readonly probability: number }
+  | SnapshotVisit
   | { readonly kind: 'pause' }
   | { readonly kind: 'end' };
 
 /** Gives the parameters of a circuit that is not bound, and sees what is worked out from them. */
 export interface Tracer {
   readonly values: ReadonlyMap<string, Scalar>;
+  /** One that goes on by itself from the same variables. */
+  clone(): Tracer;
   /** Called while the variable still has its old value. */
   assigning(variable: number, value: Expression, evaluate: (part: Expression) => Scalar): void;
   computed(gate: Gate, angles: readonly Expression[], evaluate: (part: Expression) => Scalar): void;
@@ -72,6 +83,8 @@ export class Execution {
   private readonly memory: ShotMemory;
   private readonly qubits: Uint8Array;
   private turns: number;
+  /** How often it has passed each snapshot's label. */
+  private visits: Map<string, number> | undefined;
   private asked: Interruption | undefined;
   /** What `resolve` has said about the next instruction: its outcome, and then whether that is misread. */
   private answers: readonly (0 | 1)[] = [];
@@ -88,6 +101,7 @@ export class Execution {
       this.memory = from.memory.clone();
       this.qubits = from.qubits.slice();
       this.turns = from.turns;
+      this.visits = from.visits && new Map(from.visits);
       this.asked = from.asked;
       this.answers = from.answers;
       return;
@@ -110,7 +124,7 @@ export class Execution {
 
   /** An independent copy, which may be made between an interruption and its `resolve`. */
   clone(): Execution {
-    return new Execution(this);
+    return new Execution(this, this.tracer?.clone());
   }
 
   /** The gates up to the next interruption. A mistake that the shot reaches is thrown with its place. */
@@ -215,6 +229,12 @@ export class Execution {
         }
         case 'delay':
           break;
+        case 'snapshot': {
+          const earlier = (this.visits ??= new Map<string, number>()).get(instruction.label) ?? 0;
+          this.visits.set(instruction.label, earlier + 1);
+          frame.position++;
+          return { kind: 'snapshot', snapshot: instruction, earlier };
+        }
         case 'measure':
         case 'measure-variable': {
           const question = this.measure(instruction);
@@ -267,9 +287,11 @@ export class Execution {
 
   /** Gives what it needs to know first, if anything. */
   private measure(measurement: AnyMeasurement): Interruption | undefined {
-    const { qubit, readout, isMidCircuit, isRead } = measurement;
-    const [isSeen, isOne] = [this.qubits[qubit] >= SEEN_ZERO, this.qubits[qubit] === SEEN_ONE];
-    if (isMidCircuit && this.answers.length === 0) return { kind: 'measure', qubit };
+    const { qubit, readout, isMidCircuit, isRead, isJoint } = measurement;
+    // A joint readout error is drawn on the qubits' values, so even one that is known has to wait.
+    const isSeen = this.qubits[qubit] >= SEEN_ZERO && !isJoint;
+    const isOne = this.qubits[qubit] === SEEN_ONE;
+    if (isMidCircuit && this.answers.length === 0) return { kind: 'measure', qubit, isRead };
     if (isRead && readout && this.answers.length === 1) {
       return { kind: 'readout', qubit, probability: isOne ? readout.oneToZero : readout.zeroToOne };
     }

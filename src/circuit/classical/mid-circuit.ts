@@ -4,7 +4,7 @@
 // It is a liveness analysis: a walk from the end to the start.
 
 import { expressionsOf, isMeasurement, mapBlocks, placeOf, qubitsOf } from '../instruction.js';
-import type { Instruction } from '../instruction.js';
+import type { AnyMeasurement, Instruction } from '../instruction.js';
 import { leavesOf, type Bits, type Variable } from './expression.js';
 import { isSingle } from './shot-memory.js';
 
@@ -35,6 +35,33 @@ export function markMidCircuit(instructions: readonly Instruction[]): readonly I
     const marked = analysis.walk(rest);
     if (marked) return instructions.slice(0, first).concat(marked);
   }
+}
+
+/** The same instructions, with `replace` applied to each final measurement, or else to each other one. */
+export function replaceMeasurements(
+  instructions: readonly Instruction[],
+  which: 'final' | 'mid-circuit',
+  replace: (measurement: AnyMeasurement) => Instruction[],
+): Instruction[] {
+  const rewrite = (block: readonly Instruction[]): Instruction[] =>
+    block.flatMap((step) => {
+      if (!isMeasurement(step)) return mapBlocks(step, rewrite);
+      return !step.isMidCircuit === (which === 'final') ? replace(unmarked(step)) : unmarked(step);
+    });
+  return rewrite(markMidCircuit(instructions));
+}
+
+/** Values of parameters may yet make a measurement a final one, so marks are not left on an open circuit. */
+export function unmarked(measurement: AnyMeasurement): AnyMeasurement {
+  return measurement.isMidCircuit
+    ? { ...measurement, isMidCircuit: undefined, isRead: undefined }
+    : measurement;
+}
+
+export function withoutMarks(block: readonly Instruction[]): Instruction[] {
+  return block.map((step) =>
+    isMeasurement(step) ? unmarked(step) : mapBlocks(step, withoutMarks),
+  );
 }
 
 function putOffMeasurements(block: readonly Instruction[]): Instruction[] {

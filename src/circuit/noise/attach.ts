@@ -1,21 +1,41 @@
 // Puts a model's channels after the gates that it names, and its readout errors on measurements.
 
+import { ArgumentError } from '../../errors.js';
 import { describeValue, nearestWord } from '../../wording.js';
 import type { CircuitData } from '../circuit-data.js';
-import { markMidCircuit } from '../classical/mid-circuit.js';
+import { markMidCircuit, replaceMeasurements } from '../classical/mid-circuit.js';
 import type { Call } from '../gates.js';
 import { forEachInstruction, isMeasurement, mapBlocks, qubitsOf } from '../instruction.js';
-import type { AnyGate, Instruction, Readout } from '../instruction.js';
+import type {
+  AnyGate,
+  ChannelInstruction,
+  Instruction,
+  JointReadout,
+  Readout,
+} from '../instruction.js';
+import { isAerModel, readAerModel } from './aer-rules.js';
 import { STANDARD_NAMES, isStandardName } from './gate-names.js';
-import { NoiseRules } from './rules.js';
+import { NoiseRules, type Rules } from './rules.js';
 
 /** The most gate names that a notice lists. */
 const MAX_NAMES = 20;
 
-export interface NoisyCircuit {
-  readonly circuit: CircuitData;
-  /** The readout error of each qubit that has one, whether or not the circuit measures it. */
+/** How qubits are misread at the end, whether or not the circuit measures them. */
+export interface ReadoutErrors {
   readonly readouts: ReadonlyMap<number, Readout>;
+  readonly jointReadouts: readonly JointReadout[];
+  /** The channels that act just before a qubit is measured. The circuit has those of mid-circuit measurements. */
+  readonly measurementErrors: ReadonlyMap<number, readonly ChannelInstruction[]>;
+}
+
+export const NO_READOUT_ERRORS: ReadoutErrors = {
+  readouts: new Map(),
+  jointReadouts: [],
+  measurementErrors: new Map(),
+};
+
+export interface NoisyCircuit extends ReadoutErrors {
+  readonly circuit: CircuitData;
   readonly notices: readonly string[];
 }
 
@@ -26,26 +46,58 @@ export function attachNoise(circuit: CircuitData, model: unknown): NoisyCircuit 
     for (let call = callOf(instruction); call; call = call.inner)
       if (call.isDefined) definedNames.add(call.name);
   });
-  const rules = new NoiseRules(model, definedNames);
+  const rules = isAerModel(model) ? readAerModel(model) : new NoiseRules(model, definedNames);
   const attachment = new Attachment(rules);
   const hasIdleNoise = rules.isFor({ name: 'delay', qubits: [0] });
-  const instructions = attachment.rewrite(
+  let instructions = attachment.rewrite(
     hasIdleNoise ? withoutLateDelays(circuit.instructions) : circuit.instructions,
   );
   const readouts = new Map<number, Readout>();
+  const measurementErrors = new Map<number, ChannelInstruction[]>();
   for (let qubit = 0; qubit < circuit.qubits; qubit++) {
+    const channels = rules.beforeMeasuring(qubit);
+    if (channels.length > 0) measurementErrors.set(qubit, channels);
     const readout = rules.readoutOf(qubit);
     if (readout) readouts.set(qubit, readout);
   }
+  const jointReadouts = rules.jointReadouts.flatMap((joint) => within(joint, circuit.qubits));
+  if (measurementErrors.size > 0 || jointReadouts.length > 0) {
+    instructions = replaceMeasurements(instructions, 'mid-circuit', (measurement) => {
+      if (!measurement.isJoint)
+        return [...(measurementErrors.get(measurement.qubit) ?? []), measurement];
+      throw new ArgumentError(
+        `qubit ${measurement.qubit} has a correlated readout error, which needs all its qubits to be read at once, ` +
+          'but is measured in the middle of the circuit.\n  Give it a readout error of its own.',
+      );
+    });
+  }
   const notices = noticesOf(rules, attachment, [...definedNames]);
-  return { circuit: { ...circuit, instructions }, readouts, notices };
+  return {
+    circuit: { ...circuit, instructions },
+    readouts,
+    jointReadouts,
+    measurementErrors,
+    notices,
+  };
 }
 
-function noticesOf(
-  rules: NoiseRules,
-  attachment: Attachment,
-  defined: readonly string[],
-): string[] {
+/** The error on those of its qubits that a circuit has. The others are 0, and are not recorded. */
+function within({ qubits, rows }: JointReadout, width: number): JointReadout[] {
+  const places = [...qubits.keys()].filter((place) => qubits[place] < width);
+  const narrowed = (value: number) =>
+    places.reduce((sum, place, at) => sum | (((value >> place) & 1) << at), 0);
+  const absent = places.reduce((mask, place) => mask & ~(1 << place), -1);
+  const sums = rows
+    .filter((_, value) => !(value & absent))
+    .map((row) => {
+      const sum = new Array<number>(1 << places.length).fill(0);
+      row.forEach((probability, value) => (sum[narrowed(value)] += probability));
+      return sum;
+    });
+  return places.length > 0 ? [{ qubits: places.map((place) => qubits[place]), rows: sums }] : [];
+}
+
+function noticesOf(rules: Rules, attachment: Attachment, defined: readonly string[]): string[] {
   const used = [...attachment.names].sort();
   const isKnown = (name: string) =>
     rules.isGate(name) ||
@@ -92,7 +144,7 @@ class Attachment {
   readonly names = new Set<string>();
   hasNoise = false;
 
-  constructor(private readonly rules: NoiseRules) {}
+  constructor(private readonly rules: Rules) {}
 
   /** Goes backwards, since it is the last instruction of a call that says where the call began. */
   readonly rewrite = (instructions: readonly Instruction[]): Instruction[] => {
@@ -115,7 +167,8 @@ class Attachment {
       if (last.kind === 'delay') {
         for (const qubit of last.qubits) addNoise('delay', this.rules.during(last, qubit));
       } else if (isMeasurement(last)) {
-        reversed.push({ ...last, readout: this.rules.readoutOf(last.qubit) });
+        const isJoint = this.rules.jointReadouts.some(({ qubits }) => qubits.includes(last.qubit));
+        reversed.push({ ...last, readout: this.rules.readoutOf(last.qubit), isJoint });
       } else {
         reversed.push(mapBlocks(last, this.rewrite));
       }

@@ -3,6 +3,12 @@
 import type { Gate } from '../gates.js';
 import type { Matrix } from '../matrix.js';
 import type { PauliMasks } from '../pauli-matrices.js';
+import {
+  anticommute,
+  identityTransfer,
+  transferOfOperators,
+  type TransferMatrix,
+} from './transfer-matrix.js';
 
 interface Outcomes {
   readonly qubits: number;
@@ -30,9 +36,54 @@ export interface Jumps extends Outcomes {
   readonly strings: readonly PauliMasks[];
   /** For each operator, K†K as a weight for each string. */
   readonly effects: readonly (readonly number[])[];
+  /** One that has this works out its other fields when they are first read. */
+  readonly transfer?: TransferMatrix;
 }
 
 export type Channel = Mixture | Jumps;
+
+/** A mixture's probability of one outcome. */
+export function probabilityOf({ bounds, chance, outcomes }: Mixture, outcome: number): number {
+  if (outcome === 0) return 1 - chance;
+  return bounds ? bounds[outcome] - bounds[outcome - 1] : chance / (outcomes - 1);
+}
+
+/** About its `chance`, without the work that finding that may take. */
+export function errorRateOf(channel: Channel): number {
+  if (channel.kind === 'mixture' || !channel.transfer) return channel.chance;
+  const [size, transfer] = [4 ** channel.qubits, channel.transfer];
+  let trace = 0;
+  for (let code = 0; code < size; code++) trace += transfer[code * (size + 1)];
+  return Math.min(1, Math.max(0, 1.5 * (1 - trace / size)));
+}
+
+const transfers = new WeakMap<Channel, TransferMatrix>();
+
+/** It takes 16^qubits numbers. */
+export function transferOf(channel: Channel): TransferMatrix {
+  if (!transfers.has(channel)) transfers.set(channel, findTransfer(channel));
+  return transfers.get(channel)!;
+}
+
+function findTransfer(channel: Channel): TransferMatrix {
+  if (channel.kind === 'jumps') return channel.transfer ?? transferOfOperators(channel.operators);
+  if (channel.matrices) {
+    return transferOfOperators(
+      channel.matrices.map((matrix, outcome) => {
+        const root = Math.sqrt(probabilityOf(channel, outcome));
+        return matrix.map((part) => root * part);
+      }),
+    );
+  }
+  const [size, transfer] = [4 ** channel.qubits, identityTransfer(channel.qubits)];
+  for (let outcome = 1; outcome < channel.outcomes; outcome++) {
+    for (let code = 1; code < size; code++) {
+      if (anticommute(code, channel.codes?.[outcome] ?? outcome))
+        transfer[code * (size + 1)] -= 2 * probabilityOf(channel, outcome);
+    }
+  }
+  return transfer;
+}
 
 /** Whether a channel on one qubit always leaves |0> as it is. */
 export function keepsZero(channel: Channel): boolean {

@@ -51,6 +51,14 @@ export class Fields {
     return this.number(name, 'a probability from 0 to 1', (value) => value >= 0 && value <= 1);
   }
 
+  /** One or more different qubits. `value` is the field `name`, or an item of one. */
+  qubits(name: string, value: unknown): number[] {
+    const qubits = Array.isArray(value) ? copyList<number>(value) : [];
+    const areQubits = qubits.every((qubit) => Number.isSafeInteger(qubit) && qubit >= 0);
+    if (areQubits && qubits.length > 0 && new Set(qubits).size === qubits.length) return qubits;
+    throw this.mistake(name, 'an array of different qubits, such as [0, 1]', value);
+  }
+
   /** An array with at least `fewest` items. */
   list(name: string, wanted: string, fewest = 1): unknown[] {
     const value = this.get(name);

@@ -10,7 +10,7 @@ const SPELLINGS = `
   csdg, csx | cv, cp cu1 | cphase cphaseshift, crx, cry, crz, cu cu3, rxx | xx, ryy | yy,
   rzz | zz RZZ, xy, ms, ZZ, pswap, Rxxyyzz, cphaseshift00, cphaseshift01, cphaseshift10,
   ccx | ccnot toffoli, ccz, cswap | fredkin, rccx, rcccx rc3x, c3x, c4x, mcx, c3sx c3sqrtx, mcsx,
-  mcp mcphase mcu1, reset, delay | sleep`;
+  mcp mcphase mcu1, initialize, diagonal, reset, delay | sleep`;
 
 /** A base gate that has no row above has one name. */
 const ROWS = [...Object.keys(BASE_GATES), ...SPELLINGS.split(',')].map((row) => {
@@ -60,6 +60,12 @@ export function spellingsOf({ name, qubits, isDefined }: Named): string[] {
     (each) => each.qubits === qubits.length && [each.any, each.own].includes(names[0]),
   ).flatMap(({ any, own }) => [any, ...ROW_OF.get(own)!.all]);
   return [...new Set([name, ...names, ...wider])];
+}
+
+/** What Qiskit calls the gate, once it has read the call. */
+export function qiskitNameOf(call: Named): string {
+  const spellings = spellingsOf(call);
+  return spellings.find((name) => ROW_OF.get(name)?.qiskit.includes(name)) ?? spellings.at(-1)!;
 }
 
 /** A text that is the same for all the orders of `qubits` on which a gate does the same. */

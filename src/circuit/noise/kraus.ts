@@ -4,8 +4,9 @@ import { loadMathjs } from '../../platform/index.js';
 import type { Matrix } from '../matrix.js';
 import { weightOfPauli } from '../pauli-matrices.js';
 import { toRows } from '../user-matrix.js';
-import type { Channel } from './channel.js';
+import type { Channel, Jumps } from './channel.js';
 import { unitaryMixture } from './mixtures.js';
+import type { TransferMatrix } from './transfer-matrix.js';
 
 /** An entry this small beside its matrix's mean diagonal entry is rounding error. */
 const NEGLIGIBLE = 1e-15;
@@ -26,12 +27,8 @@ export function completenessError(operators: readonly Matrix[]): number {
 /** The channel of complete operators. If all are multiples of unitaries, it is a mixture. */
 export function krausChannel(given: readonly Matrix[], qubits: number): Channel {
   const size = 2 ** qubits;
-  const parts = given
-    .map((operator) => ({ operator, effect: effectOf(operator, size) }))
-    .map((part) => ({ ...part, mean: weightOfPauli(part.effect, { flips: 0, signs: 0 }) }))
-    .filter(({ mean }) => mean > 0)
-    .sort((a, b) => b.mean - a.mean);
-  const isUnitary = ({ effect, mean }: (typeof parts)[number]) =>
+  const parts = weighed(given, size);
+  const isUnitary = ({ effect, mean }: Part) =>
     Math.max(...distancesFromIdentity(effect, size, mean).flat()) <= NEGLIGIBLE * mean;
   if (parts.every(isUnitary)) {
     return unitaryMixture(
@@ -40,6 +37,87 @@ export function krausChannel(given: readonly Matrix[], qubits: number): Channel 
       parts.map(({ mean }) => mean),
     );
   }
+  return jumpsOf(parts, qubits);
+}
+
+/** A channel whose operators, of which there may be many, only trajectories ask for. */
+export function lazyJumps(
+  qubits: number,
+  findTransfer: () => TransferMatrix,
+  findOperators: () => Matrix[],
+): Jumps {
+  let jumps: Jumps | undefined;
+  let transfer: TransferMatrix | undefined;
+  const found = () => (jumps ??= jumpsOf(weighed(fewest(findOperators()), 2 ** qubits), qubits));
+  return {
+    kind: 'jumps',
+    qubits,
+    get transfer() {
+      return (transfer ??= findTransfer());
+    },
+    get chance() {
+      return found().chance;
+    },
+    get operators() {
+      return found().operators;
+    },
+    get strings() {
+      return found().strings;
+    },
+    get effects() {
+      return found().effects;
+    },
+  };
+}
+
+/** At most 4^qubits operators with the same effect: the columns of a pivoted Cholesky factor of the Choi matrix. */
+function fewest(operators: readonly Matrix[]): readonly Matrix[] {
+  const { length } = operators[0];
+  if (operators.length <= length / 2) return operators;
+  const choi = new Float64Array((length * length) / 2);
+  const add = (vector: Matrix, sign: number) => {
+    for (let a = 0, at = 0; a < length; a += 2) {
+      for (let b = 0; b < length; b += 2, at += 2) {
+        choi[at] += sign * (vector[a] * vector[b] + vector[a + 1] * vector[b + 1]);
+        choi[at + 1] += sign * (vector[a + 1] * vector[b] - vector[a] * vector[b + 1]);
+      }
+    }
+  };
+  for (const operator of operators) add(operator, 1);
+  const columns: Matrix[] = [];
+  while (columns.length < length / 2) {
+    const diagonal = Array.from({ length: length / 2 }, (_, row) => choi[row * (length + 2)]);
+    const largest = Math.max(...diagonal);
+    if (largest < 10 * NEGLIGIBLE) break;
+    const pivot = diagonal.indexOf(largest);
+    columns.push(
+      operators[0].map(
+        (_, at) => choi[(at >> 1) * length + 2 * pivot + (at & 1)] / Math.sqrt(largest),
+      ),
+    );
+    add(columns.at(-1)!, -1);
+  }
+  return columns;
+}
+
+/** An operator K with K†K, and that one's mean over all states. */
+interface Part {
+  readonly operator: Matrix;
+  readonly effect: Matrix;
+  readonly mean: number;
+}
+
+/** The likeliest first. */
+function weighed(operators: readonly Matrix[], size: number): Part[] {
+  return operators
+    .map((operator) => ({ operator, effect: effectOf(operator, size) }))
+    .map((part) => ({ ...part, mean: weightOfPauli(part.effect, { flips: 0, signs: 0 }) }))
+    .filter(({ mean }) => mean > 0)
+    .sort((a, b) => b.mean - a.mean);
+}
+
+function jumpsOf(parts: readonly Part[], qubits: number): Jumps {
+  const size = 2 ** qubits;
   const strings = Array.from({ length: size * size }, (_, at) => ({
     flips: at % size,
     signs: Math.floor(at / size),

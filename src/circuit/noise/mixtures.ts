@@ -1,7 +1,7 @@
 // Channels that choose among unitary gates.
 
 import type { Matrix } from '../matrix.js';
-import type { Mixture } from './channel.js';
+import { probabilityOf, type Mixture } from './channel.js';
 
 /** Takes rho to (1 - p) rho + p I / 2^qubits. */
 export function depolarizing(p: number, qubits: number): Mixture {
@@ -18,14 +18,33 @@ export function depolarizing(p: number, qubits: number): Mixture {
 export function pauliMixture(qubits: number, terms: readonly [string, number][]): Mixture {
   const codeOf = (label: string) =>
     [...label].reduce((code, letter) => 4 * code + 'IXYZ'.indexOf(letter), 0);
-  const codes = [0, ...terms.map(([label]) => codeOf(label))];
-  return {
-    ...mixture(
-      qubits,
-      terms.map(([, probability]) => probability),
-    ),
-    codes,
-  };
+  return mixtureOfCodes(
+    qubits,
+    terms.map(([label, probability]) => [codeOf(label), probability]),
+  );
+}
+
+/** The same for strings by their codes. These may repeat, and the identity has the rest anyway. */
+export function mixtureOfCodes(
+  qubits: number,
+  terms: Iterable<readonly [code: number, probability: number]>,
+): Mixture {
+  const sums = new Map<number, number>();
+  for (const [code, probability] of terms)
+    if (code > 0) sums.set(code, (sums.get(code) ?? 0) + probability);
+  return { ...mixture(qubits, [...sums.values()]), codes: [0, ...sums.keys()] };
+}
+
+/** What a mixture of Pauli strings does to those of its qubits that are at `places`. */
+export function marginalMixture(paulis: Mixture, places: readonly number[]): Mixture {
+  const { codes, chance, outcomes } = paulis;
+  if (!codes) return depolarizing((chance * outcomes) / (outcomes - 1), places.length);
+  const within = (code: number) =>
+    places.reduce((sum, place, at) => sum + (Math.floor(code / 4 ** place) % 4) * 4 ** at, 0);
+  return mixtureOfCodes(
+    places.length,
+    codes.map((code, outcome) => [within(code), probabilityOf(paulis, outcome)]),
+  );
 }
 
 /** Shrinks the off-diagonal entries by the factor sqrt(1 - p), as a random Z does. */

@@ -37,6 +37,11 @@ export interface ReadoutNoise {
   readonly qubits?: readonly (number | readonly [number])[];
 }
 
+/** What Qiskit Aer's `NoiseModel.to_dict(serializable=True)` gives. */
+export interface AerNoiseModel {
+  readonly errors: readonly unknown[];
+}
+
 /** Every rule that fits acts, in the order listed. */
 export interface NoiseModel {
   readonly version: 1;

@@ -13,11 +13,11 @@ import { depolarizing, pauliMixture, phaseDamping } from './mixtures.js';
 import type { NoiseChannel } from './model.js';
 
 /** One random number chooses among the 4^n Pauli strings. */
-const MAX_PAULI_QUBITS = 20;
+export const MAX_PAULI_QUBITS = 20;
 /** Each K†K has up to 4^n Pauli strings to measure. */
-const MAX_KRAUS_QUBITS = 4;
+export const MAX_KRAUS_QUBITS = 4;
 /** How far probabilities may be from adding up to 1, and the sum of K†K from the identity. */
-const TOLERANCE = 1e-8;
+export const TOLERANCE = 1e-8;
 
 /**
  * A rule's channel, for an instruction on this many qubits that lasts so many seconds. Only a
@@ -160,7 +160,7 @@ function readKraus(rule: Fields): Channel {
   );
 }
 
-function checkWidth({ path }: Fields, qubits: number, most: number): void {
+export function checkWidth({ path }: Fields, qubits: number, most: number): void {
   if (qubits <= most) return;
   throw new LimitError(`${path} is a channel on ${qubits} qubits; the limit is ${most}.`);
 }

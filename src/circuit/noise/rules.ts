@@ -3,7 +3,13 @@
 import { ArgumentError } from '../../errors.js';
 import { copyList } from '../../options.js';
 import { constant, operation } from '../classical/expression.js';
-import type { ChannelInstruction, ComputedChannel, Delay, Readout } from '../instruction.js';
+import type {
+  ChannelInstruction,
+  ComputedChannel,
+  Delay,
+  JointReadout,
+  Readout,
+} from '../instruction.js';
 import { errorAt } from '../site.js';
 import { Fields } from './fields.js';
 import { isStandardName, spellingsOf, unorderedKey, type Named } from './gate-names.js';
@@ -31,9 +37,28 @@ interface ReadoutRule extends Readout {
   readonly qubits: ReadonlySet<number> | undefined;
 }
 
-export class NoiseRules {
-  /** Every name that some rule has. */
+/** What a model says of a circuit's instructions, whichever way it was written. */
+export interface Rules {
+  /** Every name of a gate that some rule has. */
   readonly names: readonly string[];
+  readonly jointReadouts: readonly JointReadout[];
+  /** Whether a name is that of a gate. */
+  isGate(name: string): boolean;
+  /** Whether some rule is for this gate, on whichever qubits. */
+  isFor(call: Named): boolean;
+  /** The channels that follow a gate. */
+  after(call: Named): ChannelInstruction[];
+  /** The channels on one of a delay's qubits. */
+  during(delay: Delay, qubit: number): (ChannelInstruction | ComputedChannel)[];
+  beforeMeasuring(qubit: number): ChannelInstruction[];
+  /** All the errors of reading a qubit by itself, one after another, as one. */
+  readoutOf(qubit: number): Readout | undefined;
+}
+
+/** The rules of qsim's own format. */
+export class NoiseRules implements Rules {
+  readonly names: readonly string[];
+  readonly jointReadouts = [];
   private readonly gates: readonly GateRule[];
   private readonly readout: readonly ReadoutRule[];
   private readonly dt: number | undefined;
@@ -62,12 +87,11 @@ export class NoiseRules {
     this.names = [...new Set(this.gates.flatMap(({ after }) => [...after]))];
   }
 
-  /** Whether some rule is for this gate, on whichever qubits. */
   isFor(call: Named): boolean {
     return this.rulesNaming(call).length > 0;
   }
 
-  /** The channels that follow a gate. One on a single qubit acts on each of the gate's. */
+  /** A channel on a single qubit acts on each of the gate's. */
   after(call: Named): ChannelInstruction[] {
     return this.fits(call).flatMap(({ rule, qubits }) => {
       if (rule.isByLength) throw new ArgumentError(`${rule.path} needs a time for ${call.name}.`);
@@ -75,7 +99,10 @@ export class NoiseRules {
     });
   }
 
-  /** The channels on one of a delay's qubits. */
+  beforeMeasuring(): ChannelInstruction[] {
+    return [];
+  }
+
   during(delay: Delay, qubit: number): (ChannelInstruction | ComputedChannel)[] {
     return this.fits({ name: 'delay', qubits: [qubit] }).map(({ rule, qubits }) => {
       if (!rule.isByLength) return spread(rule.channelFor(1), qubits, rule.path, 'delay')[0];
@@ -102,7 +129,7 @@ export class NoiseRules {
     });
   }
 
-  /** Whether a name is that of a gate. One that is not may be a gate's in another letter case. */
+  /** A name that is no gate's may be a gate's in another letter case. */
   isGate(name: string): boolean {
     return isStandardName(name) || this.definedNames.has(name);
   }
@@ -149,7 +176,6 @@ export class NoiseRules {
     return chosen;
   }
 
-  /** All the errors of reading a qubit, one after another, as one. */
   readoutOf(qubit: number): Readout | undefined {
     let [zeroToOne, oneToZero] = [0, 0];
     for (const rule of this.readout) {

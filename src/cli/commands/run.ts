@@ -4,13 +4,21 @@ import { Monitor } from '../../control/monitor.js';
 import { ArgumentError } from '../../errors.js';
 import { RunContext } from '../../methods/context.js';
 import { toMicrosecond } from '../../methods/method.js';
-import { DEFAULT_SHOTS } from '../../methods/request.js';
+import { DEFAULT_SHOTS, METHODS } from '../../methods/request.js';
 import { parseProgram } from '../../qasm/parse.js';
 import { answer } from '../../run/answer.js';
 import { readRequest } from '../../run/read-request.js';
 import { fileCommand } from '../command.js';
 import { LateFailure } from '../failure.js';
-import { bigintFlag, listFlag, numberFlag, repeatedFlag, switchFlag, textFlag } from '../flags.js';
+import {
+  bigintFlag,
+  choiceFlag,
+  listFlag,
+  numberFlag,
+  repeatedFlag,
+  switchFlag,
+  textFlag,
+} from '../flags.js';
 import { formatJson } from '../format/json.js';
 import { formatResult, formatSweep } from '../format/result.js';
 import { interruptibly } from '../interrupt.js';
@@ -29,8 +37,13 @@ const FLAGS = {
   observable: repeatedFlag(textFlag('TEXT|@FILE', "An expectation value, such as of 'Z0 Z1 - X2'")),
   gradient: switchFlag("Its derivative by each of the program's real inputs"),
   gradientOf: listFlag(textFlag('A,B,...', 'Its derivative by these inputs alone')),
+  estimate: switchFlag('Estimate it from --shots measurements of each commuting group'),
+  densityMatrix: listFlag(numberFlag('Q,R,...', 'The reduced density matrix of these qubits')),
+  entropy: listFlag(numberFlag('Q,R,...', 'Their von Neumann entropy, in bits')),
+  memory: switchFlag("Also list each shot's outcome"),
   sweep: textFlag('FILE', 'Run once for each set of inputs in this JSON or CSV file'),
-  noise: textFlag('FILE', 'A noise model in JSON'),
+  noise: textFlag('FILE', "A noise model in JSON: qsim's, or Qiskit Aer's"),
+  method: choiceFlag(METHODS, 'How noise is simulated; auto by default'),
   param: PARAM_FLAG,
   load: textFlag('FILE', 'Start from a saved state'),
   save: textFlag('FILE', "Save the state before the final measurements; .npy is NumPy's format"),

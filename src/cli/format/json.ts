@@ -19,6 +19,11 @@ function* formatOne(result: PackedResult): Generator<string> {
   for (const [name, value] of Object.entries(result)) {
     yield `${separator}"${name}":`;
     separator = ',';
+    if (name === 'memory') {
+      for (const [at, key] of result.memory!.entries()) yield `${at === 0 ? '[' : ','}"${key}"`;
+      yield ']';
+      continue;
+    }
     const counts = name === 'counts' && result.counts;
     if (!counts) {
       yield JSON.stringify(value);

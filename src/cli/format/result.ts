@@ -1,12 +1,15 @@
 import type { ParameterValues } from '../../circuit/parameters/binding.js';
-import type { PackedResult } from '../../methods/method.js';
+import type { PackedResult, SnapshotResult, StateOutputs } from '../../methods/method.js';
 import { histogramOf, type Histogram } from '../../methods/shots/counts.js';
 import { AMPLITUDE_BYTES } from '../../placement/precision.js';
-import { formatBytes, largest, plural } from '../../wording.js';
+import { describeValue, formatBytes, largest, plural } from '../../wording.js';
 import {
+  formatDensityMatrix,
+  formatEntropy,
   formatExpectations,
   formatOutcomes,
   formatProbabilities,
+  formatSnapshotTable,
   formatSweepTable,
 } from './state-outputs.js';
 import { formatTable } from './table.js';
@@ -47,7 +50,7 @@ export function* formatSweep(
 }
 
 function formatOutputs(result: PackedResult, hasBits: boolean): string[] {
-  const { counts, outputs, amplitudes, probabilities, mostLikely, expectation, qubits } = result;
+  const { counts, outputs, memory, snapshots = {}, qubits } = result;
   const classical = Object.entries(outputs ?? {}).map(([name, shotsByValue]) => {
     const values = Object.entries(shotsByValue).sort(([a], [b]) => Number(a) - Number(b) || 0);
     return `${name}\n${formatHistogram(histogramOf(values))}`;
@@ -55,11 +58,48 @@ function formatOutputs(result: PackedResult, hasBits: boolean): string[] {
   return [
     ...classical,
     counts && (hasBits || !outputs) ? formatHistogram(counts) : undefined,
+    memory && formatMemory(memory),
+    ...Object.entries(snapshots).flatMap(([label, entries]) =>
+      formatSnapshots(label, entries, qubits),
+    ),
+    ...formatReadings(result, qubits),
+  ].filter((section) => section !== undefined);
+}
+
+function formatReadings(readings: StateOutputs, qubits: number): string[] {
+  const { amplitudes, probabilities, mostLikely, densityMatrix, entropy, expectation } = readings;
+  return [
     amplitudes && formatAmplitudes(amplitudes, qubits),
     probabilities && formatProbabilities(probabilities),
     mostLikely && formatOutcomes(mostLikely),
-    expectation === undefined ? undefined : formatExpectations(result),
+    densityMatrix && formatDensityMatrix(densityMatrix),
+    entropy === undefined ? undefined : formatEntropy(entropy),
+    expectation === undefined ? undefined : formatExpectations(readings),
   ].filter((section) => section !== undefined);
+}
+
+function formatMemory(memory: readonly string[]): string {
+  const hidden = memory.length - MAX_ROWS;
+  const rest = hidden > 0 ? [`... and ${plural(hidden, 'more shot')}; --json lists all`] : [];
+  return ['shot by shot', ...memory.slice(0, MAX_ROWS), ...rest].join('\n');
+}
+
+/** Single numbers make one table, with a row for each passing. Other outputs come passing by passing. */
+function formatSnapshots(
+  label: string,
+  entries: readonly SnapshotResult[],
+  qubits: number,
+): string[] {
+  const title = `snapshot ${describeValue(label)}`;
+  const shown = entries.slice(0, MAX_ROWS);
+  const hidden = entries.length - shown.length;
+  const rest = hidden > 0 ? `\n... and ${plural(hidden, 'more passing')}; --json lists all` : '';
+  const others = shown.flatMap(({ amplitudes, probabilities, densityMatrix }, at) =>
+    formatReadings({ amplitudes, probabilities, densityMatrix }, qubits).map(
+      (text) => `${title}, passing ${at + 1}\n${text}`,
+    ),
+  );
+  return [`${title}\n${formatSnapshotTable(shown)}${rest}`, ...others];
 }
 
 /** Outcomes in their order or, if they are too many to show, the most frequent first. */
@@ -118,10 +158,14 @@ function formatSummary(result: PackedResult): string {
   const devices = [...new Set(shards.map((shard) => shard.device))].join(', ');
   const ranks = shards.at(-1)!.rank + 1;
   const { totalMs } = timings;
-  const stored = Math.log2(bytes / AMPLITUDE_BYTES[precision]) - (result.gradient ? 1 : 0);
+  const [wires, isDense] = [
+    Math.log2(bytes / AMPLITUDE_BYTES[precision]),
+    result.method === 'density-matrix',
+  ];
+  const stored = isDense ? wires / 2 : wires - (result.gradient ? 1 : 0);
   const held = stored < qubits ? `, ${stored} of them stored,` : '';
   return [
-    `${plural(qubits, 'qubit')}${held} in ${precision} (${formatBytes(bytes)}), ` +
+    `${plural(qubits, 'qubit')}${held}${isDense ? ' as a density matrix' : ''} in ${precision} (${formatBytes(bytes)}), ` +
       `${plural(shards.length, 'shard')} on ${devices}${ranks > 1 ? ` of ${ranks} ranks` : ''}`,
     ...(shots === undefined ? [] : [`${plural(shots, 'shot')}, seed ${seed}`]),
     totalMs < 1000 ? `${totalMs.toFixed(1)} ms` : `${(totalMs / 1000).toFixed(2)} s`,

@@ -45,7 +45,7 @@ export function withProbes({ gates, slopes }: Trace, ancilla: number): Item[] {
 }
 
 /** A gate as a product of gates in which only the first angle varies. */
-function factorsOf(gate: Gate, slopes: readonly Slopes[]): [Gate, Slopes][] {
+export function factorsOf(gate: Gate, slopes: readonly Slopes[]): [Gate, Slopes][] {
   const { factors } = factsOf(gate.name);
   if (!factors) return [[gate, slopes[0]]];
   return factors.map(([name, angle, sign]) => {

@@ -9,6 +9,7 @@ import { gatesOfOutcome } from '../../circuit/noise/channel.js';
 import type { Binding } from '../../circuit/parameters/binding.js';
 import { bindStructure } from '../../circuit/parameters/structure.js';
 import { ArgumentError } from '../../errors.js';
+import { NeedsDensityMatrix } from '../request.js';
 
 /** The derivative by each parameter on which a value depends. */
 export type Slopes = ReadonlyMap<string, number>;
@@ -63,10 +64,9 @@ export function trace(circuit: CircuitData, values: Binding, names: readonly str
     if (end.kind === 'end') return { names, gates, slopes: tracer.gates };
     if (!('qubit' in end)) continue;
     if (moved.has(end.qubit)) {
-      throw new ArgumentError(
+      throw new NeedsDensityMatrix(
         'a gradient needs gates that can be undone, but the circuit has a ' +
-          `${end.kind === 'reset' ? 'reset' : 'mid-circuit measurement'} of qubit ${end.qubit}.\n` +
-          '  Measure only at the end, or take differences of expectation values with sweep.',
+          `${end.kind === 'reset' ? 'reset' : 'mid-circuit measurement'} of qubit ${end.qubit}.`,
       );
     }
     execution.resolve(0);
@@ -82,14 +82,18 @@ function certainGates(action: Action): Gate | Gate[] {
     : [];
 }
 
-class SlopeTracer implements Tracer {
-  readonly gates = new Map<Gate, readonly Slopes[]>();
-  private readonly variables = new Map<number, Slopes>();
-
+export class SlopeTracer implements Tracer {
   constructor(
     readonly values: ReadonlyMap<string, Scalar>,
     private readonly names: ReadonlySet<string>,
+    /** The slopes of each angle of the gates that it, or a clone of it, has seen computed. */
+    readonly gates = new Map<Gate, readonly Slopes[]>(),
+    private readonly variables = new Map<number, Slopes>(),
   ) {}
+
+  clone(): SlopeTracer {
+    return new SlopeTracer(this.values, this.names, this.gates, new Map(this.variables));
+  }
 
   assigning(variable: number, value: Expression, evaluate: (part: Expression) => Scalar): void {
     this.variables.set(variable, this.slopesOf(value, evaluate));

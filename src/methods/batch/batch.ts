@@ -187,7 +187,16 @@ export class Batch implements Method {
     const { table, request, shots, sums } = workload;
     return {
       program: program!.native.handle,
-      range: new Float64Array([table.seed, first, count, shots, from, to, chunks]),
+      range: new Float64Array([
+        table.seed,
+        first,
+        count,
+        shots,
+        from,
+        to,
+        chunks,
+        request.stream ?? 0,
+      ]),
       values: rowsOfPoints(request.points, first, count),
       weights: request.outputs.weights?.subarray(first * sums.count, (first + count) * sums.count),
       start: this.start,

@@ -2,7 +2,7 @@
 // the size of a job, and no result depends on them. They fit one AVX2 core and an H200.
 
 import type { Precision } from '../../placement/precision.js';
-import type { Workload } from './workload.js';
+import type { Work } from './workload.js';
 
 /** Cores, or GPUs, that work together. */
 export interface Hardware {
@@ -33,7 +33,7 @@ const AMPLITUDES_PER_THREAD = 2 ** 14;
 const GPU_TEAMS = { most: 3168, least: 396 };
 
 /** How many histories the hardware simulates at once. */
-export function widthOf({ stored }: Workload, { backend, units }: Hardware): number {
+export function widthOf({ stored }: Work, { backend, units }: Hardware): number {
   if (backend === 'cpu') return units;
   return (
     units *
@@ -42,7 +42,7 @@ export function widthOf({ stored }: Workload, { backend, units }: Hardware): num
 }
 
 /** The seconds that one team of a batch takes for one history. */
-export function historySeconds(workload: Workload, { backend, precision }: Hardware): number {
+export function historySeconds(workload: Work, { backend, precision }: Hardware): number {
   const { tally, stored, isClifford } = workload;
   const costs = BATCH[backend];
   if (isClifford && backend === 'cpu') {
@@ -64,7 +64,7 @@ export function historySeconds(workload: Workload, { backend, precision }: Hardw
 
 /** The seconds of a team for each point, with its shots. */
 export function pointSeconds(
-  workload: Workload,
+  workload: Work,
   hardware: Hardware,
   histories = workload.histories.most,
 ): number {
@@ -77,7 +77,7 @@ export function pointSeconds(
 
 /** The seconds for all its points, in a batch whose other work takes a team `others` seconds. */
 export function batchSeconds(
-  workload: Workload,
+  workload: Work,
   hardware: Hardware,
   histories: number,
   others: number,
@@ -92,7 +92,7 @@ export function batchSeconds(
 
 /** The same for the general method, whose histories share their beginnings. */
 export function singleSeconds(
-  workload: Workload,
+  workload: Work,
   { backend, units, precision }: Hardware,
   histories: number,
 ): number {
@@ -116,16 +116,16 @@ export function singleSeconds(
   );
 }
 
-function amplitudesOf({ stored }: Workload, precision: Precision): number {
+function amplitudesOf({ stored }: Work, precision: Precision): number {
   return (1 << stored.count) * (precision === 'f32' ? 0.5 : 1);
 }
 
 /** A gradient goes forwards once, and backwards on two states with a reading at each angle. */
-function roundsOf({ request: { outputs } }: Workload): number {
+function roundsOf({ request: { outputs } }: Work): number {
   return outputs.gradient ? 4 * (outputs.weights ? 1 : outputs.observables.length) : 1;
 }
 
-function sweepsOf(workload: Workload, ofGates: number): number {
+function sweepsOf(workload: Work, ofGates: number): number {
   const { sums, request } = workload;
-  return (ofGates + sums.stringCount / 2) * roundsOf(workload) + (request.shots ? 8 : 2);
+  return (ofGates + sums.strings.length / 2) * roundsOf(workload) + (request.shots ? 8 : 2);
 }

@@ -1,5 +1,6 @@
 import { factsOf } from '../../circuit/gates.js';
 import { forEachInstruction, type Instruction } from '../../circuit/instruction.js';
+import { errorRateOf } from '../../circuit/noise/channel.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
 import type { StringRotation } from './encode/ladders.js';
 
@@ -18,6 +19,7 @@ export class Tally {
   /** The chance of a shot without an error. */
   cleanShare = 1;
   hasLoops = false;
+  hasSnapshots = false;
   /** The most targets of a matrix. */
   widest = 0;
   /** Masks of the qubits that have had a gate, and of those whose last was on them alone. */
@@ -55,7 +57,7 @@ export class Tally {
     } else if (step.kind === 'channel' || step.kind === 'computed-channel') {
       if (!this.stored.isUsed(step.qubits[0])) return;
       const channel = step.kind === 'channel' ? step.channel : undefined;
-      this.cleanShare *= 1 - (channel?.chance ?? 1);
+      this.cleanShare *= channel ? 1 - errorRateOf(channel) : 0;
       this.touched |= this.maskOf(step.qubits);
       if (channel?.kind === 'mixture' && !channel.matrices) return;
       if (step.qubits.length === 1) this.countSingle(this.maskOf(step.qubits));
@@ -67,6 +69,8 @@ export class Tally {
       this.open = 0;
     } else if (step.kind === 'while') {
       this.hasLoops = true;
+    } else if (step.kind === 'snapshot') {
+      this.hasSnapshots = true;
     }
   }
 

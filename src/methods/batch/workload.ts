@@ -6,7 +6,7 @@ import { countBits, type Instruction } from '../../circuit/instruction.js';
 import { PauliSums } from '../../statevec/observe/pauli-sums.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
 import { MAX_BATCH_QUBITS, storedQubitsOf } from '../qubits-to-store.js';
-import { DEFAULT_SHOTS, readsState, type RunRequest } from '../request.js';
+import { DEFAULT_SHOTS, readsState, reducesState, type RunRequest } from '../request.js';
 import type { ResultTable } from '../result-table.js';
 import { cliffordImages } from './encode/clifford.js';
 import { foldLadders } from './encode/ladders.js';
@@ -22,8 +22,10 @@ const MIN_CLIFFORD_QUBITS = 6;
 /** On fewer qubits a batch is faster anyway, and the estimate need not look for ladders. */
 const MIN_QUBITS_TO_FOLD = 13;
 
-export interface Workload {
-  readonly table: ResultTable;
+/** What trajectories have to do for a request. */
+export interface Work {
+  /** False if only the general method can do it. */
+  readonly fitsBatch: boolean;
   readonly request: RunRequest;
   readonly stored: StoredQubits;
   readonly sums: PauliSums;
@@ -45,15 +47,25 @@ export interface Workload {
   readonly bytes: { readonly point: number; readonly shot: number };
 }
 
+export interface Workload extends Work {
+  readonly table: ResultTable;
+}
+
 /** Nothing, if only the general method can answer the request. */
 export function workloadOf(table: ResultTable): Workload | undefined {
   const { request } = table;
-  const { circuit, points, outputs, placement } = request;
-  if (placement.shards !== undefined || outputs.save !== undefined) return undefined;
-  if (points.large.size > 0 || points.shared?.large.size) return undefined;
+  const { points, placement } = request;
+  if (placement.shards !== undefined || points.large.size > 0 || points.shared?.large.size)
+    return undefined;
   const stored = storedQubitsOf(request);
   if (stored.count > MAX_BATCH_QUBITS) return undefined;
+  const work = workOf(request, stored);
+  return work.fitsBatch ? Object.assign(work, { table }) : undefined;
+}
 
+/** For no more stored qubits than a batch takes. */
+export function workOf(request: RunRequest, stored: StoredQubits): Work {
+  const { circuit, outputs, jointReadouts } = request;
   const instructions = inRunningOrder(circuit.instructions);
   const tally = new Tally(instructions, stored);
   const shots = request.shots ?? DEFAULT_SHOTS;
@@ -73,12 +85,13 @@ export function workloadOf(table: ResultTable): Workload | undefined {
     point: 16 + 8 * numbers,
     shot: request.shots ? 16 + keyBits / 8 + 8 * variables : 0,
   };
-  if (
-    tally.widest > MAX_TARGETS ||
-    bytes.point + bytes.shot * Math.min(shots, SAMPLE_LOT) > MAX_HISTORY_BYTES
-  ) {
-    return undefined;
-  }
+  const fitsBatch =
+    outputs.save === undefined &&
+    !reducesState(outputs) &&
+    !tally.hasSnapshots &&
+    !(request.shots && jointReadouts.length > 0) &&
+    tally.widest <= MAX_TARGETS &&
+    bytes.point + bytes.shot * Math.min(shots, SAMPLE_LOT) <= MAX_HISTORY_BYTES;
   const least = Math.min(shots, Math.ceil(shots / SAMPLE_LOT) + shots * (1 - tally.cleanShare));
   const most = tally.hasLoops ? shots : Math.min(shots, least * 2 ** tally.decisions);
   const isClifford =
@@ -88,7 +101,7 @@ export function workloadOf(table: ResultTable): Workload | undefined {
     areClifford(circuit.instructions);
   const sums = new PauliSums(outputs.observables, stored);
   return {
-    table,
+    fitsBatch,
     request,
     stored,
     sums,

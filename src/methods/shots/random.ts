@@ -20,7 +20,18 @@ export function generator(): NativeRandom {
 
 /** The seed of one of a call's points. The first has the call's own, which so repeats them all. */
 export function seedOfPoint(seed: number, point: number): number {
-  return point === 0 ? seed : generator().seedOfPoint(seed, point);
+  return keyOfPoint(seed, point);
+}
+
+/** The first key of a point's shots. Runs that are parts of one answer differ in their `stream`. */
+export function keyOfPoint(seed: number, point: number, stream = 0): number {
+  return point + stream === 0 ? seed : generator().keyOfPoint(seed, point, stream);
+}
+
+/** So many numbers from 0 up to 1. Each `lot` of a key has its own. */
+export function uniforms(key: number, lot: number, count: number): Float64Array {
+  const rows = generator().readoutCandidates(key, lot, count, 1);
+  return new Float64Array(count).map((_, at) => rows[2 * at + 1]);
 }
 
 /** How many of a group's shots leave branch 0 at its next event. */

@@ -12,7 +12,7 @@ import { expectPaulis } from '../../statevec/observe/paulis.js';
 import { lostNorm } from '../../statevec/observe/sample.js';
 import type { ShardedState } from '../../statevec/sharded-state.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
-import { needsOneState, type Outputs } from '../request.js';
+import { NeedsDensityMatrix, needsOneState, needsStateVector, type Outputs } from '../request.js';
 import { countLeaving, groupAfter, shareAmong, type ShotGroup } from '../shots/random.js';
 
 /** A channel at which some shots may leave the others. */
@@ -47,14 +47,14 @@ export function refuseBranching(outputs: Outputs, { kind, qubit }: BranchCause):
     kind === 'noise' || kind === 'readout'
       ? 'leave out the noise'
       : "follow one history with StateVector's apply";
-  const [subject, remedy] =
+  const subject = name === 'save' ? 'a save' : name;
+  const problem = `${subject} ${name.endsWith('s') ? 'need' : 'needs'} one final state, but the shots branch at ${cause} qubit ${qubit}.`;
+  if (needsStateVector(outputs) === undefined) throw new NeedsDensityMatrix(problem);
+  const remedy =
     name === 'save'
-      ? ['a save', "Follow one history with StateVector's apply, and save that"]
-      : [name, `Ask for shots or an expectation value instead, or ${other}`];
-  throw new ArgumentError(
-    `${subject} ${name.endsWith('s') ? 'need' : 'needs'} one final state, ` +
-      `but the shots branch at ${cause} qubit ${qubit}.\n  ${remedy}.`,
-  );
+      ? "Follow one history with StateVector's apply, and save that"
+      : `Ask for shots, probabilities or a density matrix instead, or ${other}`;
+  throw new ArgumentError(`${problem}\n  ${remedy}.`);
 }
 
 /** One outcome of a point, and the shots that had it. */

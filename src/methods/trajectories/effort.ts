@@ -27,7 +27,7 @@ export function effortOf(
     gates,
     shots: shots > 0 ? shots * SAMPLING.each + SAMPLING.perAmplitude * amplitudes : 0,
     outputs:
-      sums.stringCount * (STRING.each + STRING.perAmplitude * amplitudes) +
+      sums.strings.length * (STRING.each + STRING.perAmplitude * amplitudes) +
       (outputs.weights ? 1 : outputs.gradient ? sums.count : 0) * CIRCUITS_PER_GRADIENT * gates,
     save: outputs.save ? SAVE_PER_AMPLITUDE * 2 ** qubits : 0,
   };

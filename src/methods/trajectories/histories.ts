@@ -5,13 +5,14 @@
 // at most half the shots of the one before, and at most log2(shots) are open at once. To return to
 // a fork, the walk restores a copy of the state, or replays the outcomes that led there.
 
-import type { Execution } from '../../circuit/classical/execution.js';
+import type { Execution, SnapshotVisit } from '../../circuit/classical/execution.js';
 import type { ChannelInstruction } from '../../circuit/instruction.js';
 import { between, type ProgressSink } from '../../control/progress.js';
 import type { PlanOptions } from '../../plan/planner.js';
 import { Copies, type Copy } from '../../statevec/copies.js';
 import type { ShardedState } from '../../statevec/sharded-state.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
+import type { History } from '../shots/counter.js';
 import { applyOutcome, branchesOf, restoreLength } from './branch-points.js';
 import type { Branch, BranchCause, BranchPoint } from './branch-points.js';
 import { Trajectory } from './trajectory.js';
@@ -33,14 +34,8 @@ export interface HistoryOptions {
   readonly planning?: PlanOptions;
   /** Called wherever there are several possible outcomes, whether or not the shots part. */
   readonly onBranchPoint?: (chance: BranchCause) => void;
-}
-
-/** The end of one history. The devices hold its state until the walk goes on. */
-export interface History {
-  readonly execution: Execution;
-  readonly shots: number;
-  /** What to draw the final measurements and their readout errors with. */
-  readonly key: number;
+  /** Called once for each history that gets to a snapshot, while the devices hold its state. */
+  readonly onSnapshot?: (visit: SnapshotVisit, shots: number) => Promise<void>;
 }
 
 interface Fork {
@@ -54,7 +49,7 @@ interface Fork {
   readonly waiting: Branch[];
 }
 
-/** Yields each history that some shot has, once. `start` is left as it is. */
+/** Yields each history that some shot has, once, while the devices hold its state. `start` is left as it is. */
 export function histories(
   state: ShardedState,
   start: Execution,
@@ -117,7 +112,11 @@ class Walk {
       }
       report?.(1);
       await this.state.cancellation.yieldIfBusy();
-      if (point.kind !== 'pause') return point.kind === 'end' ? undefined : point;
+      if (point.kind === 'pause') continue;
+      if (point.kind !== 'snapshot') return point.kind === 'end' ? undefined : point;
+      if (trajectory.isShort) await restoreLength(this.state);
+      trajectory.isShort = false;
+      if (!isReplay) await this.options.onSnapshot?.(point, trajectory.group.shots);
     }
   }
 

@@ -4,10 +4,11 @@
 import type { CircuitData } from '../../circuit/circuit-data.js';
 import { Execution } from '../../circuit/classical/execution.js';
 import { bindParameters, type Binding } from '../../circuit/parameters/binding.js';
-import { bindingAt } from '../../circuit/parameters/points.js';
+import { NO_READINGS } from '../../circuit/readings/readings.js';
+import { hasSnapshots } from '../../circuit/readings/snapshots.js';
 import type { Monitor } from '../../control/monitor.js';
 import { between, shareOut, type ProgressSink } from '../../control/progress.js';
-import { monotonicMs, nextTurn } from '../../platform/index.js';
+import { monotonicMs } from '../../platform/index.js';
 import { readRange } from '../../statevec/access.js';
 import { marginals, mostLikely } from '../../statevec/observe/distribution.js';
 import {
@@ -18,20 +19,25 @@ import {
   spreadMarginals,
 } from '../../statevec/observe/outcomes.js';
 import { PauliSums } from '../../statevec/observe/pauli-sums.js';
+import { smallerSide } from '../../statevec/observe/reduced-state.js';
+import { sampleBatches } from '../../statevec/observe/sample.js';
 import type { ShardedState } from '../../statevec/sharded-state.js';
-import { noStats } from '../../statevec/stats.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
 import type { RunContext } from '../context.js';
 import type { Method } from '../method.js';
+import { PointLoop } from '../point-by-point.js';
 import { storedQubitsOf } from '../qubits-to-store.js';
+import { ReadingMeans } from '../readings/means.js';
+import { SnapshotLog } from '../readings/snapshot-log.js';
+import { vectorReader } from '../readings/vector-reader.js';
 import { DEFAULT_SHOTS, type RunRequest } from '../request.js';
 import type { ResultTable } from '../result-table.js';
+import { ShotCounter } from '../shots/counter.js';
 import { ShotMeans } from '../shots/means.js';
-import { seedOfPoint } from '../shots/random.js';
+import { keyOfPoint } from '../shots/random.js';
 import { refuseBranching } from './branch-points.js';
 import { effortOf } from './effort.js';
 import { histories } from './histories.js';
-import { ShotCounter } from './shots.js';
 
 const checkpoints = () => import('../../statevec/checkpoint/index.js');
 
@@ -65,10 +71,17 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
   }
 
   async answer(context: RunContext, monitor: Monitor): Promise<void> {
-    const startedAt = performance.now();
-    const { circuit, outputs, load, placement } = this.request;
-    const first = this.prepareNamed(this.firstPoint);
+    const { circuit, outputs, points, load, placement } = this.request;
+    const range = { first: this.firstPoint, end: points.count };
+    const loop = new PointLoop(this.table, range, (number, binding) =>
+      this.prepare(number, binding),
+    );
     const stored = storedQubitsOf(this.request);
+    if (outputs.entropy)
+      smallerSide(
+        stored.positionsOf(outputs.entropy.filter((qubit) => stored.isUsed(qubit))),
+        stored.used,
+      );
     const saved =
       load === undefined ? undefined : (await checkpoints()).precisionOf(load, circuit.qubits);
     const options = { ...placement, precision: placement.precision ?? saved };
@@ -84,8 +97,17 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
       restart,
       sums: new PauliSums(outputs.observables, stored),
     };
+    const runPoint = async (point: Prepared, report?: ProgressSink) => {
+      if (point.number > range.first) await restart();
+      return this.runPoint(workspace, point, report);
+    };
     return state.cancellation
-      .during(monitor, (report) => this.runPoints(workspace, first, startedAt, report))
+      .during(monitor, async (report) => {
+        if (outputs.save !== undefined)
+          await (await checkpoints()).findDestination(state, outputs.save);
+        if (load !== undefined) await restart();
+        await loop.run(state, runPoint, report);
+      })
       .finally(() => state.dispose());
   }
 
@@ -135,65 +157,6 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
     return sums.count > 0 ? sums.measure(state, report) : [];
   }
 
-  private prepareNamed(number: number): Prepared {
-    try {
-      return this.prepare(number, bindingAt(this.request.points, number));
-    } catch (error) {
-      throw this.table.blame(number, error);
-    }
-  }
-
-  private async runPoints(
-    workspace: Workspace,
-    first: Prepared,
-    startedAt: number,
-    report?: ProgressSink,
-  ): Promise<void> {
-    const { state, restart } = workspace;
-    const { table, firstPoint } = this;
-    const { points, outputs, load } = this.request;
-    table.seed = await state.team.broadcast(table.seed);
-    if (outputs.save !== undefined)
-      await (await checkpoints()).findDestination(state, outputs.save);
-    if (load !== undefined) await restart();
-    let allocatedAt = performance.now();
-    let next: Prepared | Promise<Prepared> = first;
-    const shareAt = (at: number) => (at - firstPoint) / (points.count - firstPoint);
-    for (let at = firstPoint; at < points.count; at++) {
-      if (at > firstPoint) await restart();
-      const point: Prepared = await next;
-      if (at + 1 < points.count) {
-        // By the time that this starts, the devices have work. Its failure is reported in its turn.
-        next = nextTurn().then(() => this.prepareNamed(at + 1));
-        next.catch(() => undefined);
-      }
-      const sampleMs = await this.runPoint(
-        workspace,
-        point,
-        between(report, shareAt(at), shareAt(at + 1)),
-      ).catch((error) => {
-        throw state.cancellation.isCancelled ? error : table.blame(at, error);
-      });
-      const now = performance.now();
-      table.costs.push({
-        count: 1,
-        precision: state.placement.precision,
-        backend: state.placement.backend,
-        shards: [...state.shards],
-        stats: { ...state.stats },
-        timings: {
-          parseMs: 0,
-          allocateMs: allocatedAt - startedAt,
-          simulateMs: now - allocatedAt - sampleMs,
-          sampleMs,
-          totalMs: now - startedAt,
-        },
-      });
-      startedAt = allocatedAt = now;
-      Object.assign(state.stats, noStats());
-    }
-  }
-
   /** Runs all the shots of one point, and gives the time of all but the gates. */
   private async runPoint(
     workspace: Workspace,
@@ -202,16 +165,28 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
   ): Promise<number> {
     const { state, stored, sums, context, restart } = workspace;
     const { table } = this;
-    const { shots, outputs, readouts } = this.request;
+    const { shots, outputs, stream } = this.request;
+    const { yieldIfBusy } = state.cancellation;
     const walked = shots ?? DEFAULT_SHOTS;
     const parts = shareOut(report, effortOf(this.request, point.bound, state, sums));
-    const counter = shots ? new ShotCounter(point.bound, state, stored, readouts) : undefined;
+    const sample = (count: number, key: number) => sampleBatches(state, count, key);
+    const counter = shots
+      ? new ShotCounter(point.bound, stored, this.request, sample, yieldIfBusy)
+      : undefined;
+    const reader = vectorReader(state, stored);
+    const { densityMatrix, entropy } = outputs;
+    const reduced = new ReadingMeans(
+      { ...NO_READINGS, densityMatrix, entropy },
+      stored,
+      yieldIfBusy,
+    );
+    const snapshots = new SnapshotLog(stored, walked, yieldIfBusy);
     const means = new ShotMeans();
     let [readMs, couldBranch] = [0, false];
     const all = histories(state, new Execution(point.bound), {
       stored,
       shots: walked,
-      seed: seedOfPoint(table.seed, point.number),
+      seed: keyOfPoint(table.seed, point.number, stream),
       restart,
       copyBytes: context.copyBytes,
       planning: { schedules: context.schedules, flushPhases: sums.flipsQubits },
@@ -220,11 +195,14 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
         refuseBranching(outputs, cause);
         couldBranch = true;
       },
+      onSnapshot: (visit, count) =>
+        snapshots.add(visit, reader, count, couldBranch ? 'sampled' : 'none'),
     });
     for await (const history of all) {
       const endedAt = monotonicMs();
       const [from, to] = [means.shots / walked, (means.shots + history.shots) / walked];
       await counter?.add(history, between(parts.shots, from, to));
+      await reduced.add(reader, history.shots, history.shots === walked);
       means.add(history.shots, await this.read(workspace, point, between(parts.outputs, from, to)));
       if (outputs.save) await (await checkpoints()).saveState(state, outputs.save, parts.save);
       const readAt = monotonicMs();
@@ -234,10 +212,10 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
 
     const walkedAt = monotonicMs();
     table.setMeans(point.number, means, couldBranch);
-    if (counter) {
-      table.counts[point.number] = await counter.counts.finish(state.cancellation.yieldIfBusy);
-      table.outputs[point.number] = counter.outputs.finish();
-    }
+    await table.setReduced(point.number, reduced);
+    if (hasSnapshots(this.request.circuit))
+      table.snapshots[point.number] = await snapshots.finish();
+    if (counter) [table.counts[point.number], table.outputs[point.number]] = await counter.finish();
     await state.team.confirm(
       means,
       table.outputs[point.number],

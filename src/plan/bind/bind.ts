@@ -34,6 +34,7 @@ export class Binder {
   constructor(
     layout: Layout,
     private readonly registerBits: number,
+    private readonly isReal = false,
   ) {
     this.phases = layout.phases.clone();
     ({ scale: this.scale, norm: this.norm, qubitWires: this.qubitWires } = layout);
@@ -46,7 +47,7 @@ export class Binder {
 
   /** There is no program if the pass would change nothing. */
   bindPass(pass: PassStep): TileProgram | undefined {
-    const writer = (this.writer = new TileProgramWriter(pass, this.registerBits));
+    const writer = (this.writer = new TileProgramWriter(pass, this.registerBits, this.isReal));
     for (const round of pass.rounds) {
       for (const op of round.folded) this.passOver(op);
       writer.startRound(round);
@@ -84,6 +85,8 @@ export class Binder {
       case OperationKind.Settle:
         this.applyTerms(phases.take(op.reads));
         return this.applyScale();
+      case OperationKind.Superoperator:
+        return this.writer.superoperator(op.targets, op.matrix);
       case OperationKind.Wide:
         throw new Error('A wide operation cannot be part of a pass.');
     }

@@ -1,6 +1,15 @@
 // Writes a tile program in the form that native/kernels/tile_program.cpp reads.
 
-import { bit, highWord, lowWord, lowest, withoutLowest, type Mask } from '../bits.js';
+import {
+  bit,
+  highWord,
+  lowWord,
+  lowest,
+  permute,
+  range,
+  withoutLowest,
+  type Mask,
+} from '../bits.js';
 import type { Round } from '../schedule/arrange.js';
 import type { PassStep } from '../schedule/steps.js';
 import { cosine, sine, wrap, type Turns } from '../turns.js';
@@ -21,6 +30,7 @@ export enum OpKind {
   PairMatrix,
   PairSteps,
   Scale,
+  Superoperator,
 }
 
 /** A round has this many tests: parities that a thread works out once, as the bits of a word. */
@@ -61,11 +71,12 @@ export class TileProgramWriter {
   constructor(
     private readonly pass: PassStep,
     private readonly registerBits: number,
+    isReal: boolean,
   ) {
     this.round = pass.rounds[0];
     this.threadBits = pass.store.length - registerBits;
     this.coordinateOf = pass.positionOf.map(() => -1);
-    this.words.push(pass.store.length);
+    this.words.push(pass.store.length).push(+isReal);
     this.pushMask(pass.outer);
     this.pushMask(pass.absent);
     for (const wire of this.round.read) this.words.push(pass.positionOf[wire]);
@@ -106,6 +117,18 @@ export class TileProgramWriter {
     this.startOp(OpKind.PairSteps, low, high);
     this.words.push(this.numbers.length).push(taken);
     for (let at = 0; at < numbers.length; at++) this.numbers.push(numbers[at]);
+  }
+
+  /** The wires are the first four in registers, in any order, and the matrix is given row by row. */
+  superoperator(wires: readonly number[], matrix: Float64Array): void {
+    const placeOf = wires.map((_, register) =>
+      wires.findIndex((wire) => this.registerOf(wire) === register),
+    );
+    const indices = range(bit(wires.length)).map((registers) => permute(registers, placeOf));
+    this.startOp(OpKind.Superoperator, 0, 0);
+    this.words.push(this.numbers.length);
+    for (const column of indices)
+      for (const row of indices) this.numbers.push(matrix[row * indices.length + column]);
   }
 
   /** An op that acts where those of the wires `controls` that are in `ones` are 1, and the rest 0. */

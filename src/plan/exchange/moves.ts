@@ -1,6 +1,6 @@
 // Steps that move amplitudes and do no arithmetic.
 
-import { and, bit, members, range, without, type Mask } from '../bits.js';
+import { and, bit, count, maskOf, members, or, range, without, type Mask } from '../bits.js';
 import { Layout } from '../layout.js';
 import type { Scheduling, SwapStep } from '../schedule/steps.js';
 
@@ -69,6 +69,15 @@ export function* planExchange(local: Mask, layout: Layout): Scheduling {
   });
   if (pairs.length > 0) yield swapStep(pairs, 0, layout);
   return layout;
+}
+
+/** Makes `wires` local. Those that leave are on the highest bits, and qubits go before padding. */
+export function planLocal(wires: Mask, layout: Layout): Scheduling {
+  const rank = (wire: number): number => (wire < layout.qubits ? layout.positionOf[wire] : -1);
+  const leaving = members(without(layout.localWires, wires))
+    .sort((a, b) => rank(b) - rank(a))
+    .slice(0, count(without(wires, layout.localWires)));
+  return planExchange(without(or(layout.localWires, wires), maskOf(leaving)), layout);
 }
 
 /** Moves a local wire to the highest local bit. */

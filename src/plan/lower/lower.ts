@@ -1,7 +1,13 @@
 // Turns gates into operations on wires. X and SWAP only change the layout, a control on a sleeping
 // wire is decided here, and neighbouring gates on one qubit are multiplied together.
 
-import { BASE_GATES, gateMatrix, type Gate, type KrausOperator } from '../../circuit/gates.js';
+import {
+  BASE_GATES,
+  gateMatrix,
+  type Control,
+  type Gate,
+  type KrausOperator,
+} from '../../circuit/gates.js';
 import { sizeOf, type Matrix } from '../../circuit/matrix.js';
 import {
   and,
@@ -73,30 +79,22 @@ class Lowering {
     this.operations = new OperationList(layout.qubits, this.phases);
   }
 
-  addOperator({ matrix, targets }: KrausOperator): void {
+  addOperator({ matrix, targets, controls = [] }: KrausOperator): void {
+    const condition = this.conditionOf(controls);
+    if (!condition) return;
     const wires = targets.map((qubit) => this.wireOf[qubit]);
     for (const wire of wires) this.release(wire);
-    this.emit(dense(wires, this.onStoredBits(matrix, wires)));
+    this.emit(dense(wires, this.onStoredBits(matrix, wires), condition.controls, condition.ones));
   }
 
   add(gate: Gate): void {
     const { wireOf } = this;
-    let controls = 0;
-    let ones = 0;
     if (gate.name === 'z' && gate.controls.length === 1) {
       this.releasePair(wireOf[gate.controls[0].qubit], wireOf[gate.targets[0]]);
     }
-    for (const { qubit, value } of gate.controls) {
-      const wire = wireOf[qubit];
-      this.release(wire);
-      const stored = (value === 1) !== has(this.flipped, wire);
-      if (!has(this.asleep, wire)) {
-        controls += bit(wire);
-        if (stored) ones += bit(wire);
-      } else if (stored) {
-        return;
-      }
-    }
+    const condition = this.conditionOf(gate.controls);
+    if (!condition) return;
+    const { controls, ones } = condition;
     const first = gate.targets[0];
     if (controls === 0 && gate.targets.length === 1) {
       this.hold(wireOf[first], gateMatrix(gate));
@@ -121,6 +119,24 @@ class Lowering {
       operations: this.operations.finish(),
       layout: this.layout.with({ wireOf, flipped, phases }),
     };
+  }
+
+  /** The wires of controls that are awake, and those of them that must store 1. Nothing if it cannot hold. */
+  private conditionOf(given: readonly Control[]): { controls: Mask; ones: Mask } | undefined {
+    let controls = 0;
+    let ones = 0;
+    for (const { qubit, value } of given) {
+      const wire = this.wireOf[qubit];
+      this.release(wire);
+      const stored = (value === 1) !== has(this.flipped, wire);
+      if (!has(this.asleep, wire)) {
+        controls += bit(wire);
+        if (stored) ones += bit(wire);
+      } else if (stored) {
+        return undefined;
+      }
+    }
+    return { controls, ones };
   }
 
   private emit(operation: Operation): void {

@@ -4,6 +4,7 @@ import { MAX_GATE_TARGETS } from '../../circuit/gates.js';
 import type { Instruction } from '../../circuit/instruction.js';
 import type { NoiseChannel } from '../../circuit/noise/model.js';
 import { placeChannel } from '../../circuit/noise/read-channel.js';
+import { readSnapshot, type ReadingOptions } from '../../circuit/readings/read-readings.js';
 import { readUnitary } from '../../circuit/user-matrix.js';
 import { ArgumentError } from '../../errors.js';
 import { plural } from '../../wording.js';
@@ -49,7 +50,8 @@ const BRAKET_NOISE: ReadonlyMap<
 export function runPragma(context: Context, pragma: Pragma): void {
   const { operands, offset, matrices } = pragma;
   context.refuseInGate(offset, 'a pragma');
-  const isAll = nameOf(operands[0]) === 'all' && !context.frame.scope.find('all');
+  const isAll =
+    operands.length > 0 && nameOf(operands[0]) === 'all' && !context.frame.scope.find('all');
   const references = isAll ? [] : operands.map((operand) => resolveQubits(context, operand));
   forEachChoice(context, references, (chosen) => {
     const qubits = isAll
@@ -73,6 +75,7 @@ export function runPragma(context: Context, pragma: Pragma): void {
 
 function instructionsOf(context: Context, pragma: Pragma, qubits: number[]): Instruction[] {
   const { name, rule, values } = pragma;
+  if (name === 'snapshot' && rule !== undefined) return [snapshotOf(context, rule)];
   if (rule !== undefined) return placeChannel(JSON.parse(rule), qubits);
   const matrices = pragma.matrices.map((rows) =>
     rows.map((row) => row.map((entry) => complexOf(context, entry))),
@@ -106,6 +109,21 @@ function instructionsOf(context: Context, pragma: Pragma, qubits: number[]): Ins
   return width === 1
     ? qubits.flatMap((qubit) => placeChannel(channel, [qubit]))
     : placeChannel(channel, qubits);
+}
+
+/** From a label, which is one word or a JSON string, and perhaps outputs as JSON. */
+function snapshotOf(context: Context, line: string): Instruction {
+  const [, label, outputs] =
+    /^\s*("(?:[^"\\]|\\.)*"|[^\s"{;]+)\s*(\{.*\})?\s*;?\s*(?:\/\/.*)?$/.exec(line.trim()) ?? [];
+  if (label === undefined) {
+    throw new ArgumentError(
+      'a snapshot takes one word or a text in quotes as its label, and then outputs such as {"entropy": [0, 1]} or none',
+    );
+  }
+  const given = outputs === undefined ? undefined : (JSON.parse(outputs) as ReadingOptions);
+  return readSnapshot(label[0] === '"' ? JSON.parse(label) : label, given, {
+    qubits: context.registers.qubits,
+  });
 }
 
 function complexOf(context: Context, entry: Syntax): number[] {

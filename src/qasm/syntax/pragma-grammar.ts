@@ -1,6 +1,7 @@
 // pragma = 'braket' 'unitary' '(' matrix ')' operands
 //        | 'braket' 'noise' name '(' (expressions | matrices) ')' operands
 //        | 'qsim' 'channel' operands json
+//        | 'qsim' 'snapshot' label json?
 // matrix = '[' ('[' expressions ']') (',' '[' expressions ']')* ']'
 //
 // Any other pragma or annotation is ignored, to the end of its line.
@@ -9,7 +10,7 @@ import { parseExpression, parseOperand } from './expression-grammar.js';
 import type { Tokens } from './tokens.js';
 import type { MatrixLiteral, Pragma } from './tree.js';
 
-const ACTING = /#?pragma[ \t]+(?:braket[ \t]+(?:unitary|noise)|qsim[ \t]+channel)\b/y;
+const ACTING = /#?pragma[ \t]+(?:braket[ \t]+(?:unitary|noise)|qsim[ \t]+(?:channel|snapshot))\b/y;
 const NAMING = /@qsim\.name[ \t]/y;
 
 function sees({ offset, source }: Tokens, pattern: RegExp): boolean {
@@ -32,7 +33,7 @@ export function skipDirective(tokens: Tokens): boolean {
   } else if (/^#?pragma\s+(qsim|braket(?!\s+verbatim))\b/i.test(line)) {
     tokens.sources.warn(
       offset,
-      'this pragma is ignored; qsim knows braket unitary, braket noise and qsim channel',
+      'this pragma is ignored; qsim knows braket unitary, braket noise, qsim channel and qsim snapshot',
     );
   }
   return true;
@@ -50,6 +51,13 @@ export function parsePragma(tokens: Tokens): Pragma | undefined {
   tokens.accept('#');
   tokens.advance();
   if (tokens.accept('qsim')) {
+    if (tokens.at('snapshot'))
+      return {
+        ...start,
+        name: 'snapshot',
+        operands: [],
+        rule: tokens.takeLine().slice('snapshot'.length),
+      };
     tokens.advance();
     const operands = tokens.list(parseOperand, '{');
     return { ...start, name: 'channel', operands, rule: tokens.takeLine() };

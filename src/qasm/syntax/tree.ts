@@ -215,11 +215,11 @@ export type MatrixLiteral = readonly (readonly Syntax[])[];
 export interface Pragma {
   readonly kind: 'pragma';
   readonly offset: number;
-  /** `unitary`, `kraus`, the name of Braket's noise, or `channel`. */
+  /** `unitary`, `kraus`, the name of Braket's noise, `channel` or `snapshot`. */
   readonly name: string;
   readonly values: readonly Syntax[];
   readonly matrices: readonly MatrixLiteral[];
-  /** For `channel`, the rule as JSON. */
+  /** For `channel`, the rule as JSON. For `snapshot`, the rest of its line. */
   readonly rule?: string;
   readonly operands: readonly Syntax[];
 }

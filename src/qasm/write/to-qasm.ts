@@ -9,6 +9,7 @@ import { KEYWORDS } from '../syntax/tokens.js';
 import { ExpressionWriter } from './expression-writer.js';
 import { GateWriter } from './gate-writer.js';
 import { Names } from './names.js';
+import { snapshotPragma } from './snapshot-pragma.js';
 
 /**
  * An OpenQASM 3 program that `parseQasm` reads back to the same operator, global phase included,
@@ -157,6 +158,8 @@ class ProgramWriter {
         const rule = 'rule' in instruction ? instruction.rule : undefined;
         return [`#pragma qsim channel ${operands} ${JSON.stringify(rule)}`];
       }
+      case 'snapshot':
+        return [snapshotPragma(instruction)];
       case 'assign':
         return this.assignment(instruction);
       case 'break':

@@ -6,8 +6,9 @@ import { rethrowNative } from '../../platform/index.js';
 import type { ShardedState } from '../sharded-state.js';
 import { describeIndices } from './sample.js';
 
-/** The most qubits of a marginal distribution, and the most outcomes that `mostLikely` lists. */
-export const MAX_MARGINAL_QUBITS = 24;
+/** The most sums that the devices give at once. */
+const MAX_SUMS = 2 ** 24;
+/** The most outcomes that `mostLikely` lists. */
 export const MAX_LIKELY_OUTCOMES = 2 ** 16;
 
 /** A probability below this share of the largest is what rounding has left of a zero. */
@@ -33,7 +34,7 @@ export async function marginals(
 
   const probabilities = new Float64Array(bit(qubits.length));
   const shards = layout.awakeShards();
-  const together = bit(MAX_MARGINAL_QUBITS) / size;
+  const together = MAX_SUMS / size;
   for (let start = 0; start < shards.length; start += together) {
     const batch = shards.slice(start, start + together);
     const sums = await native

@@ -13,6 +13,18 @@ export type LikelyOutcome = [bits: string, probability: number];
 /** An index above 2^53 is a string of decimal digits, which JSON keeps exact. */
 export type IndexedAmplitude = [index: number | string, re: number, im: number];
 
+/** Pairs each index with its amplitude, from re, im, re, im, ... */
+export function indexedAmplitudes(
+  indices: readonly bigint[],
+  parts: ArrayLike<number>,
+): IndexedAmplitude[] {
+  return indices.map((index, at) => [
+    index > 2n ** 53n ? String(index) : Number(index),
+    parts[2 * at],
+    parts[2 * at + 1],
+  ]);
+}
+
 /** As re, im, re, im, ... */
 export async function readAmplitudes(
   state: ShardedState,

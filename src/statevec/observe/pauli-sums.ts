@@ -1,4 +1,4 @@
-import type { Observable, PauliTerm } from '../../circuit/observable.js';
+import type { Observable, PauliTerm } from '../../circuit/readings/readings.js';
 import type { ProgressSink } from '../../control/progress.js';
 import { bit } from '../../plan/bits.js';
 import type { PauliString } from '../../plan/pauli/pauli-passes.js';
@@ -51,9 +51,9 @@ export class PauliSums {
     return this.sums.length;
   }
 
-  /** How many different strings the observables have. */
-  get stringCount(): number {
-    return this.set.strings.length;
+  /** The different strings that the observables have. */
+  get strings(): readonly PauliString[] {
+    return this.set.strings;
   }
 
   /** Whether a string has an X or a Y, and so needs waiting phases to be applied first. */
@@ -65,11 +65,17 @@ export class PauliSums {
   async measure(state: ShardedState, report?: ProgressSink): Promise<number[]> {
     const normSquared = state.layout.norm ** 2;
     if (normSquared === 0) return this.sums.map(() => 0);
-    const values = await expectPaulis(state, this.set.strings, report);
+    return this.valuesFrom(await expectPaulis(state, this.strings, report)).map(
+      (value) => value * normSquared,
+    );
+  }
+
+  /** Each observable's expectation value, from those of the `strings` and of the identity. */
+  valuesFrom(values: ArrayLike<number>, trace = 1): number[] {
     return this.sums.map(({ constant, weights }) => {
-      let total = constant;
+      let total = constant * trace;
       for (const [index, weight] of weights) total += weight * values[index];
-      return total * normSquared;
+      return total;
     });
   }
 

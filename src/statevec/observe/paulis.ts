@@ -1,20 +1,9 @@
 // Measures Pauli strings on a state, and applies sums of them, without copying the state.
 
 import type { ProgressSink } from '../../control/progress.js';
-import {
-  and,
-  bit,
-  count,
-  lowest,
-  maskOf,
-  members,
-  or,
-  permute,
-  without,
-  xor,
-} from '../../plan/bits.js';
+import { and, bit, count, lowest, members, or, permute, without, xor } from '../../plan/bits.js';
 import type { Mask } from '../../plan/bits.js';
-import { planExchange, planRaise, planWake } from '../../plan/exchange/moves.js';
+import { planLocal, planRaise, planWake } from '../../plan/exchange/moves.js';
 import type { Layout } from '../../plan/layout.js';
 import { controlledNot, flush, type Operation } from '../../plan/operation.js';
 import { PAULI_LOW_BITS, planPauliPasses } from '../../plan/pauli/pauli-passes.js';
@@ -161,16 +150,8 @@ class PauliRun {
     return this.state.execute(this.state.planner.move(plan));
   }
 
-  /** The wires that leave are those on the highest bits, and qubits before padding. */
   private makeLocal(wires: Mask): Promise<void> {
-    const { layout } = this.state;
-    const rank = (wire: number): number => (wire < layout.qubits ? layout.positionOf[wire] : -1);
-    const leaving = members(without(layout.localWires, wires))
-      .sort((a, b) => rank(b) - rank(a))
-      .slice(0, count(without(wires, layout.localWires)));
-    return this.move(() =>
-      planExchange(without(or(layout.localWires, wires), maskOf(leaving)), layout),
-    );
+    return this.move((layout) => planLocal(wires, layout));
   }
 
   /** Runs, and removes, the strings that flip only local wires. */

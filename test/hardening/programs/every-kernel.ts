@@ -52,6 +52,7 @@ export async function runEveryKernel(
     [re, im, await state.expectation(observable)],
     [...(await state.toArray({ start: 100, count: 100 }))],
     [...(await state.probabilities([0, 6, qubits - 1]))],
+    [await state.entropy([1, qubits - 1]), await state.entropy(range(7))],
     (await state.mostLikely(3)).map(([, probability]) => probability),
   ];
   await Promise.all([state.dispose(), other.dispose()]);
@@ -61,7 +62,23 @@ export async function runEveryKernel(
   const slopes = await run(open, { ...sharded, observable, gradient: true, params: { theta: 1 } });
   const dynamic = mixedCircuit(qubits, 0).measure(1, 0).h(1).measure(1, 1);
   const { counts } = await run(dynamic, { ...sharded, shots: 20, seed: 1 });
+  const noisy = mixedCircuit(qubits >> 1, 0)
+    .cx(0, 5)
+    .rx('theta', 5)
+    .cx(5, 2)
+    .ccx(2, 0, 1)
+    .cx(3, 4);
+  const exact = await run(noisy, {
+    ...sharded,
+    noise: NOISE,
+    observable: 'X1 Z5',
+    gradient: true,
+    params: { theta: 1 },
+    probabilities: range(6),
+  });
   const numbers = [
+    ...exact.probabilities!,
+    exact.gradient!.theta,
     ...found.flat(),
     ...Object.values<number>(slopes.gradient as never),
     counts!['00'] ?? 0,

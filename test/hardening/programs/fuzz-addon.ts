@@ -42,7 +42,11 @@ async function record(): Promise<Recorded[]> {
   } as never;
   await runEveryKernel(15, 4, options);
   addon.NativeState = State;
-  return [...calls].flatMap(([name, list]) => list.slice(0, name.endsWith('runPass') ? 24 : 4));
+  const passes = calls.get('NativeState#runPass')!;
+  const real = passes.filter(({ values }) => (values[0] as Uint32Array)[1] === 1);
+  return [...calls.values()]
+    .flatMap((list) => list.slice(0, list === passes ? 24 : 4))
+    .concat(real.slice(0, 6));
 }
 
 /** Each batch program with its first task. */
@@ -98,6 +102,8 @@ const WRITTEN: Record<string, unknown[][]> = {
     [Float64Array.of(1, 2), 2],
     [new Float64Array(2 ** 14), 2],
   ],
+  'eigenvalues.reduceRow': [[new Float64Array(32).fill(0.1), 3]],
+  'eigenvalues.ofTridiagonal': [[new Float64Array(32).fill(0.1)]],
   'random.binomial': [[1000, 0.3, 1, 2, 3]],
   'random.readoutCandidates': [[1, 2, 100, 0.1]],
 };
@@ -114,7 +120,16 @@ for (const name of [
   'copyOut',
   'copyBack',
   'weigh',
-].concat(['sample', 'listLikely', 'runPaulis', 'overlap', 'read', 'write', 'readOwn'])) {
+].concat([
+  'sample',
+  'listLikely',
+  'runPaulis',
+  'overlap',
+  'traceOut',
+  'read',
+  'write',
+  'readOwn',
+])) {
   assert(
     recorded.some(({ callable }) => callable.name === `NativeState#${name}`),
     `no ${name}`,

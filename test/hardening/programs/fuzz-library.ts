@@ -51,6 +51,13 @@ const PLAUSIBLE: unknown[][] = [
   [open, { ...options, params, amplitudes: [1, 2n], probabilities: [0, 2], mostLikely: 2 }],
   [circuit, { ...options, load: 'saved', save: 'result', signal: new AbortController().signal }],
   [open, { names: ['theta'], values: Float64Array.of(1, 2) }, { ...options, observable, gradient: ['theta'], weights: [1, 2], states: true }],
+  [circuit, { ...options, method: 'density-matrix', densityMatrix: [1], entropy: [0, 2], memory: true, shots: 5 }],
+  [circuit, { ...options, observable, estimate: true, noise: { errors: [
+    { type: 'qerror', operations: ['h'], instructions: [[{ name: 'kraus', qubits: [0], params: [[[0, 1], [1, 0]]] }], [{ name: 'reset', qubits: [0] }]], probabilities: [0.5, 0.5] },
+    { type: 'plerror', operations: ['cx'], gate_qubits: [[0, 1]], instructions: [[{ name: 'pauli', qubits: [0, 1], params: ['XZ'] }]], rates: [0.1] },
+    { type: 'roerror', operations: ['measure'], probabilities: [[0.9, 0.1], [0, 1]] },
+  ] } }],
+  [[0, [0, 1]], [1]], [[1, [0, 1]], [1]], ['label', { observable, entropy: [0] }],
   [[circuit, open], { ...options, params }],
   [circuit, { shots: 4, noise }], [circuit, { gpuIds: [0, 1] }],
 ];

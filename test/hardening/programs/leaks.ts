@@ -24,7 +24,7 @@ const QUBITS = 14;
 const AT_ONCE = 4;
 const MOST_ROUNDS = 4;
 const MIB = 2 ** 20;
-/** The growth that the JavaScript sharded's own compiling and caching may account for. */
+/** The growth that the JavaScript engine's own compiling and caching may account for. */
 const ALLOWANCES = {
   residentBytes: 24 * MIB,
   mallocBytes: MIB,
@@ -80,7 +80,7 @@ const CYCLES = {
       return assert.rejects(run(circuit, { ...options, amplitudes: [0] }), QsimError);
     }
     const signal = AbortSignal.timeout(cycle % 7);
-    const aborted = run(circuit, { ...options, signal, shots: 1e9 });
+    const aborted = run(circuit, { ...options, signal, shots: 1e7 });
     return assert.rejects(aborted, { name: 'TimeoutError' });
   },
 

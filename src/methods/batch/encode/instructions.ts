@@ -73,6 +73,8 @@ export class InstructionWriter {
         return this.decide(step.qubit, undefined);
       case 'delay':
         return;
+      case 'snapshot':
+        throw new Unsupported();
       case 'channel':
         return this.writeChannel(step.channel, step.qubits);
       case 'computed-channel':

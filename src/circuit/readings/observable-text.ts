@@ -3,8 +3,8 @@
 //   (0.5+0j) [Z0 Z1] + -1.2 [X3]              as OpenFermion prints it
 //   [('IIZZ', (0.5+0j)), ('X', [3], -1.2)]    Qiskit's lists, as Python prints them or as JSON
 
-import { ArgumentError } from '../errors.js';
-import { DECIMAL, TextScanner } from './text-scanner.js';
+import { ArgumentError } from '../../errors.js';
+import { DECIMAL, TextScanner } from '../text-scanner.js';
 
 /** A term that has not been checked. Without `qubits`, `paulis` is a label with qubit 0 last. */
 export interface WrittenTerm {

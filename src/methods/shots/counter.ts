@@ -1,29 +1,39 @@
 // The counts and the classical outputs of a run's shots.
 
 import type { CircuitData } from '../../circuit/circuit-data.js';
-import { keyRegisters } from '../../circuit/classical/execution.js';
+import { keyRegisters, type Execution } from '../../circuit/classical/execution.js';
 import { KeyWriter, type ShotRecord } from '../../circuit/classical/shot-record.js';
-import type { Readout } from '../../circuit/instruction.js';
+import type { ReadoutErrors } from '../../circuit/noise/attach.js';
 import type { ProgressSink } from '../../control/progress.js';
-import { sampleBatches } from '../../statevec/observe/sample.js';
-import type { ShardedState } from '../../statevec/sharded-state.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
-import { Counts } from '../shots/counts.js';
-import { OutputTally } from '../shots/output-tally.js';
-import { ShotRecorder, type AddShots } from '../shots/recorder.js';
-import type { History } from './histories.js';
+import type { OutputCounts } from '../method.js';
+import { Counts, type Yield } from './counts.js';
+import { OutputTally } from './output-tally.js';
+import { ShotRecorder, type AddShots } from './recorder.js';
+import { misreadIndices } from './joint-readout.js';
+
+/** The end of one history. */
+export interface History {
+  readonly execution: Execution;
+  readonly shots: number;
+  /** What to draw the final measurements and their readout errors with. */
+  readonly key: number;
+}
+
+/** The stored index of each of a history's shots, in batches. */
+export type Sampler = (shots: number, key: number) => AsyncIterable<Float64Array>;
 
 export class ShotCounter {
   readonly counts: Counts;
-  readonly outputs: OutputTally;
+  private readonly outputs: OutputTally;
   private readonly keyWords: number;
 
   constructor(
     private readonly circuit: CircuitData,
-    private readonly state: ShardedState,
     private readonly stored: StoredQubits,
-    /** The readout error of each qubit that has one. */
-    private readonly readouts: ReadonlyMap<number, Readout>,
+    private readonly errors: ReadoutErrors,
+    private readonly sample: Sampler,
+    private readonly rest: Yield,
   ) {
     const writer = new KeyWriter(keyRegisters(circuit));
     this.counts = new Counts(writer);
@@ -31,10 +41,15 @@ export class ShotCounter {
     this.outputs = new OutputTally(circuit.outputs);
   }
 
+  /** Nothing may be added afterwards. */
+  async finish(): Promise<[Counts, OutputCounts | undefined]> {
+    return [await this.counts.finish(this.rest), this.outputs.finish()];
+  }
+
   /** Draws the final measurements of the shots that share a history. */
   async add({ execution, shots, key }: History, report?: ProgressSink): Promise<void> {
-    const { state, stored, readouts } = this;
-    const { yieldIfBusy } = state.cancellation;
+    const { stored, rest } = this;
+    const { readouts, jointReadouts } = this.errors;
     const template = execution.template(readouts);
     const variants = new Map<string, { record: ShotRecord; shots: number }>();
     const add: AddShots = (record, alike) => {
@@ -48,17 +63,19 @@ export class ShotCounter {
       add(template.known, shots);
     } else {
       const tally = new ShotRecorder(template, stored, key, add);
-      let drawn = 0;
-      for await (const indices of sampleBatches(state, shots, key)) {
+      let [drawn, lots] = [0, 0];
+      for await (const indices of this.sample(shots, key)) {
+        for (const joint of jointReadouts)
+          misreadIndices(indices, joint, stored.positionsOf(joint.qubits), key, lots++);
         const isFirst = this.counts.size === 0;
-        await tally.addIndices(indices, yieldIfBusy);
+        await tally.addIndices(indices, rest);
         if (isFirst) this.counts.checkRoomFor(shots);
         report?.((drawn += indices.length) / shots);
       }
     }
     for (const { record, shots } of variants.values()) {
       this.outputs.add(execution.outputsOf(record), shots);
-      await yieldIfBusy();
+      await rest();
     }
   }
 }

@@ -1,21 +1,12 @@
 // Observables: real sums of Pauli strings, and the forms in which callers give them.
 
-import { ArgumentError } from '../errors.js';
-import { describeValue, plural } from '../wording.js';
-import type { CircuitData } from './circuit-data.js';
-import { MAX_CIRCUIT_QUBITS } from './instruction.js';
+import { ArgumentError } from '../../errors.js';
+import { describeValue, plural } from '../../wording.js';
+import type { CircuitData } from '../circuit-data.js';
+import { MAX_CIRCUIT_QUBITS } from '../instruction.js';
 import { readTerms, type WrittenTerm } from './observable-text.js';
-import { partsOf } from './user-matrix.js';
-
-/** `paulis[k]`, which is X, Y or Z, acts on `qubits[k]`. The qubits rise; the identity has none. */
-export interface PauliTerm {
-  readonly coefficient: number;
-  readonly paulis: string;
-  readonly qubits: readonly number[];
-}
-
-/** Terms with different strings, in the order in which each was first written. */
-export type Observable = readonly PauliTerm[];
+import type { Observable } from './readings.js';
+import { partsOf } from '../user-matrix.js';
 
 type Coefficient = number | { readonly re: number; readonly im: number };
 
@@ -34,7 +25,7 @@ export type ObservableLike =
 const ROUNDING = 1e-10;
 
 /** The qubits that an observable may name: a circuit's or a state's, or any of a chip's. */
-type Width = Pick<CircuitData, 'qubits' | 'declarations'>;
+export type Width = Pick<CircuitData, 'qubits' | 'declarations'>;
 
 /** A message shows a label of up to this many letters. */
 const MAX_SHOWN_LETTERS = 200;

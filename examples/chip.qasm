@@ -1,0 +1,12 @@
+OPENQASM 3.0;
+include "stdgates.inc";
+bit[3] meas;
+rz(pi/2) $0;
+sx $0;
+rz(pi/2) $0;
+cx $0, $1;
+cx $1, $2;
+barrier $0, $1, $2;
+meas[0] = measure $0;
+meas[1] = measure $1;
+meas[2] = measure $2;

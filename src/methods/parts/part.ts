@@ -1,0 +1,25 @@
+// A request may be answered in parts, each of which is a request for the same points.
+
+import { mapBlocks, type Instruction } from '../../circuit/instruction.js';
+import type { RunRequest } from '../request.js';
+import type { ResultTable } from '../result-table.js';
+
+export interface Division {
+  readonly requests: readonly RunRequest[];
+  /** Fills in the whole answer from the parts', which come in the order of `requests`. */
+  readonly merge: (whole: ResultTable, parts: readonly ResultTable[]) => void;
+}
+
+export function withInstructions(
+  request: RunRequest,
+  instructions: readonly Instruction[],
+): RunRequest {
+  return { ...request, circuit: { ...request.circuit, instructions } };
+}
+
+/** Only one part takes the snapshots. */
+export function withoutSnapshots(block: readonly Instruction[]): Instruction[] {
+  return block
+    .filter(({ kind }) => kind !== 'snapshot')
+    .map((step) => mapBlocks(step, withoutSnapshots));
+}
