@@ -52,12 +52,13 @@ export function copyList<Item>(list: readonly Item[]): Item[] {
   return copy;
 }
 
-/** Copies the arrays and plain objects in a value, by default as deep as a rule's matrices. */
-export function copyData<Value>(value: Value, levels = 7): Value {
+/** Copies the arrays and plain objects in a value, as deep as a noise model's matrices. */
+export function copyData<Value>(value: Value): Value {
+  const DEPTH = 7;
   // A part that is reached by many paths, as in a cycle, is copied only once for each depth.
-  const copies = Array.from({ length: levels }, () => new Map<object, unknown>());
+  const copies = Array.from({ length: DEPTH }, () => new Map<object, unknown>());
   const copy = (part: unknown, depth: number): unknown => {
-    if (depth === levels || typeof part !== 'object' || part === null) return part;
+    if (depth === DEPTH || typeof part !== 'object' || part === null) return part;
     if (!copies[depth].has(part))
       copies[depth].set(
         part,

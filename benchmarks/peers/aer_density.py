@@ -1,6 +1,6 @@
 """Times quantum volume under a chip's noise on Aer's density matrix (CPU, f64, one thread).
 
-Usage: aer_density.py QUBITS SHOTS
+Usage: aer_density.py QUBITS SHOTS RUNS MIN_TIME
 The chip is Qiskit's GenericBackendV2. Prints one JSON line: the transpiled program, the noise
 model, the median time from that circuit to its counts, and the state of the first qubits.
 """
@@ -24,7 +24,7 @@ from qiskit_aer.noise import NoiseModel
 MOST_KEPT = 6
 
 
-def main(qubits: int, shots: int) -> None:
+def main(qubits: int, shots: int, runs: int, min_time: int) -> None:
     chip = GenericBackendV2(qubits, seed=1)
     noise = NoiseModel.from_backend(chip)
     gates = transpile(quantum_volume(qubits, seed=1), chip, seed_transpiler=1, optimization_level=1)
@@ -46,7 +46,7 @@ def main(qubits: int, shots: int) -> None:
         return 1e3 * (time.perf_counter() - start)
 
     if times[0] < 10_000:
-        times = protocol.repeat(run, 3, 1000)
+        times = protocol.repeat(run, runs, min_time)
     answer = {
         "program": qasm3.dumps(measured),
         "noise": noise.to_dict(serializable=True),
@@ -58,4 +58,4 @@ def main(qubits: int, shots: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), int(sys.argv[2]))
+    main(*map(int, sys.argv[1:]))

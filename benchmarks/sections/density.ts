@@ -25,6 +25,8 @@ import { formatMs, reportFault, type Section } from './section.js';
 import { findAer } from './tasks.js';
 
 const SHOTS = 1024;
+/** A small run takes milliseconds, and V8 needs many of them to compile its code. */
+const MIN_TIME = 1000;
 const TOLERANCE = { f32: 1e-4, f64: 1e-9 };
 
 interface DensityRow extends Timing {
@@ -43,7 +45,8 @@ interface AerAnswer {
 }
 
 export const density: Section<DensityRow> = {
-  async *measure(settings) {
+  async *measure(given) {
+    const settings = { ...given, minTime: Math.max(given.minTime, MIN_TIME) };
     const { backend, precision } = settings.placement;
     const hasAer = backend === 'cpu' && precision === 'f64' && settings.peers.includes('aer');
     const python = hasAer ? await findAer(settings.pythons) : undefined;
@@ -91,9 +94,13 @@ async function besideAer(qubits: number, python: string, settings: Settings): Pr
   const script = fileURLToPath(
     new URL('../../../benchmarks/peers/aer_density.py', import.meta.url),
   );
-  const { stdout } = await promisify(execFile)(python, [script, `${qubits}`, `${SHOTS}`], {
-    maxBuffer: 2 ** 28,
-  });
+  const { stdout } = await promisify(execFile)(
+    python,
+    [script, ...[qubits, SHOTS, settings.runs, settings.minTime].map(String)],
+    {
+      maxBuffer: 2 ** 28,
+    },
+  );
   const { program, noise, ms, kept, matrix } = JSON.parse(stdout) as AerAnswer;
   const circuit = parseQasm(program);
   const options = { noise, method: 'density-matrix', backend: 'cpu', threads: 1 } as const;

@@ -9,12 +9,16 @@ import { joinRanks, openGpus, surveyGpus, surveyHost, warn } from '../platform/i
  * Refuses bad options and a state that does not fit.
  * CUDA is started only if the choice depends on it.
  */
-export async function place(qubits: number, options: PlacementOptions): Promise<PlacementChoice> {
+export async function place(
+  qubits: number,
+  options: PlacementOptions,
+  lookAtHost = surveyHost,
+): Promise<PlacementChoice> {
   checkPlacementOptions(options);
   checkCount('qubits', qubits);
   const job = await joinRanks(options.mpi);
   if (job) return (await import('./ranks/place.js')).placeAcrossRanks(job, qubits, options);
-  const host = surveyHost();
+  const host = lookAtHost();
   if (!needsGpuSurvey(qubits, options, host)) return choosePlacement(qubits, options, { host });
   const choose = (survey: GpuSurvey) => choosePlacement(qubits, options, { host, survey });
   return choose(

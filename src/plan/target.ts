@@ -52,12 +52,16 @@ export function cpuTarget(shape: TileShape, qubits: number, threads: number): Ta
 /** The wires of a superoperator on two qubits. */
 export const SUPEROPERATOR_BITS = 4;
 
+/** As in native/kernels/cuda/device_pass.hpp. */
+const MAX_GPU_SUPEROPERATORS = 8;
+
 /** The same machine for real passes, which have room for a superoperator in their registers. */
 export function realTarget(target: Target): Target {
   const registerBits = Math.max(target.registerBits, SUPEROPERATOR_BITS);
   return {
     ...target,
     registerBits,
+    maxPassOperations: target.laneBits === 0 ? MAX_GPU_SUPEROPERATORS : target.maxPassOperations,
     minTileBits: Math.max(target.minTileBits, target.laneBits + registerBits),
   };
 }

@@ -29,7 +29,9 @@ export class StoredQubits {
 
   /** The state's qubits for those of these that it has. */
   positionsOf(qubits: readonly number[]): number[] {
-    return qubits.flatMap((qubit) => this.positions[qubit] ?? []);
+    return qubits
+      .map((qubit) => this.positions[qubit])
+      .filter((position) => position !== undefined);
   }
 
   /** Noise on any other qubit cannot show, and is not drawn. */

@@ -67,11 +67,13 @@ class Block {
     uint32_t warp;
   };
 
-  static const DeviceRound* runReal(HostThread& thread) {
+  const DeviceRound* runReal(HostThread& thread) const {
     Real a[HostRegisters<Real>::kCount];
     Complex<Real>* values = thread.amplitudes.values;
     for (size_t r = 0; r < std::size(a); r++) a[r] = values[r].re;
-    const DeviceRound* next = runRealRound(a, thread.program, thread.upcoming);
+    const DeviceRound* next = runRealRound(
+        a, thread.program, &thread.template at<Superoperator<Real>>(header_.superoperators),
+        thread.upcoming);
     for (size_t r = 0; r < std::size(a); r++) values[r] = {a[r], 0};
     return next;
   }

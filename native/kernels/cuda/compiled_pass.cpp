@@ -38,10 +38,17 @@ class Compiler {
       absentBits |= 1u << i;
       if (i >= kThreadBits) absentRegisters |= registersWith(i - kThreadBits, kBits);
     }
-    out_.header = {Spreader(program_.outer),  absentBits & (kThreads - 1),
-                   absentRegisters,           addresses(program_.load),
-                   addresses(program_.store), append(ops_.data(), ops_.size() * sizeof(DeviceOp)),
-                   permutes && !waited};
+    out_.header = {Spreader(program_.outer),
+                   absentBits & (kThreads - 1),
+                   absentRegisters,
+                   addresses(program_.load),
+                   addresses(program_.store),
+                   append(ops_.data(), ops_.size() * sizeof(DeviceOp)),
+                   permutes && !waited,
+                   superoperators_.empty()
+                       ? 0
+                       : append(superoperators_.data(), std::span(superoperators_).size_bytes()),
+                   static_cast<uint32_t>(superoperators_.size())};
     out_.outer = program_.outer;
     out_.tile = combine(~uint64_t{0}, program_.load, kTileBits);
   }
@@ -104,9 +111,13 @@ class Compiler {
                     {op.steps});
       case OpKind::kScale:
         return addConditional(op, kScaleCode, 2);
-      case OpKind::kSuperoperator:
-        return push(kSuperoperatorCode,
-                    appendNumbers(op.numbers, kSuperoperatorSize * kSuperoperatorSize), {});
+      case OpKind::kSuperoperator: {
+        require(superoperators_.size() < kMaxSuperoperators, "fewer superoperators");
+        push(kSuperoperatorCode, superoperators_.size(), {});
+        auto& columns = superoperators_.emplace_back().columns;
+        std::copy_n(&program_.numbers[op.numbers], std::size(columns), columns);
+        return;
+      }
     }
   }
 
@@ -146,7 +157,7 @@ class Compiler {
   }
 
   uint32_t appendNumbers(uint32_t start, int count) {
-    Real rounded[std::max(4 << kMaxLookupBits, kSuperoperatorSize * kSuperoperatorSize)];
+    Real rounded[4 << kMaxLookupBits];
     std::copy_n(&program_.numbers[start], count, rounded);
     return append(rounded, count * sizeof(Real));
   }
@@ -170,6 +181,7 @@ class Compiler {
   const TileProgram& program_;
   CompiledPass& out_;
   std::vector<DeviceOp> ops_;
+  std::vector<Superoperator<Real>> superoperators_;
 };
 
 }  // namespace

@@ -115,6 +115,9 @@ struct PassHeader {
   uint32_t ops;
   /// Whether a thread could overwrite what another has yet to load.
   uint32_t waitsBeforeStore;
+  /// Where a real pass's matrices start, in the order of their ops, and how many there are.
+  uint32_t superoperators;
+  uint32_t superoperatorCount;
 };
 
 template <class Real>
@@ -268,6 +271,9 @@ struct Thread {
   }
 };
 
+/// A pass's matrices lie in shared memory, which feeds them twice as fast as the L1 cache.
+constexpr uint32_t kMaxSuperoperators = 8;
+
 template <class Real>
 struct alignas(16) Superoperator {
   Real columns[kSuperoperatorSize * kSuperoperatorSize];
@@ -276,14 +282,14 @@ struct alignas(16) Superoperator {
 /// Runs the ops of a real pass's round, from `op` on. Returns the next round, or null at the end.
 template <class Real>
 QSIM_INLINE const DeviceRound* runRealRound(Real* a, const FactorPair<Real>* program,
+                                            const Superoperator<Real>* matrices,
                                             const DeviceOp*& op) {
   for (;;) {
     const DeviceOp own = *op++;
     if (own.head.code() == kEndCode) return nullptr;
     if (own.head.code() == kTransposeCode)
       return reinterpret_cast<const DeviceRound*>(program + own.tail.words[0]);
-    const auto* matrix = reinterpret_cast<const Superoperator<Real>*>(program + own.head.data);
-    multiplyReal<1 << kRegisterBits<Real>, kSuperoperatorSize>(a, matrix->columns);
+    multiplyReal<1 << kRegisterBits<Real>, kSuperoperatorSize>(a, matrices[own.head.data].columns);
   }
 }
 

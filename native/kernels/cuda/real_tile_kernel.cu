@@ -11,6 +11,7 @@ __global__ void __launch_bounds__(kThreads, 2)
                 const __grid_constant__ PassHeader header) {
   constexpr int kRegisters = 1 << kRegisterBits<Real>;
   __shared__ Real buffer[kThreads * kRegisters];
+  __shared__ Superoperator<Real> matrices[kMaxSuperoperators];
   // Slots count the bytes of whole amplitudes.
   const auto slotAt = [&](uint32_t slot) -> Real& {
     return *reinterpret_cast<Real*>(reinterpret_cast<char*>(buffer) + slot / 2);
@@ -27,11 +28,18 @@ __global__ void __launch_bounds__(kThreads, 2)
                            : __ldcg(reinterpret_cast<const Real*>(from + header.load.registers[r]));
   }
 
+  static_assert(kThreads == kSuperoperatorSize * kSuperoperatorSize);
+  const auto* given = reinterpret_cast<const Superoperator<Real>*>(program + header.superoperators);
+  for (uint32_t at = 0; at < header.superoperatorCount; at++) {
+    matrices[at].columns[threadIdx.x] = given[at].columns[threadIdx.x];
+  }
+  __syncthreads();
+
   uint32_t tests;
   auto slots =
       enter<Real>(*reinterpret_cast<const DeviceRound*>(program), globalBits | tile, tests);
   const DeviceOp* op = reinterpret_cast<const DeviceOp*>(program + header.ops);
-  while (const DeviceRound* round = runRealRound(a, program, op)) {
+  while (const DeviceRound* round = runRealRound(a, program, matrices, op)) {
     slots.forEach([&](int r, uint32_t slot) { slotAt(slot) = a[r]; });
     slots = enter<Real>(*round, globalBits | tile, tests);
     if (round->crossesWarps) {

@@ -15,6 +15,7 @@ import {
   composeTransfers,
   identityTransfer,
   transferOfOperators,
+  zeros,
   type TransferMatrix,
 } from './transfer-matrix.js';
 
@@ -37,6 +38,8 @@ interface Step {
   readonly qubits: readonly number[];
 }
 
+/** Aer leaves out the terms that are no likelier than this, and does not make up for them. */
+const LEAST_PROBABILITY = 1e-10;
 /** The most Kraus operators that the circuits of one error may come to. */
 const MAX_OPERATORS = 2 ** 16;
 
@@ -93,7 +96,7 @@ export function readQuantumError(error: Fields): { channels: PlacedChannel[]; wi
     throw new ArgumentError(`${error.path}.probabilities add up to ${total}; make that 1.`);
   const terms = circuits
     .map((steps, at) => ({ steps, probability: weights[at] / total }))
-    .filter(({ probability }) => probability > 0);
+    .filter(({ probability }) => probability > LEAST_PROBABILITY);
   const isPauli = circuits.every(arePaulis);
   checkWidth(error, width, isPauli ? MAX_PAULI_QUBITS : MAX_KRAUS_QUBITS);
   const places = Array.from({ length: width }, (_, place) => place);
@@ -181,7 +184,7 @@ function channelOf(error: Fields, terms: Term[], places: readonly number[]): Cha
 
 /** A chip's errors on two qubits have up to 144 terms, each of which acts on the qubits separately. */
 function transferOfProducts(terms: readonly Term[]): TransferMatrix {
-  const [sum, idle] = [new Float64Array(256), identityTransfer(1)];
+  const [sum, idle] = [zeros(256), identityTransfer(1)];
   for (const { steps, probability } of terms) {
     const own = [idle, idle];
     for (const {
@@ -225,7 +228,7 @@ function readSteps(step: Fields): Step[] {
   // The first row of a transfer matrix is the sum of K†K, in Pauli strings.
   const miss = Math.max(
     ...effect.transfer
-      .subarray(0, 4 ** qubits.length)
+      .slice(0, 4 ** qubits.length)
       .map((weight, code) => Math.abs(weight - (code === 0 ? 1 : 0))),
   );
   if (miss <= TOLERANCE) return [{ effect, qubits }];

@@ -2,10 +2,11 @@
 // exactly, and the errors for given qubits replace those for all.
 
 import { ArgumentError, LimitError } from '../../errors.js';
-import { copyData, copyList, isRecord } from '../../options.js';
+import { copyList, isRecord } from '../../options.js';
 import { plural } from '../../wording.js';
 import type { ChannelInstruction, JointReadout, Readout } from '../instruction.js';
 import { readQuantumError, type PlacedChannel } from './aer-errors.js';
+import { DataPrint } from './data-print.js';
 import { Fields } from './fields.js';
 import { isStandardName, qiskitNameOf, type Named } from './gate-names.js';
 import { TOLERANCE } from './read-channel.js';
@@ -14,8 +15,6 @@ import type { Rules } from './rules.js';
 const MAX_JOINT_QUBITS = 10;
 /** Instructions that take their errors qubit by qubit. */
 const ON_ONE_QUBIT = ['measure', 'reset', 'delay'];
-/** Down to the parts of the entries of a Kraus operator. */
-const MODEL_DEPTH = 11;
 /** Stands for the qubits of an error that is for all. */
 const ANY = '';
 
@@ -26,7 +25,7 @@ interface QuantumError {
 }
 
 /** A chip's model takes milliseconds to read, and an optimiser gives it again and again. */
-const known = new WeakMap<object, { copy: unknown; rules: AerRules }>();
+const known = new WeakMap<object, { print: DataPrint; rules: AerRules }>();
 
 export function isAerModel(model: unknown): model is Record<string, unknown> {
   return isRecord(model) && 'errors' in model && !('version' in model);
@@ -34,26 +33,10 @@ export function isAerModel(model: unknown): model is Record<string, unknown> {
 
 export function readAerModel(model: Record<string, unknown>): Rules {
   const earlier = known.get(model);
-  if (earlier && isSameData(model, earlier.copy)) return earlier.rules;
+  if (earlier?.print.matches(model)) return earlier.rules;
   const rules = new AerRules(new Fields(model, 'noise'));
-  known.set(model, { rules, copy: copyData(model, MODEL_DEPTH) });
+  known.set(model, { rules, print: new DataPrint(model) });
   return rules;
-}
-
-/** Anything but arrays, plain objects and simple values counts as changed. */
-function isSameData(given: unknown, copy: unknown): boolean {
-  if (typeof copy !== 'object' || copy === null) return given === copy;
-  if (given === copy) return false;
-  if (Array.isArray(copy)) {
-    if (!Array.isArray(given) || given.length !== copy.length) return false;
-    for (let at = 0; at < copy.length; at++) if (!isSameData(given[at], copy[at])) return false;
-    return true;
-  }
-  if (typeof given !== 'object' || given === null) return false;
-  const [own, other] = [given, copy] as Record<string, unknown>[];
-  for (const name in other) if (!(name in own)) return false;
-  for (const name in own) if (!isSameData(own[name], other[name])) return false;
-  return true;
 }
 
 class AerRules implements Rules {
@@ -61,6 +44,7 @@ class AerRules implements Rules {
   readonly jointReadouts: readonly JointReadout[];
   /** By name, and then by qubits. */
   private readonly errors = new Map<string, Map<string, QuantumError[]>>();
+  private readonly found = new Map<string, ChannelInstruction[]>();
   private readonly readouts = new Map<string, JointReadout>();
 
   constructor(model: Fields) {
@@ -96,6 +80,13 @@ class AerRules implements Rules {
   }
 
   after(call: Named): ChannelInstruction[] {
+    const key = `${call.name} ${call.qubits.join()} ${call.isDefined}`;
+    let channels = this.found.get(key);
+    if (!channels) this.found.set(key, (channels = this.find(call)));
+    return channels;
+  }
+
+  private find(call: Named): ChannelInstruction[] {
     const byQubits = this.errorsFor(call);
     const errors = byQubits?.get(call.qubits.join()) ?? byQubits?.get(ANY) ?? [];
     return errors.flatMap(({ path, width, channels }) => {

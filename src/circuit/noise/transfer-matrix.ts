@@ -6,8 +6,15 @@
 
 import { sizeOf, type Matrix } from '../matrix.js';
 
-/** Row by row. */
-export type TransferMatrix = Float64Array;
+/** Row by row. Most are small and short-lived, for which a plain array costs far less than a typed one. */
+export type TransferMatrix = number[];
+
+const zerosByLength: number[][] = [];
+
+/** The -0 keeps V8 from storing them as integers, which the first fraction would have to undo. */
+export function zeros(length: number): number[] {
+  return (zerosByLength[length] ??= Array.from({ length }, () => -0)).slice();
+}
 
 /** A Pauli string takes each basis state s to `s ^ flips`, times `phases[s]`, given as re, im. */
 interface PauliAction {
@@ -39,11 +46,11 @@ function pauliActions(size: number): PauliAction[] {
 export function transferOfOperators(operators: readonly Matrix[]): TransferMatrix {
   const size = sizeOf(operators[0]);
   const actions = pauliActions(size);
-  const transfer = new Float64Array(size ** 4);
-  const image = new Array<number>(2 * size * size);
+  const transfer = zeros(actions.length * actions.length);
+  const image = zeros(2 * size * size);
   for (let column = 0; column < actions.length; column++) {
     const { flips, phases } = actions[column];
-    image.fill(0);
+    for (let at = 0; at < image.length; at++) image[at] = 0;
     for (const operator of operators) {
       for (let a = 0; a < size; a++) {
         for (let state = 0; state < size; state++) {
@@ -73,9 +80,15 @@ export function transferOfOperators(operators: readonly Matrix[]): TransferMatri
   return transfer;
 }
 
+/** Of a gate on one qubit that turns the phase of 1 by an angle. */
+export function phaseTransfer(angle: number): TransferMatrix {
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  return [1, 0, 0, 0, 0, cos, -sin, 0, 0, sin, cos, 0, 0, 0, 0, 1];
+}
+
 export function identityTransfer(qubits: number): TransferMatrix {
   const size = 4 ** qubits;
-  const transfer = new Float64Array(size * size);
+  const transfer = zeros(size * size);
   for (let code = 0; code < size; code++) transfer[code * (size + 1)] = 1;
   return transfer;
 }
@@ -83,7 +96,7 @@ export function identityTransfer(qubits: number): TransferMatrix {
 /** `second` after `first`. It is quick where `second` has many zeros. */
 export function composeTransfers(second: TransferMatrix, first: TransferMatrix): TransferMatrix {
   const size = Math.sqrt(first.length) | 0;
-  const product = new Float64Array(first.length);
+  const product = zeros(first.length);
   for (let row = 0; row < first.length; row += size) {
     for (let inner = 0; inner < size; inner++) {
       const factor = second[row + inner];

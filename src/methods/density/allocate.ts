@@ -16,6 +16,9 @@ import type { RunContext } from '../context.js';
 import { needsOneState, type RunRequest } from '../request.js';
 import { gateStep, resetStep, type Step } from './steps.js';
 
+/** Such a state is placed by a recent look at the host, since a new one would take longer than its gates. */
+const MAX_SMALL_WIRES = 16;
+
 const checkpoints = () => import('../../statevec/checkpoint/index.js');
 
 /** One state, or for a gradient two on the same devices. What does not fit is refused with what would. */
@@ -32,7 +35,11 @@ export async function allocateDensities(
   // A superoperator has two qubits, and each shard needs an amplitude.
   const wires = 2 * Math.max(qubits, 2, Math.ceil(Math.log2(shardsAskedFor(options)) / 2));
   const extra = outputs.gradient ? 1 : 0;
-  const choice = await place(wires + extra, options).catch(async (error: unknown) => {
+  const choice = await place(
+    wires + extra,
+    options,
+    wires <= MAX_SMALL_WIRES ? () => context.surveys.host() : undefined,
+  ).catch(async (error: unknown) => {
     throw isTooLarge(error) ? await refusal(request, qubits, options) : error;
   });
   context.notify(choice.notices);

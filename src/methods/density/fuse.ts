@@ -4,6 +4,7 @@ import {
   addPair,
   composeTransfers,
   identityTransfer,
+  zeros,
   type TransferMatrix,
 } from '../../circuit/noise/transfer-matrix.js';
 import type { Superoperator } from '../../plan/planner.js';
@@ -36,8 +37,7 @@ export function fuse(steps: readonly TransferStep[]): Superoperator[] {
   };
   const blockOn = (a: number, b: number): Block => {
     const isNew = latest[a] === undefined || latest[a] !== latest[b];
-    if (isNew)
-      blocks.push((latest[a] = latest[b] = { qubits: [a, b], matrix: new Float64Array(256) }));
+    if (isNew) blocks.push((latest[a] = latest[b] = { qubits: [a, b], matrix: zeros(256) }));
     absorb(latest[a]!, isNew);
     return latest[a]!;
   };
@@ -50,7 +50,7 @@ export function fuse(steps: readonly TransferStep[]): Superoperator[] {
     }
     const block = blockOn(first, second);
     block.matrix = composeTransfers(
-      block.qubits[0] === first ? matrix : matrix.map((_, at) => matrix[TRADED[at]]),
+      block.qubits[0] === first ? matrix : traded(matrix),
       block.matrix,
     );
   }
@@ -60,13 +60,19 @@ export function fuse(steps: readonly TransferStep[]): Superoperator[] {
     blockOn(alone[at], alone.at(at + 1) ?? (alone[at] === 0 ? 1 : 0));
   return blocks.map(({ qubits: [a, b], matrix }) => ({
     targets: [2 * a, 2 * a + 1, 2 * b, 2 * b + 1],
-    matrix,
+    matrix: new Float64Array(matrix),
   }));
+}
+
+function traded(matrix: TransferMatrix): TransferMatrix {
+  const result = zeros(256);
+  for (let at = 0; at < 256; at++) result[at] = matrix[TRADED[at]];
+  return result;
 }
 
 /** A step on one qubit after a block. That qubit's digit of a code counts `unit`. */
 function applyToQubit(step: TransferMatrix, unit: number, block: TransferMatrix): TransferMatrix {
-  const product = new Float64Array(256);
+  const product = zeros(256);
   for (let row = 0; row < 16; row++) {
     const digit = Math.floor(row / unit) & 3;
     for (let inner = 0; inner < 4; inner++) {

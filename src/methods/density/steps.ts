@@ -4,6 +4,7 @@ import { inverseGate, matrixOn, type Gate } from '../../circuit/gates.js';
 import { qubitsOf } from '../../circuit/instruction.js';
 import { transferOf, type Channel, type Mixture } from '../../circuit/noise/channel.js';
 import {
+  phaseTransfer,
   transferOfOperators,
   transposeTransfer,
   type TransferMatrix,
@@ -25,10 +26,10 @@ export interface PauliStep {
 /** A gate is left as it is only if it has more than two qubits. */
 export type Step = TransferStep | PauliStep | Gate;
 
-const onQubit = (qubit: number, entries: readonly number[]): TransferStep => ({
+const onQubit = (qubit: number, matrix: TransferMatrix): TransferStep => ({
   kind: 'transfer',
   qubits: [qubit],
-  matrix: Float64Array.from(entries),
+  matrix,
 });
 
 /** It also starts a qubit, since the engine's first state is the identity alone. It multiplies by `trace`. */
@@ -61,6 +62,8 @@ export function gateStep(gate: Gate): Step | undefined {
   const qubits = qubitsOf(gate);
   if (qubits.length === 0) return undefined;
   if (qubits.length > 2) return gate;
+  if (qubits.length === 1 && (gate.name === 'rz' || gate.name === 'p'))
+    return { kind: 'transfer', qubits, matrix: phaseTransfer(gate.params[0]) };
   const isFixed = gate.params.length === 0 && !gate.matrix;
   const key = isFixed ? gate.name + (gate.controls.at(0)?.value ?? '') : '';
   const matrix = fixedTransfers.get(key) ?? transferOfOperators([matrixOn(gate, qubits)]);

@@ -149,7 +149,7 @@ export class LightCone {
     const mixes =
       qubits.length > 1 ||
       transferOf(channel)
-        .subarray(13, 15)
+        .slice(13, 15)
         .some((entry) => entry !== 0);
     if (mixes) for (const qubit of qubits) this.raise(qubit, ALL);
     return step;
