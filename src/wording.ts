@@ -24,8 +24,11 @@ export function describeValue(value: unknown): string {
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'function') return 'a function';
   if (Array.isArray(value)) return `an array of length ${value.length}`;
-  if (typeof value === 'object' && value !== null) return 'an object';
-  return String(value);
+  if (typeof value !== 'object' || value === null) return String(value);
+  const name: unknown = (Object.getPrototypeOf(value) as object | null)?.constructor?.name;
+  return typeof name === 'string' && !['', 'Object'].includes(name)
+    ? `an instance of ${name}`
+    : 'an object';
 }
 
 /** Like `describeValue`, but shows the first items of a list. */

@@ -19,7 +19,7 @@ import {
 import { range } from '#internal/plan/bits.js';
 import { CHIP_NOISE, transpiledVolume } from '../noisy-circuits.js';
 import { startPeers } from '../peers.js';
-import { repeat, timeOnce, timingOf, type Timing } from '../repeat.js';
+import { repeat, timingOf, type Timing } from '../repeat.js';
 import type { Settings } from '../settings.js';
 import { formatMs, reportFault, type Section } from './section.js';
 import { findAer } from './tasks.js';
@@ -77,11 +77,15 @@ export const density: Section<DensityRow> = {
   },
 };
 
-/** The times of whole calls of `run`. */
+/** The times of whole calls of `run`, but on a GPU without the allocation, as for its peer. */
 async function timeRuns(circuit: Circuit, options: Parameters<typeof run>[1], settings: Settings) {
   let passes = 0;
-  const work = async () => ({ passes } = (await run(circuit, { ...options, shots: SHOTS })).stats);
-  const times = await repeat(settings, () => timeOnce(work));
+  const times = await repeat(settings, async () => {
+    const start = performance.now();
+    const { stats, timings, backend } = await run(circuit, { ...options, shots: SHOTS });
+    passes = stats.passes;
+    return backend === 'cpu' ? performance.now() - start : timings.simulateMs + timings.sampleMs;
+  });
   return { qubits: circuit.qubits, passes, ...timingOf(times) };
 }
 

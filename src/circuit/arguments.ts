@@ -41,7 +41,9 @@ export function checkQubits(method: string, qubits: readonly number[], width: nu
     if (!Number.isInteger(qubit)) {
       throw new ArgumentError(
         `${method}: a qubit must be a whole number, not ${describeValue(qubit)}; ` +
-          'any angles come first, then the qubits',
+          (Array.isArray(qubit)
+            ? 'leave out its brackets'
+            : 'any angles come first, then the qubits'),
       );
     }
     if (qubit < 0 || qubit >= width) {
@@ -88,6 +90,15 @@ export function readControls(
   return closed
     .map((qubit): Control => ({ qubit, value: 1 }))
     .concat(open.map((qubit) => ({ qubit, value: 0 })));
+}
+
+/** For an instruction that is no gate, but that untyped code may give a gate's last argument. */
+export function refuseControls(method: string, given: IArguments): void {
+  const last: unknown = given[given.length - 1];
+  if (!isRecord(last) || !('controls' in last || 'openControls' in last)) return;
+  throw new ArgumentError(
+    `${method}: only a gate can have controls; measure them, and use ifEquals`,
+  );
 }
 
 export function checkOptions(method: string, options: unknown, names: readonly string[]): void {

@@ -1,3 +1,5 @@
+/* eslint prefer-rest-params: off -- a rest parameter would show in the signatures */
+
 import { ArgumentError, LimitError } from '../errors.js';
 import { describeValue, plural } from '../wording.js';
 import { parametersOf, readAngle, type Angle } from './angle.js';
@@ -9,6 +11,7 @@ import {
   readControls,
   readQubitList,
   readRegisterValue,
+  refuseControls,
 } from './arguments.js';
 import type { GateOptions } from './arguments.js';
 import type { CircuitData, Declarations, Output } from './circuit-data.js';
@@ -150,15 +153,15 @@ export class Circuit extends StandardGates {
   }
 
   /** A diagonal unitary with these entries. `qubits[0]` is the least significant bit of their numbers. */
-  diagonal(entries: VectorLike, qubits: readonly number[]): this {
-    return this.#addWithAngles(
-      diagonalGates(entries, readQubitList('diagonal', qubits, this.qubits)),
-      [],
-    );
+  diagonal(entries: VectorLike, qubits: readonly number[], options?: GateOptions): this {
+    const targets = readQubitList('diagonal', qubits, this.qubits);
+    const controls = this.#checkOperands('diagonal', [], targets, options);
+    return this.#addWithAngles(diagonalGates(entries, targets, controls), []);
   }
 
   /** Resets the qubits, and prepares a state on them. `qubits[0]` is the least significant bit of an index. */
   initialize(amplitudes: VectorLike, qubits: readonly number[]): this {
+    refuseControls('initialize', arguments);
     return this.#addWithAngles(
       initialization(amplitudes, readQubitList('initialize', qubits, this.qubits)),
       [],
@@ -178,6 +181,7 @@ export class Circuit extends StandardGates {
 
   /** Idle time in seconds, which matters only to a noise model. As text, it may have parameters. */
   delay(seconds: number | string, qubits: readonly number[]): this {
+    refuseControls('delay', arguments);
     if (typeof seconds !== 'string' && !(Number.isFinite(seconds) && seconds >= 0)) {
       throw new ArgumentError(
         `delay: the time must be a number of seconds from 0 up, not ${describeValue(seconds)}`,
@@ -196,6 +200,7 @@ export class Circuit extends StandardGates {
    * [0, 1])`. A channel on one qubit acts on each of several.
    */
   channel(rule: NoiseChannel, qubits: readonly number[]): this {
+    refuseControls('channel', arguments);
     return this.#addWithAngles(
       placeChannel(rule, readQubitList('channel', qubits, this.qubits)),
       [],
@@ -213,6 +218,7 @@ export class Circuit extends StandardGates {
    * that grows to hold the highest bit written.
    */
   measure(qubit: number, bit: number): this {
+    refuseControls('measure', arguments);
     checkQubits('measure', [qubit], this.qubits);
     this.#registers.require('measure', bit);
     this.#instructions.push({ kind: 'measure', qubit, bit });
@@ -231,6 +237,7 @@ export class Circuit extends StandardGates {
 
   /** Puts a qubit back to 0, whatever its state. */
   reset(qubit: number): this {
+    refuseControls('reset', arguments);
     checkQubits('reset', [qubit], this.qubits);
     this.#instructions.push({ kind: 'reset', qubit });
     return this;

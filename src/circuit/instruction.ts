@@ -2,6 +2,7 @@ import type { Bits, Expression, Variable } from './classical/expression.js';
 import type { Call, Gate } from './gates.js';
 import type { Channel } from './noise/channel.js';
 import type { NoiseChannel } from './noise/model.js';
+import type { TransferMatrix } from './noise/transfer-matrix.js';
 import { moveReadings, type Readings } from './readings/readings.js';
 import type { Site } from './site.js';
 
@@ -73,6 +74,8 @@ export interface ChannelInstruction {
   readonly qubits: readonly number[];
   /** As its author wrote it. One that a noise model added has none. */
   readonly rule?: NoiseChannel;
+  /** @internal That of the `ComputedChannel` that it came from. */
+  readonly generator?: TransferMatrix;
 }
 
 /** The noise of a delay whose length depends on parameters or on measured values. */
@@ -81,6 +84,8 @@ export interface ComputedChannel {
   readonly qubits: readonly number[];
   readonly seconds: Expression;
   readonly channelFor: (seconds: number) => Channel;
+  /** Times the channel's transfer matrix, it is that one's derivative by the seconds. */
+  readonly generator: TransferMatrix;
 }
 
 /** Reads the state at one point of a circuit, and changes nothing. */

@@ -5,7 +5,7 @@
 
 import { ArgumentError, LimitError } from '../errors.js';
 import { describeValue, plural } from '../wording.js';
-import type { Gate } from './gates.js';
+import type { Control, Gate } from './gates.js';
 import type { Instruction } from './instruction.js';
 import { identity, type Matrix } from './matrix.js';
 import { partsOf, rowsOf, type ComplexLike } from './user-matrix.js';
@@ -16,8 +16,8 @@ export type VectorLike =
 
 const MAX_QUBITS = { initialize: 20, diagonal: 16 };
 const TARGETS = 3;
-/** How far a length or a magnitude may be from 1. */
-const TOLERANCE = 1e-8;
+/** How far a norm or a magnitude may be from 1, which single precision meets. It is then made 1. */
+const TOLERANCE = 1e-6;
 
 /** Resets the qubits, and prepares the state with these amplitudes on them. */
 export function initialization(given: unknown, qubits: readonly number[]): Instruction[] {
@@ -25,7 +25,7 @@ export function initialization(given: unknown, qubits: readonly number[]): Instr
   const length = lengthOf(amplitudes);
   if (!(Math.abs(length - 1) <= TOLERANCE)) {
     throw new ArgumentError(
-      `initialize: the amplitudes have the length ${length}; divide each by that`,
+      `initialize: the amplitudes have the norm ${length}; divide each by that`,
     );
   }
   const resets = qubits.map((qubit) => ({ kind: 'reset', qubit }) as const);
@@ -45,10 +45,16 @@ export function preparation(amplitudes: Float64Array, qubits: readonly number[])
   return parts.length > 1 ? preparation(lengths, qubits.slice(TARGETS)).concat(gates) : gates;
 }
 
-export function diagonalGates(given: unknown, qubits: readonly number[]): Instruction[] {
+export function diagonalGates(
+  given: unknown,
+  qubits: readonly number[],
+  controls: readonly Control[] = [],
+): Instruction[] {
   const entries = readVector('diagonal', given, qubits.length);
   for (let at = 0; at < entries.length; at += 2) {
     const magnitude = Math.hypot(entries[at], entries[at + 1]);
+    entries[at] /= magnitude;
+    entries[at + 1] /= magnitude;
     if (Math.abs(magnitude - 1) <= TOLERANCE) continue;
     throw new ArgumentError(
       `diagonal: entry ${at / 2} has the magnitude ${magnitude}; a unitary's entries have 1`,
@@ -59,9 +65,11 @@ export function diagonalGates(given: unknown, qubits: readonly number[]): Instru
     const matrix = identity(size);
     for (let row = 0; row < size; row++)
       matrix.set(part.subarray(2 * row, 2 * row + 2), 2 * row * (size + 1));
-    return controlledBy(value, qubits, matrix);
+    const gate = controlledBy(value, qubits, matrix);
+    return { ...gate, controls: [...controls, ...gate.controls] };
   });
-  return asCall('diagonal', qubits, gates);
+  const name = `${['', 'c'][controls.length] ?? 'mc'}diagonal`;
+  return asCall(name, [...controls.map(({ qubit }) => qubit), ...qubits], gates);
 }
 
 function readVector(name: keyof typeof MAX_QUBITS, given: unknown, qubits: number): Float64Array {

@@ -30,6 +30,8 @@ export const METHODS = ['auto', 'trajectories', 'density-matrix'] as const;
 export interface RunRequest extends ReadoutErrors {
   /** With the channels of the noise model among its instructions. */
   readonly circuit: CircuitData;
+  /** The same without its snapshots, if one of those would make a final measurement collapse the state. */
+  readonly undisturbed?: CircuitData;
   /** The values of the parameters, once for each result. */
   readonly points: Points;
   /** Absent if no counts are wanted. */

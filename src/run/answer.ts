@@ -20,7 +20,6 @@ export async function answer(
   const parts = new Parts();
   const all = requests.map((request) => parts.add(request));
   const { tables } = parts;
-  if (tables.length === 0) return all;
   context.notify([...new Set(tables.flatMap(({ request }) => request.notices))]);
   const oneAtATime = (table: ResultTable, firstPoint = 0) =>
     followTrajectories(table, firstPoint, context, monitor);

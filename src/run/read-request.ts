@@ -12,7 +12,11 @@ import {
   type Observables,
   type ReadingOptions,
 } from '../circuit/readings/read-readings.js';
-import { resolveSnapshots } from '../circuit/readings/snapshots.js';
+import {
+  followsFinalMeasurement,
+  resolveSnapshots,
+  withoutSnapshots,
+} from '../circuit/readings/snapshots.js';
 import { MONITOR_OPTION_NAMES, type MonitorOptions } from '../control/monitor.js';
 import { ArgumentError, LimitError } from '../errors.js';
 import {
@@ -121,7 +125,7 @@ export function readRequest(
   if (outputs.gradient && outputs.save !== undefined) {
     throw new ArgumentError('a run with a gradient cannot save its state; leave one out.');
   }
-  if (points.count > 1 && outputs.save !== undefined) {
+  if (given && outputs.save !== undefined) {
     throw new ArgumentError('a sweep has many final states; save one of them with a single run.');
   }
   const { amplitudes, probabilities, observables, areSeveral, densityMatrix, entropy } = outputs;
@@ -133,10 +137,11 @@ export function readRequest(
     densityMatrix,
     entropy,
   });
-  const noisy =
+  const withNoise = (own: CircuitData) =>
     options.noise === undefined
-      ? { circuit: resolved, ...NO_READOUT_ERRORS, notices: [] }
-      : attachNoise(resolved, options.noise);
+      ? { circuit: own, ...NO_READOUT_ERRORS, notices: [] }
+      : attachNoise(own, options.noise);
+  const noisy = withNoise(resolved);
   const { readouts, jointReadouts, measurementErrors } = noisy;
   const misread =
     readouts.keys().next().value ??
@@ -156,13 +161,17 @@ export function readRequest(
   const hasEmpty = resolved !== circuit && someInstruction(resolved.instructions, isEmpty);
   return {
     circuit: noisy.circuit,
+    undisturbed:
+      resolved !== circuit && followsFinalMeasurement(resolved)
+        ? withNoise({ ...circuit, instructions: withoutSnapshots(circuit.instructions) }).circuit
+        : undefined,
     readouts,
     jointReadouts,
     measurementErrors,
     notices: hasEmpty
       ? [
           ...noisy.notices,
-          'a snapshot has nothing to read; ask the run for an observable, probabilities, amplitudes, a density matrix or an entropy',
+          'a snapshot has nothing to read; give it, or the run if it names no outputs, an observable, probabilities, amplitudes, a density matrix or an entropy',
         ]
       : noisy.notices,
     points,

@@ -15,7 +15,7 @@ export function readRequests(circuits: readonly Circuit[], options: RunOptions):
     throw new ArgumentError(`runAll needs an array of circuits, not ${describeValue(circuits)}.`);
   }
   checkRunOptionNames(options);
-  if (circuits.length > 1 && options.save !== undefined) {
+  if (options.save !== undefined) {
     throw new ArgumentError('runAll has many final states; save one of them with a single run.');
   }
   const { params = {} } = options;

@@ -250,3 +250,15 @@ it.each([
     simulate(new Circuit(3).x(0).measure(0, 0).h(0), { noise: { errors } }),
   ).rejects.toThrow(message);
 });
+
+it("puts no errors inside a standard gate that Qiskit's export defines", async () => {
+  const programFor = (name: string) =>
+    parseQasm(`include "stdgates.inc"; gate ${name}(t) a, b { cx a, b; rz(t) b; cx a, b; }
+      qubit[2] q; ${name}(0.3) q[0], q[1];`);
+  const options = {
+    noise: { errors: [flip('cx', 0.2), flip('measure', 0.1, [5])] },
+    probabilities: [0, 1],
+  };
+  expect((await run(programFor('rzz'), options)).probabilities![0]).toBeCloseTo(1, 12);
+  expect((await run(programFor('own'), options)).probabilities![0]).toBeCloseTo(0.64, 12);
+});

@@ -365,3 +365,21 @@ describe('a batch', () => {
     }).rejects.toThrow('timeout');
   });
 });
+
+it('draws as one state does where a gate with a parameter follows a measurement', async () => {
+  const noise: NoiseModel = {
+    version: 1,
+    gates: [{ after: ['rx'], channel: 'depolarizing', p: 0.2 }],
+  };
+  const circuit = new Circuit(3).h(1).measure(1, 0).rx('a', 0).cx(2, 1).measure(0, 1).measure(1, 2);
+  const options = {
+    noise,
+    method: 'trajectories',
+    shots: 1000,
+    seed: 1,
+    params: { a: 0.7 },
+  } as const;
+  expect((await run(circuit, options)).counts).toEqual(
+    (await run(circuit, { ...options, shards: 1 })).counts,
+  );
+});

@@ -204,3 +204,38 @@ it('refuses what it cannot do, with what it can', async () => {
       .ifEquals(bit, 1, (then) => then.ry(1, 1));
   await expect(run(reading, { probabilities: [1] })).rejects.toThrow(/more than 4096 branches/);
 });
+
+describe("a gradient by a delay's length", () => {
+  const noise: NoiseModel = {
+    version: 1,
+    gates: [
+      { after: ['delay'], channel: 'thermal-relaxation', t1: 2, t2: 1, excitedPopulation: 0.1 },
+    ],
+  };
+
+  it.each([0, 0.7])('is that of the decay at %d', async (t) => {
+    const circuit = new Circuit(2).x(0).h(1).rz('2 * t', 1).delay('t', [0]).delay('3 * t', [1]);
+    const { gradient } = await run(circuit, {
+      noise,
+      params: { t },
+      observable: ['Z0', 'X1'],
+      gradient: true,
+    });
+    expect(gradient![0].t).toBeCloseTo(0.9 * Math.exp(-t / 2), 12);
+    expect(gradient![1].t).toBeCloseTo(
+      -Math.exp(-3 * t) * (3 * Math.cos(2 * t) + 2 * Math.sin(2 * t)),
+      12,
+    );
+  });
+
+  it('is found inside a condition, where the delay is too short to be noisy', async () => {
+    const circuit = parseQasm(
+      'include "stdgates.inc"; input float t; input bool waits; qubit q; x q; if (waits) delay[t * 1s] q;',
+    );
+    const options = { noise, params: { t: 0, waits: true }, observable: 'Z0', gradient: true };
+    expect((await run(circuit, options)).gradient!.t).toBeCloseTo(0.9, 12);
+    await expect(run(circuit, { ...options, method: 'trajectories' })).rejects.toThrow(
+      'density-matrix',
+    );
+  });
+});

@@ -171,3 +171,25 @@ it('still reports a standard error where all the noise is outside the cone', asy
     method: 'state-vector',
   });
 });
+
+it('leaves out conditions that run nothing inside it, and the outcomes that only they read', async () => {
+  const circuit = new Circuit(60);
+  for (let qubit = 0; qubit < 60; qubit += 2)
+    circuit
+      .ry(1 + qubit, qubit)
+      .measure(qubit, qubit)
+      .ifEquals(qubit, 1, (then) => then.x(qubit + 1));
+  const result = await run(circuit, { observable: 'Z3', probabilities: [3] });
+  expect(result.expectation).toBeCloseTo(Math.cos(3), 12);
+  expect(result.shards[0].bytes).toBeLessThanOrEqual(256);
+
+  // The first measurement is final, since its bit is written again. The second is not.
+  const twice = new Circuit(4)
+    .h(0)
+    .h(1)
+    .measure(0, 0)
+    .measure(1, 0)
+    .ifEquals(0, 1, (then) => then.x(2));
+  expect((await run(twice, { observable: 'X0' })).expectation).toBeCloseTo(1, 12);
+  expect((await run(twice, { observable: 'X1' })).expectation).toBeCloseTo(0, 12);
+});

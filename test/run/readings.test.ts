@@ -279,7 +279,7 @@ describe('a vector', () => {
   });
 
   it('is checked', () => {
-    expect(() => new Circuit(1).initialize([1, 1], [0])).toThrow(/the length 1.41/);
+    expect(() => new Circuit(1).initialize([1, 1], [0])).toThrow(/the norm 1.41/);
     expect(() => new Circuit(2).initialize([1, 0], [0, 1])).toThrow(
       /an array of 4 numbers for 2 qubits, not 2/,
     );
@@ -287,4 +287,30 @@ describe('a vector', () => {
     expect(() => new Circuit(1).diagonal([1, 0.5], [0])).toThrow(/the magnitude 0.5/);
     expect(() => new Circuit(30).initialize([], range(30))).toThrow(/the limit is 20/);
   });
+});
+
+it("leaves a run's own outputs as they are when a snapshot follows its final measurements", async () => {
+  const options = { observable: 'X0 X1', shots: 500, seed: 3 };
+  const plain = await run(ghz(2).measureAll(), options);
+  const watched = await run(ghz(2).measureAll().snapshot('end'), options);
+  expect(watched.expectation).toBeCloseTo(1, 12);
+  expect(watched.counts).toEqual(plain.counts);
+  expect(watched.snapshots!.end[0].expectation).toBeCloseTo(0, 12);
+});
+
+it('gives a diagonal its controls, and refuses them for what is no gate', async () => {
+  const start = () => new Circuit(3).h(0).h(1).h(2);
+  const options = { controls: [1], openControls: [2] };
+  const diagonal = await stateOf(start().diagonal([1, -1], [0], options));
+  expect(distance(diagonal, await stateOf(start().z(0, options)))).toBeLessThan(1e-12);
+  const untyped = start() as unknown as Record<string, (...given: unknown[]) => unknown>;
+  const calls = {
+    initialize: [[0, 1], [0]],
+    channel: [{ channel: 'depolarizing', p: 0.1 }, [0]],
+    delay: [1, [0]],
+    measure: [0, 0],
+    reset: [0],
+  };
+  for (const [name, given] of Object.entries(calls))
+    expect(() => untyped[name](...given, options)).toThrow('only a gate can have controls');
 });

@@ -9,6 +9,7 @@ import type {
   AnyMeasurement,
   Assignment,
   ChannelInstruction,
+  ComputedChannel,
   ComputedGate,
   Instruction,
   Loop,
@@ -56,7 +57,11 @@ export interface Tracer {
   clone(): Tracer;
   /** Called while the variable still has its old value. */
   assigning(variable: number, value: Expression, evaluate: (part: Expression) => Scalar): void;
-  computed(gate: Gate, angles: readonly Expression[], evaluate: (part: Expression) => Scalar): void;
+  computed(
+    action: Action,
+    values: readonly Expression[],
+    evaluate: (part: Expression) => Scalar,
+  ): void;
 }
 
 // What is known of a qubit. After 0 or 1 is seen, it has that value until a gate targets it.
@@ -218,13 +223,10 @@ export class Execution {
         }
         case 'channel':
         case 'computed-channel': {
-          const { qubits } = instruction;
-          const channel =
-            instruction.kind === 'channel'
-              ? instruction.channel
-              : instruction.channelFor(Number(this.evaluate(instruction.seconds)));
-          gates.push({ kind: 'channel', channel, qubits });
-          for (const each of qubits) this.qubits[each] = UNKNOWN;
+          gates.push(
+            instruction.kind === 'channel' ? instruction : this.computeChannel(instruction),
+          );
+          for (const each of instruction.qubits) this.qubits[each] = UNKNOWN;
           break;
         }
         case 'delay':
@@ -282,6 +284,13 @@ export class Execution {
     const angles = gate.params.map((param) => this.evaluate(param));
     const plain = withAngles(gate, angles);
     this.tracer?.computed(plain, gate.params, (part) => this.evaluate(part));
+    return plain;
+  }
+
+  private computeChannel({ qubits, seconds, channelFor, generator }: ComputedChannel): Action {
+    const channel = channelFor(Number(this.evaluate(seconds)));
+    const plain: Action = { kind: 'channel', channel, qubits, generator };
+    this.tracer?.computed(plain, [seconds], (part) => this.evaluate(part));
     return plain;
   }
 

@@ -74,14 +74,22 @@ function putOffMeasurements(block: readonly Instruction[]): Instruction[] {
       measured.add(step.qubit);
       continue;
     }
-    const isPlain = step.kind === 'gate' || step.kind === 'channel';
-    if (held.length > 0 && (!isPlain || qubitsOf(step).some((qubit) => measured.has(qubit)))) {
+    if (
+      held.length > 0 &&
+      (!isPlain(step) || qubitsOf(step).some((qubit) => measured.has(qubit)))
+    ) {
       for (const measurement of held.splice(0)) ordered.push(measurement);
       measured.clear();
     }
     ordered.push(mapBlocks(step, putOffMeasurements));
   }
   return ordered.concat(held);
+}
+
+/** A gate counts the same before and after its parameters are bound, so that both draw alike. */
+function isPlain(step: Instruction): boolean {
+  if (step.kind !== 'computed-gate') return step.kind === 'gate' || step.kind === 'channel';
+  return step.params.flatMap(leavesOf).every(({ kind }) => kind === 'parameter');
 }
 
 class Liveness {
@@ -151,7 +159,7 @@ class Liveness {
   }
 }
 
-function idsOf(place: Bits | Variable): number[] {
+export function idsOf(place: Bits | Variable): number[] {
   if (place.kind === 'variable') return [3 * place.index + 2];
   return Array.from({ length: place.size }, (_, at) => 3 * (place.first + at) + 1);
 }

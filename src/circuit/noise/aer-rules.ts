@@ -8,7 +8,7 @@ import type { ChannelInstruction, JointReadout, Readout } from '../instruction.j
 import { readQuantumError, type PlacedChannel } from './aer-errors.js';
 import { DataPrint } from './data-print.js';
 import { Fields } from './fields.js';
-import { isStandardName, qiskitNameOf, type Named } from './gate-names.js';
+import { isQiskitName, isStandardName, qiskitNameOf, type Named } from './gate-names.js';
 import { TOLERANCE } from './read-channel.js';
 import type { Rules } from './rules.js';
 
@@ -75,8 +75,11 @@ class AerRules implements Rules {
     return isStandardName(name);
   }
 
+  /** Qiskit's exports define some of its standard gates, which Aer runs whole. */
   isFor(call: Named): boolean {
-    return this.errorsFor(call) !== undefined;
+    return (
+      this.errorsFor(call) !== undefined || (!!call.isDefined && isQiskitName(qiskitNameOf(call)))
+    );
   }
 
   after(call: Named): ChannelInstruction[] {
@@ -192,8 +195,8 @@ class AerRules implements Rules {
       if (Math.abs(total - 1) <= TOLERANCE) return row.map((entry) => entry / total);
       throw error.mistake(
         `probabilities[${at}]`,
-        `${size} probabilities that add up to 1`,
-        entries,
+        `${size} probabilities that add up to 1 (a row is for a true value)`,
+        row.length > 0 && total >= 0 ? total : entries,
       );
     });
     const earlier = this.readouts.get(qubits.join())?.rows;

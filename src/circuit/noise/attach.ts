@@ -71,6 +71,7 @@ export function attachNoise(circuit: CircuitData, model: unknown): NoisyCircuit 
       );
     });
   }
+  attachment.hasNoise ||= measurementErrors.size > 0;
   const notices = noticesOf(rules, attachment, [...definedNames]);
   return {
     circuit: { ...circuit, instructions },

@@ -40,6 +40,10 @@ export function isStandardName(name: string): boolean {
   return ROW_OF.has(name) || ROW_OF.get(base)?.qiskit[0] === base;
 }
 
+export function isQiskitName(name: string): boolean {
+  return ROW_OF.get(name)?.qiskit.includes(name) ?? false;
+}
+
 /** A gate as it was called. */
 export interface Named {
   readonly name: string;
@@ -65,7 +69,7 @@ export function spellingsOf({ name, qubits, isDefined }: Named): string[] {
 /** What Qiskit calls the gate, once it has read the call. */
 export function qiskitNameOf(call: Named): string {
   const spellings = spellingsOf(call);
-  return spellings.find((name) => ROW_OF.get(name)?.qiskit.includes(name)) ?? spellings.at(-1)!;
+  return spellings.find(isQiskitName) ?? spellings.at(-1)!;
 }
 
 /** A text that is the same for all the orders of `qubits` on which a gate does the same. */

@@ -11,6 +11,7 @@ import { Fields } from './fields.js';
 import { completenessError, krausChannel, relaxation } from './kraus.js';
 import { depolarizing, pauliMixture, phaseDamping } from './mixtures.js';
 import type { NoiseChannel } from './model.js';
+import type { TransferMatrix } from './transfer-matrix.js';
 
 /** One random number chooses among the 4^n Pauli strings. */
 export const MAX_PAULI_QUBITS = 20;
@@ -138,6 +139,13 @@ function readThermal(rule: Fields): Channel | ChannelFor {
     relaxation(-Math.expm1(-time / t1), excited, Math.exp(-time / t2));
   if (isByLength(rule)) return (_, seconds) => after(seconds!);
   return after(rule.number('time', 'a time from 0 up', (value) => value >= 0 && value < Infinity));
+}
+
+/** The Lindblad generator of a checked `thermal-relaxation`. */
+export function generatorOf(rule: Fields): TransferMatrix {
+  const [decay, dephasing] = ['t1', 't2'].map((name) => 1 / (rule.get(name) as number));
+  const drift = decay * (1 - 2 * rule.probability('excitedPopulation', 0));
+  return [0, 0, 0, 0, 0, -dephasing, 0, 0, 0, 0, -dephasing, 0, drift, 0, 0, -decay];
 }
 
 function readOperators(rule: Fields): Matrix[] {

@@ -13,7 +13,8 @@ import type {
 import { errorAt } from '../site.js';
 import { Fields } from './fields.js';
 import { isStandardName, spellingsOf, unorderedKey, type Named } from './gate-names.js';
-import { isByLength, readChannel, spread, type ChannelFor } from './read-channel.js';
+import type { TransferMatrix } from './transfer-matrix.js';
+import { generatorOf, isByLength, readChannel, spread, type ChannelFor } from './read-channel.js';
 
 interface GateRule {
   readonly path: string;
@@ -21,7 +22,8 @@ interface GateRule {
   /** Its lists of qubits. It fits any if there are none. */
   readonly places: readonly (readonly number[])[] | undefined;
   readonly channelFor: ChannelFor;
-  readonly isByLength: boolean;
+  /** Only a rule that takes a delay's length has one. */
+  readonly generator: TransferMatrix | undefined;
 }
 
 /** A rule that fits a call. */
@@ -44,7 +46,7 @@ export interface Rules {
   readonly jointReadouts: readonly JointReadout[];
   /** Whether a name is that of a gate. */
   isGate(name: string): boolean;
-  /** Whether some rule is for this gate, on whichever qubits. */
+  /** Whether some rule is for this gate, on whichever qubits, or else its body takes no noise. */
   isFor(call: Named): boolean;
   /** The channels that follow a gate. */
   after(call: Named): ChannelInstruction[];
@@ -94,7 +96,7 @@ export class NoiseRules implements Rules {
   /** A channel on a single qubit acts on each of the gate's. */
   after(call: Named): ChannelInstruction[] {
     return this.fits(call).flatMap(({ rule, qubits }) => {
-      if (rule.isByLength) throw new ArgumentError(`${rule.path} needs a time for ${call.name}.`);
+      if (rule.generator) throw new ArgumentError(`${rule.path} needs a time for ${call.name}.`);
       return spread(rule.channelFor(qubits.length), qubits, rule.path, call.name);
     });
   }
@@ -105,7 +107,7 @@ export class NoiseRules implements Rules {
 
   during(delay: Delay, qubit: number): (ChannelInstruction | ComputedChannel)[] {
     return this.fits({ name: 'delay', qubits: [qubit] }).map(({ rule, qubits }) => {
-      if (!rule.isByLength) return spread(rule.channelFor(1), qubits, rule.path, 'delay')[0];
+      if (!rule.generator) return spread(rule.channelFor(1), qubits, rule.path, 'delay')[0];
       const refuse = (problem: string) =>
         delay.site ? errorAt(delay.site, problem) : new ArgumentError(problem);
       const channelFor = (seconds: number) => {
@@ -125,7 +127,7 @@ export class NoiseRules implements Rules {
       const seconds = operation('+', [delay.seconds, inDt]);
       return seconds.kind === 'constant'
         ? { kind: 'channel', qubits, channel: channelFor(Number(seconds.value)) }
-        : { kind: 'computed-channel', qubits, seconds, channelFor };
+        : { kind: 'computed-channel', qubits, seconds, channelFor, generator: rule.generator };
     });
   }
 
@@ -215,7 +217,7 @@ function readGateRule(rule: Fields): GateRule {
     after: new Set(after),
     places,
     channelFor,
-    isByLength: isByLength(rule),
+    generator: isByLength(rule) ? generatorOf(rule) : undefined,
   };
 }
 

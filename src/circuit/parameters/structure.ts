@@ -35,10 +35,15 @@ export function structureKey(structural: readonly Expression[], binding: Binding
   return structural.map(partsOf).join(';');
 }
 
-/** The circuit with one point's structure. Its angles keep their parameters. */
-export function bindStructure(circuit: CircuitData, binding: Binding): CircuitData {
+/** The circuit with one point's structure. Its angles keep their parameters, and so do lengths if they are `traced`. */
+export function bindStructure(
+  circuit: CircuitData,
+  binding: Binding,
+  lengths?: 'traced',
+): CircuitData {
   const bind = (block: readonly Instruction[]): Instruction[] =>
     block.flatMap((given) => {
+      if (lengths && given.kind === 'computed-channel') return given;
       const step = mapExpressions(given, (expression) =>
         mapStructural(given, expression, (part) => substitute(part, binding)),
       );

@@ -1,5 +1,12 @@
 import type { CircuitData } from '../circuit-data.js';
-import { mapBlocks, someInstruction, type Instruction } from '../instruction.js';
+import { markMidCircuit } from '../classical/mid-circuit.js';
+import {
+  forEachInstruction,
+  isMeasurement,
+  mapBlocks,
+  someInstruction,
+  type Instruction,
+} from '../instruction.js';
 import { qubitsRead, type Readings } from './readings.js';
 
 export function hasSnapshots({ instructions }: CircuitData): boolean {
@@ -26,4 +33,22 @@ export function resolveSnapshots(circuit: CircuitData, usual: Readings): Circuit
       return { ...step, readings, qubits: known.get(readings)! };
     });
   return { ...circuit, instructions: resolve(circuit.instructions) };
+}
+
+export function withoutSnapshots(block: readonly Instruction[]): Instruction[] {
+  return block
+    .filter(({ kind }) => kind !== 'snapshot')
+    .map((step) => mapBlocks(step, withoutSnapshots));
+}
+
+/** Whether a resolved snapshot reads a qubit after a measurement that is otherwise final. */
+export function followsFinalMeasurement({ instructions }: CircuitData): boolean {
+  const [own, without] = [instructions, withoutSnapshots(instructions)].map((block) => {
+    let count = 0;
+    forEachInstruction(markMidCircuit(block), (step) => {
+      if (isMeasurement(step) && step.isMidCircuit) count++;
+    });
+    return count;
+  });
+  return own > without;
 }

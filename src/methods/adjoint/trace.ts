@@ -20,7 +20,7 @@ export interface Trace {
   readonly names: readonly string[];
   readonly gates: readonly Gate[];
   /** For each gate whose angles were computed, the slopes of each angle. */
-  readonly slopes: ReadonlyMap<Gate, readonly Slopes[]>;
+  readonly slopes: ReadonlyMap<Action, readonly Slopes[]>;
 }
 
 const FLAT: Slopes = new Map();
@@ -52,11 +52,15 @@ const PARTIALS: Partial<Record<Operator, (x: number, y: number) => number[]>> = 
 /** Follows a circuit that needs no outcome before its end. */
 export function trace(circuit: CircuitData, values: Binding, names: readonly string[]): Trace {
   const tracer = new SlopeTracer(values, new Set(names));
-  const execution = new Execution(bindStructure(circuit, values), tracer);
+  const execution = new Execution(bindStructure(circuit, values, 'traced'), tracer);
   const gates: Gate[] = [];
   const moved = new Set<number>();
   for (;;) {
     const { gates: next, end } = execution.advance();
+    if (next.some((action) => action.kind === 'channel' && tracer.gates.get(action)?.[0].size))
+      throw new NeedsDensityMatrix(
+        'the length of a noisy delay has no derivative on a state vector.',
+      );
     for (const gate of next.flatMap(certainGates)) {
       gates.push(gate);
       for (const target of gate.targets) moved.add(target);
@@ -86,8 +90,8 @@ export class SlopeTracer implements Tracer {
   constructor(
     readonly values: ReadonlyMap<string, Scalar>,
     private readonly names: ReadonlySet<string>,
-    /** The slopes of each angle of the gates that it, or a clone of it, has seen computed. */
-    readonly gates = new Map<Gate, readonly Slopes[]>(),
+    /** The slopes of each angle or length of the actions that it, or a clone of it, has seen computed. */
+    readonly gates = new Map<Action, readonly Slopes[]>(),
     private readonly variables = new Map<number, Slopes>(),
   ) {}
 
@@ -100,7 +104,7 @@ export class SlopeTracer implements Tracer {
   }
 
   computed(
-    gate: Gate,
+    action: Action,
     angles: readonly Expression[],
     evaluate: (part: Expression) => Scalar,
   ): void {
@@ -108,11 +112,11 @@ export class SlopeTracer implements Tracer {
     for (const [name, slope] of slopes.flatMap((each) => [...each])) {
       if (Number.isFinite(slope)) continue;
       throw new ArgumentError(
-        `an angle of ${gate.name} has no derivative by ${name} at ${this.values.get(name)}; ` +
+        `${action.kind === 'gate' ? `an angle of ${action.name}` : "a delay's length"} has no derivative by ${name} at ${this.values.get(name)}; ` +
           'move the parameter off the edge of the domain of sqrt, arcsin or the like',
       );
     }
-    this.gates.set(gate, slopes);
+    this.gates.set(action, slopes);
   }
 
   private slopesOf(expression: Expression, evaluate: (part: Expression) => Scalar): Slopes {

@@ -2,7 +2,6 @@
 // whose outcome is read or recorded makes branches. Each has its exact probability, and its shots.
 
 import type { Action, Execution, SnapshotVisit } from '../../circuit/classical/execution.js';
-import type { Gate } from '../../circuit/gates.js';
 import { between, type ProgressSink } from '../../control/progress.js';
 import { LimitError } from '../../errors.js';
 import type { ScheduleCache } from '../../plan/schedule/cache.js';
@@ -35,8 +34,8 @@ export interface BranchOptions {
   readonly copyBytes?: number;
   readonly report?: ProgressSink;
   readonly onSnapshot?: (visit: SnapshotVisit, probability: number) => Promise<void>;
-  /** Takes each gate, on the circuit's qubits, with its step. */
-  readonly onGate?: (gate: Gate, step: Step) => void;
+  /** Takes each gate or channel, on the circuit's qubits, with its step. */
+  readonly onAction?: (action: Action, step: Step) => void;
 }
 
 export interface Branch {
@@ -130,16 +129,15 @@ export class BranchWalk {
   }
 
   private add(action: Action): void {
-    const { stored, onGate } = this.options;
-    if (action.kind === 'channel') {
-      if (stored.isUsed(action.qubits[0]))
-        this.path.push(channelStep(action.channel, stored.positionsOf(action.qubits)));
-      return;
-    }
-    const step = gateStep(stored.renumber([action])[0]);
+    const { stored, onAction } = this.options;
+    const step =
+      action.kind === 'gate'
+        ? gateStep(stored.renumber([action])[0])
+        : stored.isUsed(action.qubits[0]) &&
+          channelStep(action.channel, stored.positionsOf(action.qubits));
     if (!step) return;
     this.path.push(step);
-    onGate?.(action, step);
+    onAction?.(action, step);
   }
 
   private async catchUp(report?: ProgressSink): Promise<void> {

@@ -1,9 +1,8 @@
 // Simulates noise exactly, on a density matrix: a state of twice as many qubits, on any placement.
 
 import type { CircuitData } from '../../circuit/circuit-data.js';
-import { Execution } from '../../circuit/classical/execution.js';
+import { Execution, type Action } from '../../circuit/classical/execution.js';
 import { markMidCircuit } from '../../circuit/classical/mid-circuit.js';
-import type { Gate } from '../../circuit/gates.js';
 import { isMeasurement, someInstruction } from '../../circuit/instruction.js';
 import { bindParameters, type Binding } from '../../circuit/parameters/binding.js';
 import { bindStructure } from '../../circuit/parameters/structure.js';
@@ -33,7 +32,7 @@ import { keyOfPoint } from '../shots/random.js';
 import { allocateDensities, startingSteps } from './allocate.js';
 import { BranchWalk, type BranchOptions } from './branches.js';
 import { densityReader } from './evolve.js';
-import { ProbedPath, type VariedGate } from './gradient.js';
+import { ProbedPath, type Varied } from './gradient.js';
 import { sampleOutcomes } from './sample.js';
 import type { Step } from './steps.js';
 
@@ -165,11 +164,14 @@ export class DensityMatrix implements Method {
 
     const tracer =
       isExact && outputs.gradient ? new SlopeTracer(binding, new Set(outputs.gradient)) : undefined;
-    const varied = new Map<Step, VariedGate>();
-    const onGate = (gate: Gate, step: Step) => {
-      const slopes = tracer?.gates.get(gate);
+    const varied = new Map<Step, Varied>();
+    const onAction = (action: Action, step: Step) => {
+      const slopes = tracer?.gates.get(action);
       if (slopes?.some(({ size }) => size > 0))
-        varied.set(step, { gate: stored.renumber([gate])[0], slopes });
+        varied.set(step, {
+          action: action.kind === 'gate' ? stored.renumber([action])[0] : action,
+          slopes,
+        });
     };
     const options: BranchOptions = {
       ...context,
@@ -178,7 +180,7 @@ export class DensityMatrix implements Method {
       shots,
       isExact,
       report,
-      onGate,
+      onAction,
       key: keyOfPoint(table.seed, number, request.stream),
       onSnapshot: isExact
         ? (visit, probability) => snapshots.add(visit, reader, probability, 'exact')
@@ -188,7 +190,7 @@ export class DensityMatrix implements Method {
     const paths: { path: Step[]; probability: number }[] = [];
     let readMs = 0;
     for await (const { execution, probability, group } of walk.follow(
-      new Execution(tracer ? bindStructure(circuit, binding) : bound, tracer),
+      new Execution(tracer ? bindStructure(circuit, binding, 'traced') : bound, tracer),
     )) {
       const endedAt = monotonicMs();
       if (group.shots > 0) await counter?.add({ execution, ...group });

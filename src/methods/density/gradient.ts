@@ -4,7 +4,9 @@
 // product with the density matrix that the gate's derivative leaves is the derivative by that angle.
 // Channels cannot be undone, so those matrices are found again from copies, by bisection.
 
+import type { Action } from '../../circuit/classical/execution.js';
 import type { Gate } from '../../circuit/gates.js';
+import { composeTransfers } from '../../circuit/noise/transfer-matrix.js';
 import type { ProgressSink } from '../../control/progress.js';
 import type { PauliString } from '../../plan/pauli/pauli-passes.js';
 import type { ScheduleCache } from '../../plan/schedule/cache.js';
@@ -17,13 +19,13 @@ import type { Slopes } from '../adjoint/trace.js';
 import { evolve } from './evolve.js';
 import { adjointStep, gateStep, type Step, type TransferStep } from './steps.js';
 
-/** A gate on stored qubits, and the slopes of its angles. */
-export interface VariedGate {
-  readonly gate: Gate;
+/** A gate on stored qubits and the slopes of its angles, or a delay's noise and those of its length. */
+export interface Varied {
+  readonly action: Action;
   readonly slopes: readonly Slopes[];
 }
 
-/** A step whose gate has one angle that varies. */
+/** A step with one angle or length that varies. */
 interface Probe {
   readonly at: number;
   /** Steps with weights, whose sum is its derivative. */
@@ -44,16 +46,27 @@ export class ProbedPath {
   private readonly steps: Step[] = [];
   private readonly probes: Probe[] = [];
 
-  constructor(path: readonly Step[], varied: ReadonlyMap<Step, VariedGate>) {
+  constructor(path: readonly Step[], varied: ReadonlyMap<Step, Varied>) {
     for (const step of path) {
-      const own = varied.get(step);
-      if (!own) this.steps.push(step);
-      for (const [factor, slopes] of own ? factorsOf(own.gate, own.slopes) : []) {
-        if (slopes.size > 0)
-          this.probes.push({ at: this.steps.length, terms: derivativeOf(factor), slopes });
-        this.steps.push(gateStep(factor)!);
+      const { action, slopes = [] } = varied.get(step) ?? {};
+      if (action?.kind === 'gate') {
+        for (const [factor, own] of factorsOf(action, slopes)) {
+          if (own.size > 0) this.probe(derivativeOf(factor), own);
+          this.steps.push(gateStep(factor)!);
+        }
+        continue;
       }
+      if (action && step.kind === 'transfer')
+        this.probe(
+          [[1, { ...step, matrix: composeTransfers(action.generator!, step.matrix) }]],
+          slopes[0],
+        );
+      this.steps.push(step);
     }
+  }
+
+  private probe(terms: Probe['terms'], slopes: Slopes): void {
+    this.probes.push({ at: this.steps.length, terms, slopes });
   }
 
   /** Yields parts of the derivative by each parameter. Both states are overwritten. */

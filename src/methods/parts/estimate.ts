@@ -7,7 +7,8 @@ import { NO_READINGS, type PauliTerm } from '../../circuit/readings/readings.js'
 import type { RunRequest } from '../request.js';
 import type { ResultTable } from '../result-table.js';
 import { ShotMeans, standardErrorOf } from '../shots/means.js';
-import { withoutSnapshots, type Division } from './part.js';
+import { withoutSnapshots } from '../../circuit/readings/snapshots.js';
+import type { Division } from './part.js';
 
 /** Terms that commute qubit by qubit. */
 interface Group {

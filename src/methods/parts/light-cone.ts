@@ -3,10 +3,18 @@
 // It walks from the end to the start, and knows for each qubit how much of its state still matters.
 
 import { samplesAllQubits } from '../../circuit/classical/execution.js';
-import { markMidCircuit, unmarked, withoutMarks } from '../../circuit/classical/mid-circuit.js';
+import { constant, leavesOf, type Expression } from '../../circuit/classical/expression.js';
+import {
+  idsOf,
+  markMidCircuit,
+  unmarked,
+  withoutMarks,
+} from '../../circuit/classical/mid-circuit.js';
 import { factsOf } from '../../circuit/gates.js';
 import {
+  expressionsOf,
   forEachInstruction,
+  placeOf,
   isMeasurement,
   mapBlocks,
   qubitsOf,
@@ -25,6 +33,9 @@ import { watchedQubits, type RunRequest } from '../request.js';
 
 /** Nothing of a qubit matters, or only its populations, or all of it. */
 const [NOTHING, POPULATIONS, ALL] = [0, 1, 2];
+
+/** The operators that have a result for any bits. */
+const SAFE = new Set('== != < <= > >= ! && || & | ^ ~ join unsigned signed'.split(' '));
 
 /** The same request for a circuit that may be shorter. */
 export function withinLightCone(request: RunRequest): RunRequest {
@@ -55,6 +66,9 @@ export class LightCone {
   /** Whether something that was left out could have made shots branch. */
   hasIdleChance = false;
 
+  /** The bits and variables that something that matters reads. */
+  private readonly wanted = new Set<number>();
+
   constructor(
     qubits: number,
     private readonly hasCounts: boolean,
@@ -78,6 +92,7 @@ export class LightCone {
     for (let at = block.length - 1; at >= 0; at--) {
       const step = this.step(block[at]);
       if (step) kept.push(step);
+      if (step && step.kind !== 'gate' && !isIdle(step)) this.want(step);
       this.isShorter ||= step === undefined;
     }
     return kept.reverse();
@@ -89,9 +104,10 @@ export class LightCone {
     if (step.kind === 'channel' || step.kind === 'computed-channel') return this.channel(step);
     if (step.kind === 'snapshot') this.read(step.readings!);
     if (step.kind === 'while') {
-      forEachInstruction(step.body, (inner) =>
-        qubitsOf(inner).forEach((qubit) => this.raise(qubit, ALL)),
-      );
+      forEachInstruction(step.body, (inner) => {
+        for (const qubit of qubitsOf(inner)) this.raise(qubit, ALL);
+        this.want(inner);
+      });
       return mapBlocks(step, withoutMarks);
     }
     if (step.kind === 'if') {
@@ -110,9 +126,21 @@ export class LightCone {
       return need === NOTHING ? this.idle() : step;
     }
     if (!isMeasurement(step)) return step;
-    if (this.hasCounts || step.isRead) this.raise(step.qubit, POPULATIONS);
-    else if (step.isMidCircuit && this.needs[step.qubit] !== ALL) return this.idle();
+    const target = placeOf(step);
+    if (this.hasCounts || (step.isRead && this.wanted.has(idsOf(target)[0]))) {
+      this.raise(step.qubit, POPULATIONS);
+    } else if (step.isMidCircuit && this.needs[step.qubit] !== ALL) {
+      this.idle();
+      this.isShorter = true;
+      // An idle condition must not come to read an earlier outcome in its place.
+      return step.isRead ? { kind: 'assign', target, value: constant(0n) } : undefined;
+    }
     return unmarked(step);
+  }
+
+  private want(step: Instruction): void {
+    for (const leaf of expressionsOf(step).flatMap(leavesOf))
+      for (const id of leaf.kind === 'parameter' ? [] : idsOf(leaf)) this.wanted.add(id);
   }
 
   /** A gate commutes with what matters if it is diagonal on each qubit whose populations do. */
@@ -163,4 +191,13 @@ export class LightCone {
   private raise(qubit: number, need: number): void {
     if (this.needs[qubit] < need) this.needs[qubit] = need;
   }
+}
+
+/** A condition that runs nothing, and that cannot fail whatever its bits are. */
+function isIdle(step: Instruction): boolean {
+  const isSafe = (part: Expression): boolean =>
+    part.kind !== 'operation' || (SAFE.has(part.operator) && part.operands.every(isSafe));
+  return (
+    step.kind === 'if' && step.body.length + step.otherwise.length === 0 && isSafe(step.condition)
+  );
 }

@@ -1,6 +1,6 @@
 // A request may be answered in parts, each of which is a request for the same points.
 
-import { mapBlocks, type Instruction } from '../../circuit/instruction.js';
+import type { Instruction } from '../../circuit/instruction.js';
 import type { RunRequest } from '../request.js';
 import type { ResultTable } from '../result-table.js';
 
@@ -15,11 +15,4 @@ export function withInstructions(
   instructions: readonly Instruction[],
 ): RunRequest {
   return { ...request, circuit: { ...request.circuit, instructions } };
-}
-
-/** Only one part takes the snapshots. */
-export function withoutSnapshots(block: readonly Instruction[]): Instruction[] {
-  return block
-    .filter(({ kind }) => kind !== 'snapshot')
-    .map((step) => mapBlocks(step, withoutSnapshots));
 }

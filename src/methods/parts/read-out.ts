@@ -1,19 +1,22 @@
 // Splits off the outputs that go through a device's readout, where they need other circuits than the
 // outputs that are read from the state.
 
+import type { CircuitData } from '../../circuit/circuit-data.js';
 import { samplesAllQubits } from '../../circuit/classical/execution.js';
 import { replaceMeasurements } from '../../circuit/classical/mid-circuit.js';
 import { NO_READOUT_ERRORS } from '../../circuit/noise/attach.js';
 import { checkReadQubits } from '../../circuit/readings/read-readings.js';
 import { NO_READINGS } from '../../circuit/readings/readings.js';
-import { hasSnapshots } from '../../circuit/readings/snapshots.js';
+import { hasSnapshots, withoutSnapshots } from '../../circuit/readings/snapshots.js';
 import { readsState, type Outputs, type RunRequest } from '../request.js';
 import type { ResultTable } from '../result-table.js';
 import { misreadDistribution } from '../shots/joint-readout.js';
 import { estimation } from './estimate.js';
-import { withInstructions, withoutSnapshots, type Division } from './part.js';
+import { withInstructions, type Division } from './part.js';
 
 export function splitReadOut(request: RunRequest): Division | undefined {
+  if (request.undisturbed)
+    return snapshotsApart({ ...request, undisturbed: undefined }, request.undisturbed);
   const { circuit, outputs, shots, measurementErrors, jointReadouts } = request;
   const hasErrors = measurementErrors.size > 0;
   const counts = shots && hasErrors ? countsPart(request) : undefined;
@@ -45,6 +48,20 @@ export function splitReadOut(request: RunRequest): Division | undefined {
       let first = 0;
       for (const { requests, merge } of divisions)
         merge(whole, parts.slice(first, (first += requests.length)));
+    },
+  };
+}
+
+/** Snapshots see what measurements leave, and must not change what the run itself gives. */
+function snapshotsApart(request: RunRequest, circuit: CircuitData): Division {
+  return {
+    requests: [
+      { ...request, circuit },
+      { ...request, outputs: NO_READINGS, memory: false },
+    ],
+    merge(whole, [own, { snapshots }]) {
+      copyAll(whole, [own]);
+      Object.assign(whole.snapshots, snapshots);
     },
   };
 }

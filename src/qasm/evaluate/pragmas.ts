@@ -67,7 +67,9 @@ export function runPragma(context: Context, pragma: Pragma): void {
       if (!(error instanceof ArgumentError || error instanceof SyntaxError)) throw error;
       throw context.sources.error(
         offset,
-        error.message.replace(/^channel: rule\.?/, 'the channel: '),
+        error.name === 'SyntaxError'
+          ? `this pragma needs JSON, with its names in double quotes: ${error.message}`
+          : error.message.replace(/^channel: rule\.?/, 'the channel: '),
       );
     }
   });

@@ -30,7 +30,7 @@ export function skipDirective(tokens: Tokens): boolean {
       offset,
       'a result pragma is ignored; ask the run for an observable, probabilities or amplitudes',
     );
-  } else if (/^#?pragma\s+(qsim|braket(?!\s+verbatim))\b/i.test(line)) {
+  } else if (/^#?pragma\s+(qsim|snapshot|channel|braket(?!\s+verbatim))\b/i.test(line)) {
     tokens.sources.warn(
       offset,
       'this pragma is ignored; qsim knows braket unitary, braket noise, qsim channel and qsim snapshot',

@@ -78,7 +78,7 @@ export class InstructionWriter {
       case 'channel':
         return this.writeChannel(step.channel, step.qubits);
       case 'computed-channel':
-        if (step.seconds.kind !== 'constant') throw new Unsupported();
+        if (step.seconds.kind !== 'constant' || this.mode.hasGradient) throw new Unsupported();
         return this.writeChannel(step.channelFor(Number(step.seconds.value)), step.qubits);
       case 'assign':
         this.inLoops.copies ||= this.loop !== undefined && isSingle(step.value);
