@@ -23,8 +23,11 @@ const LAYERS = {
   get report() {
     return ['run', 'draw', ...this.run];
   },
+  get serve() {
+    return ['run', ...this.run];
+  },
   get cli() {
-    return ['report', 'build', 'qasm', ...this.report];
+    return ['serve', 'report', 'build', 'qasm', ...this.report];
   },
 };
 

@@ -17,6 +17,7 @@ import type { Section, SectionName } from './sections/section.js';
 import { smallRuns } from './sections/small-runs.js';
 import { startUp } from './sections/start-up.js';
 import { swap } from './sections/swap.js';
+import { python } from './sections/python.js';
 import { tasks } from './sections/tasks.js';
 import { gradient, observable } from './sections/variational.js';
 import type { Settings } from './settings.js';
@@ -40,6 +41,7 @@ export const SECTIONS: Readonly<Record<SectionName, Section<unknown>>> = {
   threads: growthWithThreads,
   accuracy,
   tasks,
+  python,
 };
 
 export interface Report extends Pick<Settings, 'qubits' | 'seed' | 'placement'> {

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-import batch_circuit
 import numpy as np
 from qiskit import QuantumCircuit
 from qiskit.circuit import ParameterVector
 from qiskit.quantum_info import SparsePauliOp
 from qiskit_aer.primitives import EstimatorV2
+
+import batch_circuit
 
 
 def prepare(angles: np.ndarray, threads: int) -> Callable[[], np.ndarray]:

@@ -14,12 +14,13 @@ import time
 # Read when the libraries load, so set before they are imported.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", RAYON_NUM_THREADS="1")
 
-import protocol
 from qiskit import qasm3, transpile
 from qiskit.circuit.library import quantum_volume
 from qiskit.providers.fake_provider import GenericBackendV2
 from qiskit_aer import AerSimulator
 from qiskit_aer.noise import NoiseModel
+
+import protocol
 
 MOST_KEPT = 6
 

@@ -8,10 +8,11 @@ report apart.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import protocol
 from qiskit import QuantumCircuit
 from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit_aer import AerSimulator
+
+import protocol
 
 FUSION_SIZES = (5, 4, 3, 2)
 

@@ -10,9 +10,10 @@ from __future__ import annotations
 import ctypes as C
 from collections.abc import Callable
 
-import batch_circuit
 import cupy as cp
 import numpy as np
+
+import batch_circuit
 
 library = C.CDLL("libcustatevec.so.1")
 CUDA_C_64F = 5

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+
 import protocol
 
 library = C.CDLL("libcustatevec.so.1")

@@ -19,6 +19,7 @@ export const SECTION_NAMES = [
   'threads',
   'accuracy',
   'tasks',
+  'python',
 ] as const;
 export type SectionName = (typeof SECTION_NAMES)[number];
 

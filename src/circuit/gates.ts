@@ -152,6 +152,18 @@ export function factsOf(name: GateName): Omit<GateFacts<BaseGateName>, 'matrix'>
   return FACTS.get(name)!;
 }
 
+const SHAPES = new Map<BaseGateName, { targets: number; angles: number }>();
+
+/** How many targets and angles a base gate takes. */
+export function shapeOf(name: BaseGateName): { targets: number; angles: number } {
+  if (!SHAPES.has(name)) {
+    const { matrix, generator, factors } = BASE_GATES[name];
+    const angles = factors ? 1 + Math.max(...factors.map(([, angle]) => angle)) : generator ? 1 : 0;
+    SHAPES.set(name, { targets: Math.log2(matrix([0, 0, 0]).length / 2) / 2, angles });
+  }
+  return SHAPES.get(name)!;
+}
+
 /**
  * The matrix of a gate on its targets alone, whatever its controls: 1x1 for `gphase`. It may be
  * shared, so it must not be changed. In a gate without angles, the entries 0 and ±1 are exact.

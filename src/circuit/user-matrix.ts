@@ -67,7 +67,10 @@ export function toRows(matrix: Matrix): [re: number, im: number][][] {
 
 /** A checked copy of a caller's unitary matrix on the given number of targets. */
 export function readUnitary(input: unknown, targets: number): Matrix {
-  const matrix = readMatrix('unitary', input, targets);
+  return checkUnitary(readMatrix('unitary', input, targets));
+}
+
+export function checkUnitary(matrix: Matrix): Matrix {
   const error = unitarityError(matrix);
   if (error > UNITARITY_TOLERANCE || Number.isNaN(error)) {
     throw new ArgumentError(

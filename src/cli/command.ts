@@ -4,7 +4,7 @@ import { ArgumentError } from '../errors.js';
 import { HELP_FLAG, describeFlags, parseFlags, type FlagValues, type Flags } from './flags.js';
 import type { Printout } from './stdout.js';
 
-/** Does what the words after its name ask. Resolves to the text for stdout. */
+/** Does what the words after its name ask. Resolves to the text for stdout, or to `NOTHING`. */
 export type Command = (words: readonly string[], signal: AbortSignal) => Promise<Printout>;
 
 /** A command line, and what it does. */

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { ArgumentError } from '../errors.js';
 import { describeExamples, type Command } from './command.js';
 import { runCommand } from './commands/run.js';
 import type { Printout } from './stdout.js';
+import { version } from './version.js';
 
 /** All but `run` are loaded only when they are called, which keeps its start short. */
 const COMMANDS = new Map<string, { readonly summary: string; readonly execute: Command }>([
@@ -26,6 +26,13 @@ const COMMANDS = new Map<string, { readonly summary: string; readonly execute: C
     {
       summary: 'List the devices, the peer-access matrix and the network model',
       execute: async (...call) => (await import('./commands/devices.js')).devicesCommand(...call),
+    },
+  ],
+  [
+    'serve',
+    {
+      summary: 'Answer requests from Python or another language, on stdin and stdout',
+      execute: async (...call) => (await import('./commands/serve.js')).serveCommand(...call),
     },
   ],
   [
@@ -64,9 +71,4 @@ export async function dispatch(words: readonly string[], signal: AbortSignal): P
     ? `To run that file: qsim run ${name}`
     : `The commands are: ${[...COMMANDS.keys()].join(', ')}.`;
   throw new ArgumentError(`unknown command '${name}'.\n  ${remedy}`);
-}
-
-function version(): string {
-  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
-  return (JSON.parse(manifest) as { version: string }).version;
 }

@@ -6,10 +6,14 @@ import { describeFileError } from '../platform/files.js';
 /** Text for stdout, whole or in pieces, without its last line break. */
 export type Printout = Iterable<string>;
 
+/** Not even a line break, for a command that writes to stdout by itself. */
+export const NOTHING: Printout = [];
+
 const CHARACTERS_AT_ONCE = 2 ** 20;
 
 /** Writes all of `output`, or rejects. A reader that has seen enough, such as `head`, is no failure. */
 export async function print(output: Printout, signal: AbortSignal): Promise<void> {
+  if (output === NOTHING) return;
   try {
     let text = '';
     for (const piece of typeof output === 'string' ? [output] : output) {

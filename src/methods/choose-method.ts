@@ -60,14 +60,15 @@ export function takesDensityMatrix(request: RunRequest): boolean {
   if (stored.count > MAX_QUBITS_FOR_SPEED) return false;
   const work = workOf({ ...alone, points: { ...points, count: 1 } }, stored);
   if (work.histories.most <= 1) return false;
-  const isReduced =
+  const wantsExact =
+    request.prefersExact ||
     reducesState(outputs) ||
     someInstruction(
       instructions,
       (step) => step.kind === 'snapshot' && reducesState(step.readings!),
     );
   return (
-    densitySeconds(work) < Math.max(trajectorySeconds(work), isReduced ? SECONDS_FOR_EXACTNESS : 0)
+    densitySeconds(work) < Math.max(trajectorySeconds(work), wantsExact ? SECONDS_FOR_EXACTNESS : 0)
   );
 }
 

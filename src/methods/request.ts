@@ -36,9 +36,15 @@ export interface RunRequest extends ReadoutErrors {
   readonly points: Points;
   /** Absent if no counts are wanted. */
   readonly shots?: number;
+  /** How many shots a mean is over, if no counts are wanted; `DEFAULT_SHOTS` by default. */
+  readonly trajectories?: number;
   /** Whether each shot's key is wanted too. */
   readonly memory?: boolean;
   readonly outputs: Outputs;
+  /** Whether snapshots give a `Visit` for each history. It needs `shots`, and no other output. */
+  readonly eachHistory?: boolean;
+  /** Whether `auto` is to spend seconds on a density matrix, to spare the caller a standard error. */
+  readonly prefersExact?: boolean;
   readonly method: (typeof METHODS)[number];
   readonly seed: number;
   /** Gives it other random numbers than the other parts of one answer, which have the same seed. */

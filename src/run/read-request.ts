@@ -102,8 +102,9 @@ export function readRequest(
   circuit: CircuitData,
   options: TableOptions,
   given?: GivenPoints,
+  isForTable = given && 'table' in given,
 ): RunRequest {
-  checkRunOptionNames(options, given && 'table' in given);
+  checkRunOptionNames(options, isForTable);
   const points = !given
     ? readPoint(circuit.parameters, options.params)
     : 'list' in given
@@ -189,7 +190,7 @@ function readShots({ shots }: TableOptions): number {
   return shots === undefined ? DEFAULT_SHOTS : checkShots(shots);
 }
 
-function readSwitch(name: string, given: unknown = false): boolean {
+export function readSwitch(name: string, given: unknown = false): boolean {
   if (typeof given === 'boolean') return given;
   throw new ArgumentError(`${name} must be true or false, not ${describeValue(given)}.`);
 }

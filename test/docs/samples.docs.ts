@@ -9,7 +9,8 @@ import { PROJECT_ROOT } from '../support/processes.js';
 import { withProjectFolder, type ProjectFolder } from '../support/project-folder.js';
 import { PAGES, type Sample } from './pages.js';
 
-const NOT_CODE = ['text', 'json'];
+/** The Python package's tests run the samples in Python. */
+const NOT_RUN_HERE = ['text', 'json', 'python'];
 const OPTIONS: ts.CompilerOptions = {
   target: ts.ScriptTarget.ES2022,
   module: ts.ModuleKind.NodeNext,
@@ -23,7 +24,7 @@ const OPTIONS: ts.CompilerOptions = {
 
 /** The reference's blocks are declarations, and its generator checks it. */
 const GUIDES = PAGES.filter(({ path }) => path !== 'docs/api.md');
-const isRun = ({ language, excuse }: Sample) => !NOT_CODE.includes(language) && !excuse;
+const isRun = ({ language, excuse }: Sample) => !NOT_RUN_HERE.includes(language) && !excuse;
 const isScript = ({ language }: Sample) => language === 'ts' || language === 'js';
 
 async function outputOf(script: string, { place }: Sample, folder: ProjectFolder): Promise<string> {

@@ -2,7 +2,7 @@
 
 import { ArgumentError, LimitError } from '../../errors.js';
 import { describeValue } from '../../wording.js';
-import { BASE_GATES, matrixOn, type BaseGateName, type Gate } from '../gates.js';
+import { BASE_GATES, matrixOn, shapeOf, type BaseGateName, type Gate } from '../gates.js';
 import { identity, multiply, type Matrix } from '../matrix.js';
 import { readMatrix } from '../user-matrix.js';
 import type { Channel } from './channel.js';
@@ -55,7 +55,6 @@ const RESET = effectOf([
   Float64Array.of(0, 0, 1, 0, 0, 0, 0, 0),
 ]);
 const BASE_NAMES: Readonly<Record<string, BaseGateName>> = { u1: 'p', u2: 'u', u3: 'u' };
-const ANGLES: Readonly<Record<string, number>> = { u: 3, r: 2, xx_plus_yy: 2, xx_minus_yy: 2 };
 
 /** The channels of a `qerror` or a `plerror`, in their order, and the number of qubits that it needs. */
 export function readQuantumError(error: Fields): { channels: PlacedChannel[]; width: number } {
@@ -250,12 +249,11 @@ function gateMatrixOf(step: Fields, params: readonly unknown[], qubits: readonly
     );
   }
   const angles = (stem === 'u2' ? [Math.PI / 2, ...params] : params) as number[];
-  const wanted = ANGLES[name] ?? (BASE_GATES[name].generator ? 1 : 0);
-  if (angles.length !== wanted || !angles.every(Number.isFinite))
+  if (angles.length !== shapeOf(name).angles || !angles.every(Number.isFinite))
     throw step.mistake('params', `the angles of ${String(given)}`);
   const targets = qubits.slice(prefix.length);
   const controls = qubits.slice(0, prefix.length).map((qubit) => ({ qubit, value: 1 }) as const);
-  if (BASE_GATES[name].matrix(angles).length !== 2 * 4 ** targets.length)
+  if (shapeOf(name).targets !== targets.length)
     throw step.mistake('qubits', `the qubits of ${String(given)}`);
   return matrixOn({ kind: 'gate', name, params: angles, targets, controls } satisfies Gate, qubits);
 }

@@ -13,6 +13,8 @@ export type Observable = readonly PauliTerm[];
 /** In each list of qubits, the first is the least significant. */
 export interface Readings {
   readonly amplitudes?: readonly bigint[];
+  /** @internal With `amplitudes`: the whole state too, where histories are kept apart. */
+  readonly state?: boolean;
   readonly probabilities?: readonly number[];
   readonly observables: readonly Observable[];
   /** Whether the caller gave an array of observables, and so gets arrays of results. */

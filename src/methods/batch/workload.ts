@@ -68,7 +68,7 @@ export function workOf(request: RunRequest, stored: StoredQubits): Work {
   const { circuit, outputs, jointReadouts } = request;
   const instructions = inRunningOrder(circuit.instructions);
   const tally = new Tally(instructions, stored);
-  const shots = request.shots ?? DEFAULT_SHOTS;
+  const shots = request.shots ?? request.trajectories ?? DEFAULT_SHOTS;
   const marginal = outputs.probabilities && stored.positionsOf(outputs.probabilities);
   const indices =
     outputs.states || outputs.mostLikely

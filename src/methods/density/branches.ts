@@ -33,7 +33,7 @@ export interface BranchOptions {
   readonly schedules: ScheduleCache;
   readonly copyBytes?: number;
   readonly report?: ProgressSink;
-  readonly onSnapshot?: (visit: SnapshotVisit, probability: number) => Promise<void>;
+  readonly onSnapshot?: (visit: SnapshotVisit, branch: Branch) => Promise<void>;
   /** Takes each gate or channel, on the circuit's qubits, with its step. */
   readonly onAction?: (action: Action, step: Step) => void;
 }
@@ -117,7 +117,7 @@ export class BranchWalk {
         this.ended += branch.probability;
         return branch;
       }
-      if (end.kind === 'snapshot') await onSnapshot?.(end, branch.probability);
+      if (end.kind === 'snapshot') await onSnapshot?.(end, branch);
       if (end.kind === 'readout') {
         branch = await this.split(branch, end.probability);
       } else if (end.kind === 'measure') {

@@ -25,6 +25,7 @@ import { PointLoop, type PointRange } from '../point-by-point.js';
 import { storedQubitsOf } from '../qubits-to-store.js';
 import { ReadingMeans } from '../readings/means.js';
 import { SnapshotLog } from '../readings/snapshot-log.js';
+import { VisitLog } from '../readings/visit-log.js';
 import { readsState, type RunRequest } from '../request.js';
 import type { ResultTable } from '../result-table.js';
 import { ShotCounter } from '../shots/counter.js';
@@ -104,7 +105,7 @@ export class DensityMatrix implements Method {
   ): Promise<number> {
     const { table } = this;
     const { circuit, shots = 0, outputs } = this.request;
-    const isExact = readsState(outputs) || hasSnapshots(circuit);
+    const isExact = readsState(outputs) || (hasSnapshots(circuit) && !this.request.eachHistory);
     // Counts need a branch for every outcome that is recorded, and exact outputs only for those that are read.
     const walksTwice =
       isExact &&
@@ -155,6 +156,9 @@ export class DensityMatrix implements Method {
     const [reader, everyQubit] = [densityReader(state), range(stored.count)];
     const means = new ReadingMeans(outputs, stored, yieldIfBusy, this.sums);
     const snapshots = new SnapshotLog(stored, 1, yieldIfBusy);
+    const visits = request.eachHistory
+      ? new VisitLog(bound, stored, shots, yieldIfBusy)
+      : undefined;
     const diagonal = new Float64Array(outputs.mostLikely ? 2 ** stored.count : 0);
     async function* sample(count: number, key: number) {
       yield* sampleOutcomes(await readDiagonal(state, everyQubit), count, key);
@@ -183,8 +187,9 @@ export class DensityMatrix implements Method {
       onAction,
       key: keyOfPoint(table.seed, number, request.stream),
       onSnapshot: isExact
-        ? (visit, probability) => snapshots.add(visit, reader, probability, 'exact')
-        : undefined,
+        ? (visit, { probability }) => snapshots.add(visit, reader, probability, 'exact')
+        : visits &&
+          ((visit, { group, execution }) => visits.add(visit, reader, group.shots, execution)),
     };
     const walk = new BranchWalk(state, options);
     const paths: { path: Step[]; probability: number }[] = [];
@@ -208,6 +213,7 @@ export class DensityMatrix implements Method {
     if (counter) [table.counts[number], table.outputs[number]] = await counter.finish();
     if (isExact) await this.record(number, means, diagonal);
     if (isExact && hasSnapshots(circuit)) table.snapshots[number] = await snapshots.finish();
+    if (visits) table.snapshots[number] = visits.finish();
     for (const [at, { path, probability }] of paths.entries())
       await this.addGradient(
         workspace,

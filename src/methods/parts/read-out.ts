@@ -33,7 +33,11 @@ export function splitReadOut(request: RunRequest): Division | undefined {
     probabilities: probabilities ? undefined : outputs.probabilities,
     observables: estimates && !outputs.gradient ? [] : outputs.observables,
   };
-  const rest = { ...request, outputs: left, shots: counts ? undefined : shots };
+  const rest = {
+    ...request,
+    outputs: left,
+    shots: counts && !request.eachHistory ? undefined : shots,
+  };
   const divisions = [counts, probabilities, estimates].filter((division) => division !== undefined);
   const isAllSplit =
     !rest.shots &&

@@ -27,6 +27,8 @@ export interface StateReader {
   reducedState(positions: readonly number[]): Promise<Matrix>;
   /** As re, im, re, im, ... */
   amplitudes(indices: readonly bigint[]): Promise<number[]>;
+  /** All the stored amplitudes of a pure state. */
+  state?(): Promise<ArrayLike<number>>;
 }
 
 /** Whether shots could branch and were sampled, could and were all followed, or could not. */

@@ -39,11 +39,7 @@ export class SnapshotLog {
     const entries = this.entries.get(label) ?? [];
     this.entries.set(label, entries);
     if (earlier === entries.length) {
-      if ((this.numbers += numbersOf(readings, weight === this.total)) > MAX_NUMBERS) {
-        throw new LimitError(
-          `with ${name}, the snapshots pass the limit of 2^24 numbers.\n  Take fewer of them, or read fewer qubits.`,
-        );
-      }
+      checkNumbers((this.numbers += numbersOf(readings, weight === this.total)), label);
       entries.push({ means: new ReadingMeans(readings, this.stored, this.rest), spread });
     }
     const { means } = entries[earlier];
@@ -67,7 +63,14 @@ export class SnapshotLog {
   }
 }
 
-function numbersOf(
+export function checkNumbers(numbers: number, label: string): void {
+  if (numbers <= MAX_NUMBERS) return;
+  throw new LimitError(
+    `with the snapshot ${describeValue(label)}, the snapshots pass the limit of 2^24 numbers.\n  Take fewer of them, or read fewer qubits.`,
+  );
+}
+
+export function numbersOf(
   { amplitudes = [], probabilities, observables, densityMatrix, entropy = [] }: Readings,
   isOnly: boolean,
 ): number {

@@ -1,3 +1,4 @@
+import { readRange } from '../../statevec/access.js';
 import { marginals } from '../../statevec/observe/distribution.js';
 import { readAmplitudes } from '../../statevec/observe/outcomes.js';
 import { reducedState } from '../../statevec/observe/reduced-state.js';
@@ -12,5 +13,6 @@ export function vectorReader(state: ShardedState, stored: StoredQubits): StateRe
     probabilities: (positions) => marginals(state, positions),
     reducedState: (positions) => reducedState(state, positions),
     amplitudes: (indices) => readAmplitudes(state, stored, indices),
+    state: () => readRange(state, 0, 2 ** stored.count),
   };
 }

@@ -35,7 +35,11 @@ export interface HistoryOptions {
   /** Called wherever there are several possible outcomes, whether or not the shots part. */
   readonly onBranchPoint?: (chance: BranchCause) => void;
   /** Called once for each history that gets to a snapshot, while the devices hold its state. */
-  readonly onSnapshot?: (visit: SnapshotVisit, shots: number) => Promise<void>;
+  readonly onSnapshot?: (
+    visit: SnapshotVisit,
+    shots: number,
+    execution: Execution,
+  ) => Promise<void>;
 }
 
 interface Fork {
@@ -116,7 +120,8 @@ class Walk {
       if (point.kind !== 'snapshot') return point.kind === 'end' ? undefined : point;
       if (trajectory.isShort) await restoreLength(this.state);
       trajectory.isShort = false;
-      if (!isReplay) await this.options.onSnapshot?.(point, trajectory.group.shots);
+      if (!isReplay)
+        await this.options.onSnapshot?.(point, trajectory.group.shots, trajectory.execution);
     }
   }
 

@@ -30,6 +30,7 @@ import { storedQubitsOf } from '../qubits-to-store.js';
 import { ReadingMeans } from '../readings/means.js';
 import { SnapshotLog } from '../readings/snapshot-log.js';
 import { vectorReader } from '../readings/vector-reader.js';
+import { VisitLog } from '../readings/visit-log.js';
 import { DEFAULT_SHOTS, type RunRequest } from '../request.js';
 import type { ResultTable } from '../result-table.js';
 import { ShotCounter } from '../shots/counter.js';
@@ -167,7 +168,7 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
     const { table } = this;
     const { shots, outputs, stream } = this.request;
     const { yieldIfBusy } = state.cancellation;
-    const walked = shots ?? DEFAULT_SHOTS;
+    const walked = shots ?? this.request.trajectories ?? DEFAULT_SHOTS;
     const parts = shareOut(report, effortOf(this.request, point.bound, state, sums));
     const sample = (count: number, key: number) => sampleBatches(state, count, key);
     const counter = shots
@@ -181,6 +182,8 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
       yieldIfBusy,
     );
     const snapshots = new SnapshotLog(stored, walked, yieldIfBusy);
+    const visits =
+      this.request.eachHistory && new VisitLog(point.bound, stored, walked, yieldIfBusy);
     const means = new ShotMeans();
     let [readMs, couldBranch] = [0, false];
     const all = histories(state, new Execution(point.bound), {
@@ -195,8 +198,10 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
         refuseBranching(outputs, cause);
         couldBranch = true;
       },
-      onSnapshot: (visit, count) =>
-        snapshots.add(visit, reader, count, couldBranch ? 'sampled' : 'none'),
+      onSnapshot: (visit, count, execution) =>
+        visits
+          ? visits.add(visit, reader, count, execution)
+          : snapshots.add(visit, reader, count, couldBranch ? 'sampled' : 'none'),
     });
     for await (const history of all) {
       const endedAt = monotonicMs();
@@ -214,7 +219,7 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
     table.setMeans(point.number, means, couldBranch);
     await table.setReduced(point.number, reduced);
     if (hasSnapshots(this.request.circuit))
-      table.snapshots[point.number] = await snapshots.finish();
+      table.snapshots[point.number] = visits ? visits.finish() : await snapshots.finish();
     if (counter) [table.counts[point.number], table.outputs[point.number]] = await counter.finish();
     await state.team.confirm(
       means,

@@ -1,0 +1,5 @@
+"""qsim from Python. Import `qsimjs.qiskit` or `qsimjs.cirq`."""
+
+from .errors import QsimError, QsimWarning
+
+__all__ = ["QsimError", "QsimWarning"]
