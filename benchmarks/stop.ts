@@ -55,8 +55,12 @@ function longRuns(
       running(repeated(denseCircuit(12), 20), { noise, shots: 1e6, method: 'trajectories' }),
     'density matrix': () =>
       running(repeated(denseCircuit(qubits >> 1), 2000), { noise, method: 'density-matrix' }),
-    entropy: () =>
-      running(denseCircuit(22), { entropy: Array.from({ length: 11 }, (_, qubit) => qubit) }),
+    entropies: () => {
+      const circuit = repeated(denseCircuit(22), 12);
+      const entropy = Array.from({ length: 11 }, (_, at) => 2 * at);
+      for (let time = 0; time < 20; time++) circuit.snapshot('half', { entropy });
+      return running(circuit);
+    },
     'many shots that branch': () => {
       const circuit = new Circuit(2);
       for (let bit = 0; bit < 40; bit++) circuit.rx(1, 0).cx(0, 1).measure(1, bit);
