@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import QsimError
 from .messages import Json
 
 
@@ -32,12 +33,17 @@ class Counts:
 
 
 Seed = np.random.Generator | int | None
+#: Near the golden share of all seeds, so that calls with nearby seeds share none.
+_SEED_STRIDE = 5_566_755_282_872_655
 
 
 def seeds_for(jobs: int, seed: Seed) -> list[dict[str, int]]:
     """The field `seed` of each job. Without a seed, the server draws them."""
     if seed is None:
         return [{}] * jobs
-    return [
-        {"seed": own} for own in np.random.default_rng(seed).integers(2**32, size=jobs).tolist()
-    ]
+    if isinstance(seed, np.random.Generator):
+        seed = int(seed.integers(2**32))
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise QsimError(f"a seed must be a whole number from 0 up, not {seed!r}")
+    # The first job has the seed itself, so the seed that a result reports repeats it.
+    return [{"seed": (int(seed) + job * _SEED_STRIDE) % 2**53} for job in range(jobs)]

@@ -19,6 +19,8 @@ class QsimWarning(UserWarning):
 
 
 _SPELLINGS = {
+    "backend: 'cuda'": "device='GPU'",
+    "backend: 'cpu'": "device='CPU'",
     "gpuIds": "gpu_ids",
     "'f32'": "'single'",
     "'f64'": "'double'",

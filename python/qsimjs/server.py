@@ -15,6 +15,7 @@ import signal
 import subprocess
 import tempfile
 import threading
+import time
 import warnings
 from typing import cast
 
@@ -33,6 +34,9 @@ class Call:
 
     def __init__(self, server: "_Server", number: int) -> None:
         self.fraction = 0.0
+        #: From its sending to its reply.
+        self.seconds = 0.0
+        self._sent_at = time.perf_counter()
         self._server = server
         self._number = number
         self._reply: dict[str, Json] | None = None
@@ -55,6 +59,7 @@ class Call:
 
     def finish(self, reply: dict[str, Json]) -> None:
         if self._reply is None:
+            self.seconds = time.perf_counter() - self._sent_at
             self._reply = reply
             self.fraction = 1.0 if "results" in reply else self.fraction
         self._finished.set()

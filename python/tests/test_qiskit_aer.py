@@ -101,7 +101,12 @@ def test_states_can_be_set() -> None:
     circuit.set_density_matrix(random_density_matrix(8, rank=3, seed=1))
     circuit.cx(0, 2)
     circuit.save_state()
-    assert_same(*both(circuit, method="density_matrix"))
+    assert_same(*both(circuit))
+    with pytest.raises(QsimError, match="needs method='density_matrix'"):
+        QsimBackend(method="statevector").run(circuit)
+    circuit.save_state()
+    with pytest.raises(QsimError, match="two save instructions"):
+        QsimBackend().run(circuit)
 
 
 def test_channels_in_a_circuit() -> None:

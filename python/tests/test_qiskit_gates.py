@@ -7,7 +7,17 @@ import numpy as np
 import pytest
 import qiskit_aer
 from qiskit import QuantumCircuit, transpile
-from qiskit.circuit import Gate, Operation, Parameter, ParameterExpression, library
+from qiskit.circuit import (
+    AnnotatedOperation,
+    ControlModifier,
+    Gate,
+    InverseModifier,
+    Operation,
+    Parameter,
+    ParameterExpression,
+    PowerModifier,
+    library,
+)
 from qiskit.circuit.random import random_circuit
 from qiskit.quantum_info import (
     Operator,
@@ -242,3 +252,25 @@ def test_parameter_expressions(seed: int) -> None:
     (result,) = EstimatorV2().run([(circuit, observables, values)]).result()
     angles = [float(each.params[0]) for each in circuit.assign_parameters(values).data]
     np.testing.assert_allclose(result.data.evs, np.sin(angles), atol=1e-9)
+
+
+@pytest.mark.parametrize("base", [library.PhaseGate(4), library.RYGate(6.9), library.RXXGate(-7)])
+def test_a_fractional_power_is_that_of_the_matrix(base: Gate) -> None:
+    check(AnnotatedOperation(base, PowerModifier(0.5)))
+    check(AnnotatedOperation(base, [InverseModifier(), ControlModifier(1), PowerModifier(0.3)]))
+
+
+@pytest.mark.parametrize(
+    "name", "barrier delay reset measure store roerror quantum_channel save_state".split()
+)
+def test_a_gate_with_an_instruction_s_name_keeps_its_definition(name: str) -> None:
+    own = QuantumCircuit(1, name=name)
+    own.x(0)
+    circuit = QuantumCircuit(1)
+    circuit.append(own.to_gate(), [0])
+    np.testing.assert_allclose(state_of(circuit), [0, 1])
+
+
+def test_a_definition_without_its_ancillas() -> None:
+    with pytest.warns(DeprecationWarning):
+        check(library.MCXVChain(3, dirty_ancillas=True))

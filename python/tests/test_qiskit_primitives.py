@@ -99,3 +99,29 @@ def test_a_job_has_the_circuit_as_it_was() -> None:
         jobs.append(estimator.run([(circuit, "Z")]))
         circuit.x(0)
     assert [job.result()[0].data.evs for job in jobs] == [1, -1, 1]
+
+
+def test_a_reported_seed_repeats_its_experiment() -> None:
+    circuit, points = ANSATZ.measure_all(inplace=False), RANDOM.random((2, 12))
+    binds = [dict(zip(circuit.parameters, points.T, strict=True))] * 2
+    result = QsimBackend().run([circuit] * 2, parameter_binds=binds, seed_simulator=5).result()
+    assert result.get_counts(0) != result.get_counts(2)
+    for at, each in enumerate(result.results):
+        bound = circuit.assign_parameters(points[at % 2])
+        again = QsimBackend(seed_simulator=each.seed_simulator).run(bound).result()
+        assert again.get_counts() == result.get_counts(at)
+
+
+def test_options_can_be_changed_between_calls() -> None:
+    circuit, sampler, estimator = QuantumCircuit(1), SamplerV2(), EstimatorV2()
+    estimator.options.default_precision = 0.5
+    assert estimator.run([(circuit, "Z")]).result()[0].data.stds == 0.5
+    circuit.measure_all()
+    sampler.options.run_options.update(shots=3)
+    assert sampler.run([circuit]).result()[0].data.meas.num_shots == 3
+    assert SamplerV2.from_backend(QsimBackend(shots=5)).default_shots == 5
+    sampler.options.backend_options["colour"] = 1
+    with pytest.raises(QsimError, match="colour"):
+        sampler.run([circuit])
+    with pytest.raises(AttributeError):
+        sampler.options.noise_model = None

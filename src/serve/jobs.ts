@@ -8,6 +8,7 @@ import type { SnapshotResult } from '../methods/method.js';
 import { readsState, type RunRequest } from '../methods/request.js';
 import type { ResultTable } from '../methods/result-table.js';
 import type { Histogram } from '../methods/shots/counts.js';
+import { seedOfPoint } from '../methods/shots/random.js';
 import { checkOptionNames } from '../options.js';
 import { checkPlacementOptions, type PlacementOptions } from '../placement/options.js';
 import { checkShots } from '../run/arguments.js';
@@ -24,7 +25,7 @@ const JOB_FIELDS = [
 ];
 // prettier-ignore
 const ARRAYS = [
-  'expectation', 'standardError', 'gradient', 'probabilities', 'amplitudes', 'states', 'densityMatrix', 'entropy',
+  'expectation', 'gradient', 'probabilities', 'amplitudes', 'states', 'densityMatrix', 'entropy',
 ] as const;
 /** So many keys are written between two looks at the signal. */
 const KEYS_AT_ONCE = 4096;
@@ -101,13 +102,16 @@ async function resultOf(table: ResultTable, signal: AbortSignal): Promise<object
   const result: Record<string, unknown> = {
     points: points.count,
     seed: table.seed,
+    seeds:
+      shots && new Float64Array(points.count).map((_, point) => seedOfPoint(table.seed, point)),
     method: table.leastExactMethod(),
     precision,
     backend,
     shards: table.totalCost().shards,
   };
   for (const name of ARRAYS) if (table[name].length > 0) result[name] = table[name];
-  if (result.standardError) result.standardError = table.standardError.map((error) => error || 0);
+  const isMean = table.standardError.some((error) => !Number.isNaN(error));
+  result.standardError = isMean ? table.standardError.map((error) => error || 0) : undefined;
   if (shots) result.counts = await packCounts(table.counts, signal);
   if (table.snapshots.length > 0) {
     result.snapshots = table.snapshots.map((labels) =>

@@ -37,6 +37,9 @@ class QsimSimulator(
         seed: cirq.RANDOM_STATE_OR_SEED_LIKE = None,
         **options: Json,
     ) -> None:
+        if options.pop("split_untangled_states", None) is not None:
+            message = "qsim tunes itself, and does not use Cirq's split_untangled_states"
+            warnings.warn(message, QsimWarning, stacklevel=2)
         for name in options:
             if name not in _OPTIONS:
                 known = ", ".join(["noise", "seed", *_OPTIONS])

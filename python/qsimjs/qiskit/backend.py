@@ -1,6 +1,7 @@
 """The back end, which takes the place of `AerSimulator`."""
 
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -72,7 +73,7 @@ class QsimBackend(BackendV2):
         **options: Json,
     ) -> BackendJob[Result]:
         """`parameter_binds` has, for each circuit, a list of values for each of its parameters."""
-        settings = {**self.options, **honoured(options)}
+        settings = honoured({**self.options, **options})
         circuits = list(run_input) if isinstance(run_input, list | tuple) else [run_input]
         binds = parameter_binds or settings["parameter_binds"] or [{}] * len(circuits)
         if isinstance(binds, Mapping) or len(binds) != len(circuits):
@@ -83,7 +84,7 @@ class QsimBackend(BackendV2):
         ]
         seeds = seeds_for(len(circuits), settings["seed_simulator"])
         jobs = [{**each.job, **seed} for each, seed in zip(experiments, seeds, strict=True)]
-        job_id = new_job_id()
+        job_id, call = new_job_id(), submit(jobs, placement_of(settings))
 
         def assemble(results: list[Json]) -> Result:
             found = zip(experiments, results, strict=True)
@@ -93,10 +94,12 @@ class QsimBackend(BackendV2):
                 job_id=job_id,
                 success=True,
                 status="COMPLETED",
+                date=datetime.now().isoformat(),
+                time_taken=call.seconds,
                 results=[point for each, result in found for point in each.results(result)],
             )
 
-        return BackendJob(self, job_id, submit(jobs, placement_of(settings)), assemble)
+        return BackendJob(self, job_id, call, assemble)
 
 
 def options_like(backend: BackendV2, given: Mapping[str, Json]) -> dict[str, Json]:
@@ -180,7 +183,7 @@ class _Experiment:
                 ExperimentResultData(**data),
                 status="DONE",
                 header=self._header,
-                seed_simulator=result["seed"],
+                seed_simulator=int(result["seeds"][point]),
                 metadata=_describe_run(result),
             )
 
@@ -207,6 +210,8 @@ def _table_of(circuit: QuantumCircuit, binds: Mapping[Any, Json]) -> Json:
     if len(binds) > circuit.num_parameters:
         unknown = next(key for key in binds if key not in circuit.parameters)
         raise QsimError(f"parameter_binds has {unknown!r}, which is no parameter of the circuit")
+    if any(np.iscomplexobj(values) for values in binds.values()):
+        raise QsimError("parameter_binds has complex numbers; give real ones")
     columns = [np.atleast_1d(np.asarray(binds[each], float)) for each in circuit.parameters]
     if len({column.shape for column in columns}) > 1 or any(each.ndim > 1 for each in columns):
         raise QsimError("parameter_binds must have a flat list of one length for each parameter")

@@ -5,23 +5,22 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from qiskit.primitives import BaseEstimatorV2, DataBin, PrimitiveResult, PubResult
 from qiskit.primitives.containers.estimator_pub import EstimatorPubLike
-from qiskit.providers import BackendV2
 
 from ..counts import Seed, seeds_for
 from ..messages import Json
 from ..placement import method_of, placement_of
 from ..server import submit
-from .backend import options_like
 from .estimator_pub import FlatPub, flatten
 from .jobs import PrimitiveJob
-from .options import noise_of, of_primitive
+from .options import EstimatorOptions, noise_of
+from .primitive import Primitive
 from .translation import Translation
 
 #: Every observable is measured at every point, unless that is so many times the values wanted.
 _MOST_WASTE = 8
 
 
-class EstimatorV2(BaseEstimatorV2):
+class EstimatorV2(Primitive[EstimatorOptions], BaseEstimatorV2):
     """`options` are those of `QsimBackend`, as they are or under `backend_options`.
 
     A precision above 0 adds normal noise of that size to the exact values, as Aer does.
@@ -35,33 +34,18 @@ class EstimatorV2(BaseEstimatorV2):
         options: Mapping[str, Json] | None = None,
     ) -> None:
         given = dict(options or {})
-        self._default_precision: float = given.pop("default_precision", default_precision)
-        self._options = of_primitive(given)
-        self._seed: Seed = self._options.get("seed_simulator") if seed is None else seed
-
-    @classmethod
-    def from_backend(cls, backend: BackendV2, **arguments: Json) -> "EstimatorV2":
-        """One with a chip's noise, or with the options of a `QsimBackend`."""
-        own = cls(**arguments)
-        options = {**options_like(backend, own.options), **own.options}
-        return cls(default_precision=own.default_precision, seed=own.seed, options=options)
+        precision = given.pop("default_precision", default_precision)
+        self._options, self._seed = EstimatorOptions(default_precision=precision), seed
+        self._options.take(given)
 
     @property
     def default_precision(self) -> float:
-        return self._default_precision
-
-    @property
-    def seed(self) -> Seed:
-        return self._seed
-
-    @property
-    def options(self) -> dict[str, Json]:
-        return dict(self._options)
+        return self._options.default_precision
 
     def run(
         self, pubs: Iterable[EstimatorPubLike], *, precision: float | None = None
     ) -> PrimitiveJob[PrimitiveResult[PubResult]]:
-        precision = self._default_precision if precision is None else precision
+        precision = self.default_precision if precision is None else precision
         return self._submit([flatten(pub, precision) for pub in pubs], False)
 
     def gradient(
@@ -74,9 +58,10 @@ class EstimatorV2(BaseEstimatorV2):
     def _submit(
         self, pubs: list[FlatPub], has_gradient: bool
     ) -> PrimitiveJob[PrimitiveResult[PubResult]]:
-        estimates = [_Estimate(pub, self._options, has_gradient) for pub in pubs]
+        options = self._options.checked()
+        estimates = [_Estimate(pub, options, has_gradient) for pub in pubs]
         jobs = [job for estimate in estimates for job in estimate.jobs]
-        seeds = seeds_for(len(jobs), self._seed)
+        seeds = seeds_for(len(jobs), self._seed_with(options))
 
         def assemble(results: list[Json]) -> PrimitiveResult[PubResult]:
             found = iter(results)
@@ -86,7 +71,7 @@ class EstimatorV2(BaseEstimatorV2):
             )
 
         seeded = [{**job, **seed} for job, seed in zip(jobs, seeds, strict=True)]
-        return PrimitiveJob(submit(seeded, placement_of(self._options)), assemble)
+        return PrimitiveJob(submit(seeded, placement_of(options)), assemble)
 
 
 class _Estimate:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from ..errors import QsimError, QsimWarning
 from ..messages import Json
@@ -55,11 +56,28 @@ def noise_of(options: Mapping[str, Json]) -> Noise | None:
     return None if model is None else Noise(model)
 
 
-def of_primitive(options: Mapping[str, Json] | None) -> dict[str, Json]:
-    """A primitive takes the back end's options as they are, or in Aer's two groups."""
-    flat = dict(options or {})
-    flat = {**flat.pop("backend_options", {}), **flat.pop("run_options", {}), **flat}
-    for name in ("memory", "parameter_binds"):
-        if flat.get(name):
-            raise QsimError(f"a primitive has no option {name}; its pubs and results have that")
-    return honoured(flat)
+@dataclass(slots=True)
+class PrimitiveOptions:
+    """The back end's options, in Aer's two groups. They may be changed between calls."""
+
+    backend_options: dict[str, Json] = field(default_factory=dict)
+    run_options: dict[str, Json] = field(default_factory=dict)
+
+    def take(self, options: Mapping[str, Json] | None) -> None:
+        """An option outside both groups joins the first."""
+        given = dict(options or {})
+        self.run_options.update(given.pop("run_options", {}))
+        self.backend_options.update(given.pop("backend_options", {}), **given)
+        self.checked()
+
+    def checked(self) -> dict[str, Json]:
+        flat = {**self.backend_options, **self.run_options}
+        for name in ("memory", "parameter_binds"):
+            if flat.get(name):
+                raise QsimError(f"a primitive has no option {name}; its pubs and results have that")
+        return honoured(flat)
+
+
+@dataclass(slots=True)
+class EstimatorOptions(PrimitiveOptions):
+    default_precision: float = 0.0

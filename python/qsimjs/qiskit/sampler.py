@@ -6,19 +6,18 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from qiskit.primitives import BaseSamplerV2, BitArray, DataBin, PrimitiveResult, SamplerPubResult
 from qiskit.primitives.containers.sampler_pub import SamplerPub, SamplerPubLike
-from qiskit.providers import BackendV2
 
 from ..counts import Counts, Seed, seeds_for
 from ..messages import Json
 from ..placement import method_of, placement_of
 from ..server import submit
-from .backend import options_like
 from .jobs import PrimitiveJob
-from .options import noise_of, of_primitive
+from .options import DEFAULTS, PrimitiveOptions, noise_of
+from .primitive import Primitive
 from .translation import Translation
 
 
-class SamplerV2(BaseSamplerV2):
+class SamplerV2(Primitive[PrimitiveOptions], BaseSamplerV2):
     """`options` are those of `QsimBackend`, as they are or under `backend_options`."""
 
     def __init__(
@@ -28,41 +27,30 @@ class SamplerV2(BaseSamplerV2):
         seed: Seed = None,
         options: Mapping[str, Json] | None = None,
     ) -> None:
-        self._options = of_primitive(options)
-        self._default_shots: int = (
-            self._options.get("shots", 1024) if default_shots is None else default_shots
-        )
-        self._seed: Seed = self._options.get("seed_simulator") if seed is None else seed
-
-    @classmethod
-    def from_backend(cls, backend: BackendV2, **arguments: Json) -> "SamplerV2":
-        """One with a chip's noise, or with the options of a `QsimBackend`."""
-        own = of_primitive(arguments.pop("options", None))
-        return cls(options={**options_like(backend, own), **own}, **arguments)
+        self._options, self._seed, self._default_shots = PrimitiveOptions(), seed, default_shots
+        self._options.take(options)
 
     @property
     def default_shots(self) -> int:
-        return self._default_shots
-
-    @property
-    def seed(self) -> Seed:
-        return self._seed
-
-    @property
-    def options(self) -> dict[str, Json]:
-        return dict(self._options)
+        if self._default_shots is not None:
+            return self._default_shots
+        shots: int = {**DEFAULTS, **self._options.checked()}["shots"]
+        return shots
 
     def run(
         self, pubs: Iterable[SamplerPubLike], *, shots: int | None = None
     ) -> PrimitiveJob[PrimitiveResult[SamplerPubResult]]:
-        shots = self._default_shots if shots is None else shots
+        options = self._options.checked()
+        shots = self.default_shots if shots is None else shots
         coerced = [SamplerPub.coerce(pub, shots) for pub in pubs]
         if any(not pub.circuit.cregs for pub in coerced):
             message = "a circuit has no classical register, so its result is empty; measure it"
             warnings.warn(message, UserWarning, stacklevel=2)
-        noise, method = noise_of(self._options), method_of(self._options)
+        noise, method = noise_of(options), method_of(options)
         jobs = []
-        for pub, seed in zip(coerced, seeds_for(len(coerced), self._seed), strict=True):
+        for pub, seed in zip(
+            coerced, seeds_for(len(coerced), self._seed_with(options)), strict=True
+        ):
             translation = Translation(pub.circuit, noise, method)
             translation.refuse_saves("a sampler")
             values = pub.parameter_values.as_array(pub.circuit.parameters)
@@ -79,7 +67,7 @@ class SamplerV2(BaseSamplerV2):
                 metadata={"version": 2},
             )
 
-        return PrimitiveJob(submit(jobs, placement_of(self._options)), assemble)
+        return PrimitiveJob(submit(jobs, placement_of(options)), assemble)
 
 
 class _Reader:

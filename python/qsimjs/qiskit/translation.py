@@ -17,7 +17,7 @@ from qiskit.circuit import (
 from qiskit.circuit.classical import expr
 from qiskit.circuit.library import DiagonalGate, Initialize, UnitaryGate
 from qiskit.exceptions import QiskitError
-from qiskit.quantum_info import Kraus, SuperOp
+from qiskit.quantum_info import Kraus, Operator, SuperOp
 
 from ..errors import QsimError
 from ..messages import Json
@@ -30,6 +30,10 @@ from .noise import Noise, text_of
 from .saves import Save
 
 _MAX_DIAGONAL_QUBITS = 16
+#: An instruction with one of these names is a user's own if it has a definition.
+_RESERVED_NAMES = set(
+    "measure reset delay store break_loop continue_loop kraus superop roerror qerror_loc".split()
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ class Translation:
         self.saves: dict[str, Save] = {}
         self.measured: set[int] = set()
         self.has_stores = False
+        if method == "auto" and "set_density_matrix" in circuit.count_ops():
+            method = "density-matrix"
         self._noise, self._method, self._collapses = noise, method, collapses
         self._variables: dict[expr.Var, Json] = {}
         self._add_block(
@@ -99,7 +105,7 @@ class Translation:
                 out += standard_gate(name, own, angles, controls)
                 if noise:
                     self._add_error(out, noise, each.label or name, own)
-            elif name != "barrier":
+            elif name != "barrier" or each.operation.definition is not None:
                 clbits = [own_bits[bit] for bit in each.clbits]
                 self._add(out, each.operation, own, clbits, classical, setting)
         if circuit.global_phase != 0:
@@ -120,6 +126,8 @@ class Translation:
         setting: _Setting,
     ) -> None:
         name, noise = operation.name, setting.noise
+        if name in _RESERVED_NAMES and operation.definition is not None:
+            name = ""
         if isinstance(operation, ControlFlowOp):
 
             def convert(block: QuantumCircuit, values: Mapping[Parameter, Json]) -> Block:
@@ -144,10 +152,10 @@ class Translation:
         elif name == "store":
             self.has_stores = True
             out += classical.store(operation.lvalue, classical.read(operation.rvalue))
-        elif _is_of_aer(operation):
+        elif name and _is_of_aer(operation):
             self._add_aer_instruction(out, operation, qubits, bits)
         else:
-            label = getattr(operation, "label", None) or name
+            label = getattr(operation, "label", None) or operation.name
             # Aer takes an open control as a closed one between two X gates, each with its errors.
             is_open = isinstance(operation, ControlledGate) and "_o" in name
             is_one = noise and not is_open and (label in noise.names or is_whole(name))
@@ -180,12 +188,7 @@ class Translation:
             inner = replace(setting, controls=controls)
             self._add_gate(out, gate.base_gate, qubits[count:], bits, inner)
         elif isinstance(gate, AnnotatedOperation) and not setting.noise:
-            base = gate.base_op
-            for modifier in gate.modifiers:
-                if isinstance(modifier, InverseModifier):
-                    base = base.inverse() if hasattr(base, "inverse") else base.adjoint()
-                elif not isinstance(modifier, ControlModifier):
-                    base = base.power(modifier.power)
+            base = _without_controls(gate)
             for modifier in reversed(gate.modifiers):
                 if isinstance(modifier, ControlModifier):
                     count = modifier.num_ctrl_qubits
@@ -193,7 +196,9 @@ class Translation:
                     qubits = qubits[count:]
             self._add_gate(out, base, qubits, bits, replace(setting, controls=controls))
         else:
-            self._add_block(out, _definition_of(gate), qubits, bits, setting)
+            # A definition may leave out ancillas that it does not need.
+            definition = _definition_of(gate)
+            self._add_block(out, definition, qubits[: definition.num_qubits], bits, setting)
 
     def _set_state(self, out: Block, amplitudes: Json, qubits: list[int]) -> None:
         if out is self.program.instructions and len(qubits) == self.program.qubits:
@@ -216,12 +221,14 @@ class Translation:
         elif name == "set_statevector":
             self._set_state(out, np.asarray(params[0], complex), qubits)
         elif name == "set_density_matrix":
+            if self._method != "density-matrix":
+                raise QsimError("set_density_matrix needs method='density_matrix'")
             out += self.program.mixed_state(params[0], qubits)
         elif name == "qerror_loc" and self._noise:
             self._add_error(out, self._noise, operation.label, qubits)
         elif name.startswith("save_"):
             save = Save.of(operation, qubits, self._method)
-            if self.saves.setdefault(save.label, save) != save:
+            if self.saves.setdefault(save.label, save) is not save:
                 raise QsimError(f"two save instructions have the label {save.label!r}; rename one")
             if save.is_conditional:
                 out.append(self.program.read_all_bits())
@@ -233,7 +240,9 @@ class Translation:
 def _is_of_aer(operation: Operation) -> bool:
     if operation.name.startswith(("save_", "set_")):
         return bool(getattr(operation, "_directive", False))
-    return operation.name in ("kraus", "superop", "roerror", "quantum_channel", "qerror_loc")
+    if operation.name == "quantum_channel":
+        return hasattr(operation, "_quantum_error")
+    return operation.name in ("kraus", "superop", "roerror", "qerror_loc")
 
 
 def _is_standard(gate: Operation) -> bool:
@@ -252,6 +261,22 @@ def _has_plain_base(gate: Operation) -> bool:
     base = gate.base_gate
     is_plain = (_is_standard(base) and base.name != "u") or isinstance(base, UnitaryGate)
     return is_plain and bool(gate.num_ctrl_qubits + base.num_qubits == gate.num_qubits)
+
+
+def _without_controls(gate: AnnotatedOperation) -> Operation:
+    base = gate.base_op
+    modifiers = [each for each in gate.modifiers if not isinstance(each, ControlModifier)]
+    if all(isinstance(each, InverseModifier) or each.power % 1 == 0 for each in modifiers):
+        for each in modifiers:
+            if not isinstance(each, InverseModifier):
+                base = base.power(each.power)
+            else:
+                base = base.inverse() if hasattr(base, "inverse") else base.adjoint()
+        return base
+    # This is the principal power of the matrix, where a gate's own `power` would scale its angle.
+    if any(getattr(each, "parameters", None) for each in getattr(base, "params", ())):
+        raise QsimError(f"a fractional power of {base.name} needs its parameters to be assigned")
+    return UnitaryGate(Operator(AnnotatedOperation(base, modifiers)))
 
 
 def _controls_on(qubits: list[int], state: int) -> list[int]:
