@@ -41,8 +41,10 @@ it('measures every section into one file, from which the same tables are made la
   expect(stdout).toMatch(/^ +qft +8( +\d+){3}( +[\d.]+){3}$/m);
 
   const { sections } = await readReport('all.json');
-  // Aer's script defines the tasks, so without peers there are none.
-  expect(Object.keys(sections)).toEqual(SECTION_NAMES.filter((name) => name !== 'tasks'));
+  // Aer's scripts define the tasks of two sections, so without peers there are none.
+  expect(Object.keys(sections)).toEqual(
+    SECTION_NAMES.filter((name) => name !== 'tasks' && name !== 'python'),
+  );
   expect(sections.circuits?.map(({ circuit, start }) => `${circuit} ${start}`)).toEqual(
     FAMILY_NAMES.flatMap((family) => [`${family} zero`, `${family} dense`]),
   );

@@ -18,8 +18,9 @@ from ..messages import Json
 from ..program import Block, Program, integer, kraus_channel
 from .expressions import NoExpression, expression_of
 
-#: A wider gate is decomposed if it can be.
+#: A wider gate is decomposed if it can be. That may change its phase, which controls would show.
 _MAX_MATRIX_QUBITS = 6
+_MAX_CONTROLLED_MATRIX_QUBITS = 10
 
 #: A power t of each is this gate by pi t, perhaps times the phase pi t / 2, with so many controls.
 _POWERS: dict[type, tuple[str, bool, int]] = {
@@ -157,7 +158,8 @@ class Translation:
         # A decomposition may differ by a phase, so a matrix is worth a job for each point.
         if cirq.is_parameterized(operation):
             raise NoExpression(operation)
-        is_wide, has_key = len(targets) > _MAX_MATRIX_QUBITS, cirq.is_measurement(operation)
+        widest = _MAX_CONTROLLED_MATRIX_QUBITS if controls else _MAX_MATRIX_QUBITS
+        is_wide, has_key = len(targets) > widest, cirq.is_measurement(operation)
         parts = cirq.decompose_once(operation, None) if is_wide or has_key else None
         if parts is not None and all(q in self.place for part in parts for q in part.qubits):
             for part in parts:
