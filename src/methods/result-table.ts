@@ -143,6 +143,17 @@ export class ResultTable {
     return shots ?? outputs.estimate ?? (isMean ? DEFAULT_SHOTS : undefined);
   }
 
+  /** Each point's seed, with which `run` repeats it. */
+  seeds(): Float64Array {
+    return new Float64Array(this.request.points.count).map((_, at) => seedOfPoint(this.seed, at));
+  }
+
+  /** With 0 where the shots cannot branch. Nothing, if those of no point can. */
+  reportedErrors(): Float64Array | undefined {
+    const isMean = this.standardError.some((error) => !Number.isNaN(error));
+    return isMean ? this.standardError.map((error) => error || 0) : undefined;
+  }
+
   hasErrorAt(point: number): boolean {
     const { length } = this.request.outputs.observables;
     return length > 0 && !Number.isNaN(this.standardError[point * length]);

@@ -86,6 +86,9 @@ const OPTION_NAMES = [
 ];
 const TABLE_OPTION_NAMES = ['states', 'weights'];
 
+export const EMPTY_SNAPSHOT_NOTICE =
+  'a snapshot has nothing to read; give it, or the run if it names no outputs, an observable, probabilities, amplitudes, a density matrix or an entropy';
+
 /** The points of a sweep, as its caller gave them. */
 export type GivenPoints = { readonly list: unknown } | { readonly table: unknown };
 
@@ -169,12 +172,7 @@ export function readRequest(
     readouts,
     jointReadouts,
     measurementErrors,
-    notices: hasEmpty
-      ? [
-          ...noisy.notices,
-          'a snapshot has nothing to read; give it, or the run if it names no outputs, an observable, probabilities, amplitudes, a density matrix or an entropy',
-        ]
-      : noisy.notices,
+    notices: hasEmpty ? [...noisy.notices, EMPTY_SNAPSHOT_NOTICE] : noisy.notices,
     points,
     shots,
     memory,

@@ -57,7 +57,7 @@ export async function sweepTable(
   const request = readRequest(dataOf(circuit, 'sweepTable'), options, { table });
   const [found] = await answer([request], LIBRARY_CONTEXT, new Monitor(options));
   const { outputs, points, shots } = request;
-  const isMean = found.standardError.some((error) => !Number.isNaN(error));
+  const standardError = found.reportedErrors();
   const method = found.leastExactMethod();
   const counts = [];
   for (const histogram of found.counts) {
@@ -72,9 +72,9 @@ export async function sweepTable(
     precision,
     backend,
     method,
-    ...((shots !== undefined || isMean || method === 'trajectories') && {
+    ...((shots !== undefined || standardError || method === 'trajectories') && {
       seed: found.seed,
-      seeds: new Float64Array(points.count).map((_, point) => seedOfPoint(found.seed, point)),
+      seeds: found.seeds(),
       shots: shots ?? outputs.estimate ?? DEFAULT_SHOTS,
     }),
     ...(shots && { counts }),
@@ -90,7 +90,7 @@ export async function sweepTable(
     ...(outputs.mostLikely && { mostLikely: found.mostLikely }),
     ...(outputs.states && { states: found.states }),
     ...(outputs.observables.length > 0 && { expectation: found.expectation }),
-    ...(isMean && { standardError: found.standardError.map((error) => error || 0) }),
+    ...(standardError && { standardError }),
     ...(outputs.gradient && { gradient: found.gradient, gradientNames: [...outputs.gradient] }),
     ...(outputs.densityMatrix && { densityMatrix: found.densityMatrix }),
     ...(outputs.entropy && { entropy: found.entropy }),

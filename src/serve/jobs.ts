@@ -8,12 +8,16 @@ import type { SnapshotResult } from '../methods/method.js';
 import { readsState, type RunRequest } from '../methods/request.js';
 import type { ResultTable } from '../methods/result-table.js';
 import type { Histogram } from '../methods/shots/counts.js';
-import { seedOfPoint } from '../methods/shots/random.js';
 import { checkOptionNames } from '../options.js';
 import { checkPlacementOptions, type PlacementOptions } from '../placement/options.js';
 import { checkShots } from '../run/arguments.js';
 import { answer } from '../run/answer.js';
-import { readRequest, readSwitch, type TableOptions } from '../run/read-request.js';
+import {
+  EMPTY_SNAPSHOT_NOTICE,
+  readRequest,
+  readSwitch,
+  type TableOptions,
+} from '../run/read-request.js';
 import { describeValue } from '../wording.js';
 import { readNumbers, type Message } from './messages.js';
 import { readCircuit } from './read-circuit.js';
@@ -92,7 +96,7 @@ function readJob(job: unknown, payload: Uint8Array, placement: PlacementOptions)
       '`eachHistory` needs a circuit with bits, and no outputs but counts and snapshots.',
     );
   // Even a snapshot that reads nothing gives the bits.
-  const notices = request.notices.filter((notice) => !notice.startsWith('a snapshot'));
+  const notices = request.notices.filter((notice) => notice !== EMPTY_SNAPSHOT_NOTICE);
   return { ...request, eachHistory, undisturbed: undefined, notices };
 }
 
@@ -102,16 +106,14 @@ async function resultOf(table: ResultTable, signal: AbortSignal): Promise<object
   const result: Record<string, unknown> = {
     points: points.count,
     seed: table.seed,
-    seeds:
-      shots && new Float64Array(points.count).map((_, point) => seedOfPoint(table.seed, point)),
+    seeds: shots && table.seeds(),
+    standardError: table.reportedErrors(),
     method: table.leastExactMethod(),
     precision,
     backend,
     shards: table.totalCost().shards,
   };
   for (const name of ARRAYS) if (table[name].length > 0) result[name] = table[name];
-  const isMean = table.standardError.some((error) => !Number.isNaN(error));
-  result.standardError = isMean ? table.standardError.map((error) => error || 0) : undefined;
   if (shots) result.counts = await packCounts(table.counts, signal);
   if (table.snapshots.length > 0) {
     result.snapshots = table.snapshots.map((labels) =>

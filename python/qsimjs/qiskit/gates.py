@@ -36,9 +36,11 @@ def standard_gate(
     name: str, qubits: list[int], angles: list[Json], controls: Sequence[int] = ()
 ) -> Block:
     base, own = STANDARD_GATES[name]
+    if name == "u2":
+        angles = [math.pi / 2, *angles]
     if not own and not controls:
-        return [[base, qubits, [math.pi / 2, *angles] if name == "u2" else angles]]
+        return [[base, qubits, angles]]
     targets, controls = qubits[own:], [*controls, *qubits[:own]]
     if name == "cu":
         return [["u", targets, angles[:3], controls], ["gphase", [], angles[3:], controls]]
-    return [[base, targets, [math.pi / 2, *angles] if name == "u2" else angles, controls]]
+    return [[base, targets, angles, controls]]
