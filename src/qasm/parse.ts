@@ -7,6 +7,7 @@ import { warn } from '../platform/index.js';
 import { describeValue } from '../wording.js';
 import { Context } from './evaluate/context.js';
 import { assignTo } from './evaluate/declarations.js';
+import { RepeatedCalls } from './evaluate/repeated-calls.js';
 import {
   finishProgram,
   runBlock,
@@ -21,6 +22,7 @@ import { Sources, type Source } from './source.js';
 import { findOtherLanguage } from './syntax/hints.js';
 import { nextStatement, parseVersion } from './syntax/program.js';
 import { Tokens } from './syntax/tokens.js';
+import type { Statement } from './syntax/tree.js';
 
 /** For reading a program. */
 export interface ParseOptions {
@@ -94,32 +96,38 @@ function readStatements(context: Context, tokens: Tokens, includes: Includes): v
     const gate = context.gates.find(name);
     return gate?.kind === 'defined' && !gate.usesAngles && !context.subroutines.has(name);
   };
-  for (let statement; (statement = nextStatement(tokens));) {
-    if (statement.kind !== 'include') {
-      runGlobalStatement(context, statement);
-      continue;
+  const calls = new RepeatedCalls(context, tokens);
+  const readByGrammar = () => {
+    const statement = nextStatement(tokens);
+    if (statement?.kind === 'include') readInclude(context, tokens, includes, statement);
+    else if (statement) runGlobalStatement(context, statement);
+  };
+  while (!tokens.atEnd()) calls.take(readByGrammar);
+}
+
+function readInclude(
+  context: Context,
+  tokens: Tokens,
+  includes: Includes,
+  statement: Statement & { kind: 'include' },
+): void {
+  const library = INCLUDES.get(statement.path);
+  if (library) return context.gates.include(library);
+  includes.within(statement, (source) => {
+    const included = new Tokens(context.sources, source);
+    const { offset } = included;
+    included.version = tokens.version;
+    included.held = tokens.held;
+    const version = parseVersion(included) ?? tokens.version;
+    if (version !== tokens.version) {
+      throw context.sources.error(
+        offset,
+        `this file is OpenQASM ${version} and the program is ${tokens.version}; use one version`,
+      );
     }
-    const library = INCLUDES.get(statement.path);
-    if (library) {
-      context.gates.include(library);
-      continue;
-    }
-    includes.within(statement, (source) => {
-      const included = new Tokens(context.sources, source);
-      const { offset } = included;
-      included.version = tokens.version;
-      included.held = tokens.held;
-      const version = parseVersion(included) ?? tokens.version;
-      if (version !== tokens.version) {
-        throw context.sources.error(
-          offset,
-          `this file is OpenQASM ${version} and the program is ${tokens.version}; use one version`,
-        );
-      }
-      readStatements(context, included, includes);
-      tokens.held = included.held;
-    });
-  }
+    readStatements(context, included, includes);
+    tokens.held = included.held;
+  });
 }
 
 const RECURSION = { runBlock, runStatements, callSubroutine, evaluate, evaluateInteger, assignTo };

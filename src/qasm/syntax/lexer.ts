@@ -78,6 +78,18 @@ export class Lexer {
     return line;
   }
 
+  /** What a sticky pattern matches from the start of the current token on. */
+  match(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.offset - this.source.base;
+    return pattern.exec(this.input);
+  }
+
+  /** Takes so many characters, from the start of the current token on. */
+  jump(length: number): void {
+    this.position = this.offset - this.source.base + length;
+    this.next();
+  }
+
   private next(): void {
     this.previousEnd = this.source.base + this.position;
     this.skipSpaceAndComments();
