@@ -4,6 +4,9 @@ Needs NumPy and qsimcirq 0.21 on x86-64 Linux, but not Cirq. It has only f32.
 Timed, by that simulator's own clock: fusion and gates on an allocated, zeroed state.
 """
 
+# conda-forge has qsimcirq for Python 3.9, which would fail on `int | None`.
+from __future__ import annotations
+
 import ctypes as C
 import importlib
 import importlib.util

@@ -4,6 +4,7 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { formatTable } from '#internal/cli/format/table.js';
+import { LIBRARY_CONTEXT } from '#internal/methods/context.js';
 import { run, runAll, sweepTable, type RunOptions } from '#internal/index.js';
 import { range } from '#internal/plan/bits.js';
 import { NOISE, angleAt, layered, molecule, qaoa, type Ansatz } from '../batch-circuits.js';
@@ -40,12 +41,17 @@ function worksOf(qubits: number, options: RunOptions): [work: string, Prepare, m
   const { observable } = layered(qubits);
   const fresh = (count: number) =>
     range(count).map((at) => layered(qubits, (place) => angleAt(1000 * at + place)).circuit);
-  const oneByOne: Prepare = (count) => {
-    const circuits = fresh(count);
-    return async () => {
-      for (const circuit of circuits) await run(circuit, { observable, ...options });
+  const oneByOne =
+    (keepsPlans: boolean): Prepare =>
+    (count) => {
+      const circuits = fresh(count);
+      return async () => {
+        for (const circuit of circuits) {
+          if (!keepsPlans) LIBRARY_CONTEXT.plans.clear();
+          await run(circuit, { observable, ...options });
+        }
+      };
     };
-  };
   const together: Prepare = (count) => {
     const circuits = fresh(count);
     return () => runAll(circuits, { observable, ...options });
@@ -61,7 +67,8 @@ function worksOf(qubits: number, options: RunOptions): [work: string, Prepare, m
     ['a point of a molecule', swept(molecule(qubits), options), MAX_ITEMS],
     ['a noisy shot', noisy, MAX_ITEMS],
     ['a circuit of runAll', together, MAX_CIRCUITS],
-    ['a separate run', oneByOne, MAX_CIRCUITS],
+    ['a separate run', oneByOne(true), MAX_CIRCUITS],
+    ['the same with no plan kept', oneByOne(false), MAX_CIRCUITS],
   ];
 }
 

@@ -2,6 +2,7 @@
 
 import { circuitOf } from '#internal/circuit/circuit.js';
 import { formatTable } from '#internal/cli/format/table.js';
+import { LIBRARY_CONTEXT } from '#internal/methods/context.js';
 import { run } from '#internal/run/run.js';
 import { startPeers } from '../peers.js';
 import { repeat, timeOnce } from '../repeat.js';
@@ -14,7 +15,9 @@ const SIZES = [8, 10, 12, 14, 16, 18];
 interface SmallRow {
   readonly circuit: string;
   readonly qubits: number;
+  /** With no plan kept, and as an optimiser's later calls are. */
   readonly ms: number;
+  readonly againMs: number;
   /** By the peer's name. */
   readonly peerMs: Readonly<Record<string, number>>;
 }
@@ -35,12 +38,16 @@ export const smallRuns: Section<SmallRow> = {
             outputs: [],
           });
           const options = { backend, precision, threads, amplitudes: [0] };
-          const ms = median(await repeat(settings, () => timeOnce(() => run(circuit, options))));
+          const again = () => timeOnce(() => run(circuit, options));
+          const anew = () => (LIBRARY_CONTEXT.plans.clear(), again());
+          const ms = median(await repeat(settings, anew));
+          const againMs = median(await repeat(settings, again));
           const theirs = peers.length > 0 ? await timePeers(workload, peers, settings) : [];
           yield {
             circuit: name,
             qubits,
             ms,
+            againMs,
             peerMs: Object.fromEntries(theirs.map(([peer, timing]) => [peer, timing.ms])),
           };
         }
@@ -65,9 +72,14 @@ export const smallRuns: Section<SmallRow> = {
     const peers = [...new Set(rows.flatMap(({ peerMs }) => Object.keys(peerMs)))];
     return [
       tableOf('Milliseconds for a whole run', ({ ms }) => ms),
-      ...peers.map((peer) =>
+      tableOf('The same for a circuit whose shape has run before', ({ againMs }) => againMs),
+      ...peers.flatMap((peer) => [
         tableOf(`Speed-up over the gates alone in ${peer}`, ({ ms, peerMs }) => peerMs[peer] / ms),
-      ),
+        tableOf(
+          'The same for a shape that has run before',
+          (row) => row.peerMs[peer] / row.againMs,
+        ),
+      ]),
     ].join('\n\n');
   },
 };

@@ -37,7 +37,7 @@ Napi::Value compileProgram(Arguments info) {
       kernel.isOnGpus() ? batch::gpuShape(readInteger(spec.Get("sharedBytes"), kWholeNumberLimit),
                                           kernel.precision)
                         : batch::cpuShape(*kernel.instructionSet, kernel.precision);
-  shape.searches = spec.Get("searches").ToBoolean();
+  shape.searches = info[3].ToBoolean();
   const auto compiled = std::make_shared<const Compiled>(
       batch::compile(readArray<uint32_t>(info[0]), readArray<double>(info[1]), shape));
   require(!kernel.isOnGpus() || !compiled->program().isClifford, "a Clifford program on the CPU");

@@ -26,6 +26,7 @@ export interface Crew {
 }
 
 export interface BatchChoice extends BatchPlacementChoice {
+  readonly isOnRanks?: boolean;
   /** Starts the devices. `isShort` work is not worth a thread. */
   readonly hire: (isShort: boolean) => Crew;
 }

@@ -4,12 +4,14 @@ import { RecentSurveys } from '../devices/recent-surveys.js';
 import type { PlacementOptions } from '../placement/options.js';
 import { ScheduleCache } from '../plan/schedule/cache.js';
 import { ShardedState } from '../statevec/sharded-state.js';
+import { KeptPlans } from './batch/kept-plans.js';
 import { ProgramCache } from './batch/programs.js';
 
 /** What lasts from one request to the next: the way to the devices, and the caches. */
 export class RunContext {
   readonly schedules = new ScheduleCache();
   readonly programs = new ProgramCache();
+  readonly plans = new KeptPlans(this.programs);
   readonly surveys = new RecentSurveys();
 
   constructor(

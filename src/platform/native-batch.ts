@@ -50,7 +50,8 @@ export interface NativeBatch {
   compile(
     words: Uint32Array,
     numbers: Float64Array,
-    spec: KernelSpec & { sharedBytes: number; searches: boolean },
+    spec: KernelSpec & { sharedBytes: number },
+    searches: boolean,
   ): NativeProgram;
   /** A copy that tasks can use without another, or nothing if a number is not finite. */
   copyFinite(numbers: Float64Array, threads: number): Float64Array | undefined;

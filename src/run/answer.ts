@@ -17,6 +17,12 @@ export async function answer(
   context: RunContext,
   monitor: Monitor,
 ): Promise<ResultTable[]> {
+  const isAlone = requests.length === 1 && !monitor.timeline;
+  const known = isAlone && (await context.plans.answer(requests[0]));
+  if (known) {
+    monitor.finish();
+    return [known];
+  }
   const parts = new Parts();
   const all = requests.map((request) => parts.add(request));
   const { tables } = parts;
@@ -38,10 +44,12 @@ export async function answer(
           ? (await densityMatrix(table, 0, table.request.points.count)).answer(context, monitor)
           : oneAtATime(table),
     );
-  if (plan) jobs.unshift(() => new Batch(plan, oneAtATime).answer(context, monitor));
+  const batch = plan && new Batch(plan, oneAtATime);
+  if (batch) jobs.unshift(() => batch.answer(context, monitor));
   for (const [at, job] of jobs.entries())
     await monitor.within(at / jobs.length, (at + 1) / jobs.length, job);
   parts.merge();
+  if (isAlone && batch?.isShort && all[0] === tables[0]) context.plans.offer(requests[0], plan!);
   monitor.finish();
   return all;
 }

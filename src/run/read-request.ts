@@ -207,12 +207,17 @@ function readOutputs(options: TableOptions, circuit: CircuitData, points: Points
       'the standard error of an estimate needs at least 2 shots. Ask for more.',
     );
   const readings = readReadings(options, circuit);
-  const { observables } = readings;
+  const { observables, areSeveral, amplitudes, probabilities, densityMatrix, entropy } = readings;
   if (options.weights !== undefined && !gradient) {
     throw new ArgumentError('weights are for the gradient of a weighted sum; give `gradient` too.');
   }
   return {
-    ...readings,
+    observables,
+    areSeveral,
+    amplitudes,
+    probabilities,
+    densityMatrix,
+    entropy,
     mostLikely: mostLikely === undefined ? undefined : checkOutcomeCount(mostLikely),
     estimate,
     gradient,

@@ -61,6 +61,7 @@ export async function placeBatchAcrossRanks(
   return {
     placement,
     notices: job.rank === 0 ? notices : [],
+    isOnRanks: true,
     hire: () => new RankCrew(job, channel, new LocalCrew(placement)),
   };
 }

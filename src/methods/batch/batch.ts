@@ -47,6 +47,13 @@ export class Batch implements Method {
     this.seconds = plan.workloads.reduce((sum, workload) => sum + this.secondsOf(workload), 0);
   }
 
+  /** Whether it is too little work for another thread. */
+  get isShort(): boolean {
+    return (
+      this.seconds < MAX_SECONDS_AT_ONCE && !this.plan.workloads.some(({ tally }) => tally.hasLoops)
+    );
+  }
+
   async answer(context: RunContext, monitor: Monitor): Promise<void> {
     const { workloads, choice } = this.plan;
     const { placement, notices } = choice;
@@ -56,9 +63,7 @@ export class Batch implements Method {
       const { readStart } = await import('./start.js');
       this.start = await readStart(load, circuit.qubits, placement.precision, context, monitor);
     }
-    const crew = choice.hire(
-      this.seconds < MAX_SECONDS_AT_ONCE && !workloads.some(({ tally }) => tally.hasLoops),
-    );
+    const crew = choice.hire(this.isShort);
     const cancellation = new Cancellation(crew, crew.gather);
     try {
       if (crew.gather) {

@@ -42,7 +42,8 @@ export class ProgramCache {
         numbers.length > this.numbers.length
           ? new Float64Array(numbers)
           : filled(this.numbers, numbers),
-        { backend, precision, instructionSet, sharedBytes, searches },
+        placement,
+        searches,
       );
     if (!isReusable || words.length + numbers.length > MAX_KEPT_SIZE)
       return { native: compile(), source };

@@ -17,12 +17,21 @@ const known = new Map<string, readonly number[] | undefined>();
 export function cliffordImages(gate: Gate): readonly number[] | undefined {
   const { name, params, targets, controls } = gate;
   if (name === 'unitary' || targets.length + controls.length > 2) return undefined;
-  if (params.some((angle) => Math.abs(Math.sin(2 * angle)) > TOLERANCE)) return undefined;
+  if (!params.every(isCliffordAngle)) return undefined;
   let key: string = name;
   for (const angle of params) key += ` ${Math.round((2 * angle) / Math.PI) % 8}`;
   for (const { value } of controls) key += value ? '+' : '-';
   if (!known.has(key)) known.set(key, imagesUnder(withControls(gate)));
   return known.get(key);
+}
+
+/** Whether it is a whole number of quarter turns. */
+export function isCliffordAngle(angle: number): boolean {
+  const quarters = angle * (2 / Math.PI);
+  // The first test only saves most of the sines.
+  return (
+    Math.abs(quarters - Math.round(quarters)) < 1e-3 && Math.abs(Math.sin(2 * angle)) <= TOLERANCE
+  );
 }
 
 function withControls(gate: Gate): Matrix {

@@ -12,17 +12,22 @@ import type { Workload } from '../workload.js';
 import { ExpressionWriter } from './expressions.js';
 import { InstructionWriter } from './instructions.js';
 import { NONE, Statement, Statements, Unsupported, signOfString } from './statements.js';
-import type { Encoded } from './statements.js';
+import type { AngleUse, Encoded } from './statements.js';
 
 /**
  * `circuit` is the request's, with its structure bound.
  * @throws Unsupported
  */
-export function encode(workload: Workload, circuit: CircuitData, isClifford: boolean): Encoded {
+export function encode(
+  workload: Workload,
+  circuit: CircuitData,
+  isClifford: boolean,
+  angleUses?: AngleUse[],
+): Encoded {
   const { request, stored } = workload;
   const { gradient } = request.outputs;
   const inputs = parametersOfPoints(request.points);
-  const out = new Statements(inputs.length + countBits(circuit.registers));
+  const out = new Statements(inputs.length + countBits(circuit.registers), angleUses);
   const expressions = new ExpressionWriter(out, inputs, gradient ?? []);
   const instructions = new InstructionWriter(out, expressions, stored, {
     isClifford,

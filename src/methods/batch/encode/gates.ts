@@ -8,7 +8,7 @@ import type { StoredQubits } from '../../../statevec/stored-qubits.js';
 import { cliffordImages } from './clifford.js';
 import type { Affine, ExpressionWriter } from './expressions.js';
 import type { StringRotation } from './ladders.js';
-import { NONE, Statement, signOfString, type Statements } from './statements.js';
+import { NONE, Statement, signOfString, type AngleUse, type Statements } from './statements.js';
 
 /** Each generator's strings, as masks of the gate's targets. */
 const GENERATORS = new Map(
@@ -24,6 +24,13 @@ const GENERATORS = new Map(
     }),
   ]),
 );
+
+/** One that is a plain number says whose it is. */
+type Angle = Affine & { readonly gate?: Gate; readonly at?: number };
+
+function useOfAngle(gate: Gate, at: number, factor: number, place: number): AngleUse {
+  return { gate, write: (own, numbers) => (numbers[place] = factor * own.params[at]) };
+}
 
 export class GateWriter {
   /** The qubits that may not be 0, as a mask of their positions. */
@@ -162,20 +169,24 @@ export class GateWriter {
     const matrix = gateMatrix(gate);
     this.start(Statement.matrix, gate.controls);
     this.writeQubits(gate.targets);
-    this.out.words.push(
-      gate.params.length > 0 ? this.out.append(matrix) : this.out.table(matrix, [matrix]),
-    );
+    if (gate.params.length === 0) return void this.out.words.push(this.out.table(matrix, [matrix]));
+    const place = this.out.append(matrix);
+    this.out.words.push(place);
+    this.out.angleUses?.push({
+      gate,
+      write: (own, numbers) => numbers.set(gateMatrix(own), place),
+    });
   }
 
-  private angleOf(gate: AnyGate, at: number): Affine {
-    if (gate.kind === 'gate') return { slot: NONE, scale: 0, offset: gate.params[at] };
+  private angleOf(gate: AnyGate, at: number): Angle {
+    if (gate.kind === 'gate') return { slot: NONE, scale: 0, offset: gate.params[at], gate, at };
     return this.expressions.angle(gate.params[at]);
   }
 
   /** The strings of a generator commute, so each is a rotation of its own. */
   private writeRotation(
     name: GateName,
-    angle: Affine,
+    angle: Angle,
     sign: number,
     targets: readonly number[],
     controls: readonly Control[],
@@ -197,13 +208,14 @@ export class GateWriter {
     flips: number,
     signs: number,
     isPhase: boolean,
-    { slot, scale, offset }: Affine,
+    { slot, scale, offset, gate, at = 0 }: Angle,
     weight: number,
   ): void {
     const factor = weight * signOfString(flips, signs);
     this.start(Statement.rotate, controls);
     this.out.words.push(flips, signs, isPhase ? 1 : 0, slot, this.out.number(factor * scale));
-    this.out.number(factor * offset);
+    const place = this.out.number(factor * offset);
+    if (gate && this.out.angleUses) this.out.angleUses.push(useOfAngle(gate, at, factor, place));
   }
 
   private start(statement: number, controls: readonly Control[]): void {

@@ -1,5 +1,7 @@
 // The words and numbers from which native/batch/compiler.cpp makes a batch program.
 
+import type { Gate } from '../../../circuit/gates.js';
+
 /** Each with the words that follow it. A list of qubits starts with its length. */
 export const Statement = {
   /** code, slot, and three operands */
@@ -60,14 +62,24 @@ export interface Encoded {
   readonly variables: readonly { readonly index: number; readonly isReal: boolean }[];
 }
 
+/** Some numbers of a program that follow from a gate's angles. */
+export interface AngleUse {
+  readonly gate: Gate;
+  /** Sets them for a gate that differs only in its angles. */
+  readonly write: (gate: Gate, numbers: Float64Array) => void;
+}
+
 export class Statements {
   /** The header's words are set last. */
   readonly words = [0, 0, 0, 0, 0, 0, 0];
   readonly numbers = [0];
   private readonly places = new Map<object, number>();
 
-  /** The first `slots` are taken. */
-  constructor(public slots: number) {}
+  /** The first `slots` are taken. If `angleUses` is given, it is filled. */
+  constructor(
+    public slots: number,
+    readonly angleUses?: AngleUse[],
+  ) {}
 
   newSlot(): number {
     return this.slots++;
