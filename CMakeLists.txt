@@ -132,19 +132,26 @@ add_library(
   native/cpu/thread_pool.cpp
   native/gpu/gpu_backend.cpp
   native/gpu/gpu_exchange.cpp
+  native/gpu/gpu_lane.cpp
   native/gpu/gpu_observer.cpp
   native/gpu/gpu_port.cpp
-  native/gpu/gpu_shard.cpp
+  native/gpu/gpu_slots.cpp
   native/gpu/line_groups.cpp
   native/gpu/machine/gpu_bandwidth.cpp
   native/gpu/machine/gpu_links.cpp
   native/gpu/machine/gpu_survey.cpp
   native/gpu/machine/nvml.cpp
+  native/gpu/paged/page_table.cpp
+  native/gpu/paged/paged_backend.cpp
+  native/gpu/paged/paged_observer.cpp
+  native/gpu/paged/paged_shards.cpp
+  native/gpu/paged/windows.cpp
   native/kernels/clocks.cpp
   native/kernels/cpu/compiled_pass.cpp
   native/kernels/cuda/compiled_pass.cpp
   native/kernels/eigenvalues.cpp
   native/kernels/tile_program.cpp
+  native/ranks/courier.cpp
   native/ranks/job.cpp
   native/ranks/rank_backend.cpp
   native/ranks/rank_exchange.cpp

@@ -4,7 +4,9 @@ import type { Gate } from '#internal/circuit/gates.js';
 import { AMPLITUDE_BYTES } from '#internal/placement/precision.js';
 import type { Placement } from '#internal/placement/types.js';
 import { count, firstBits } from '#internal/plan/bits.js';
-import { ShardedState, plannerFor } from '#internal/statevec/sharded-state.js';
+import { transfersOf } from '#internal/plan/exchange/transfers.js';
+import { plannerFor } from '#internal/statevec/planner-for.js';
+import { ShardedState } from '#internal/statevec/sharded-state.js';
 import { repeat, timeOnce, type Repeats } from './repeat.js';
 import { median } from './statistics.js';
 
@@ -29,6 +31,15 @@ export async function floorOf(
   placement: Placement,
   repeats: Repeats,
 ): Promise<Floor> {
+  if (placement.inHost) {
+    // The copy is within a GPU, between two shards.
+    qubits = Math.max(qubits - Math.log2(placement.inHost.length), 1) + 1;
+    placement = {
+      ...placement,
+      inHost: undefined,
+      shardDevices: placement.shardDevices.slice(0, 1),
+    };
+  }
   const key = JSON.stringify([qubits, placement]);
   const gigabytesPerSecond = bandwidths.get(key) ?? (await measureCopy(qubits, placement, repeats));
   bandwidths.set(key, gigabytesPerSecond);
@@ -67,7 +78,8 @@ export function countTraffic(
   const planner = plannerFor(qubits, placement);
   const plan = (some: readonly Gate[]) => {
     let amplitudes = 0;
-    for (const { exchange, passes } of planner.gates(some)) {
+    for (const { swap, passes } of planner.gates(some)) {
+      const exchange = swap ? transfersOf(swap, planner.layout, placement.network) : [];
       for (const { free } of exchange.flat()) amplitudes += 4 * 2 ** count(free);
       for (const { read, written } of passes) amplitudes += read + written;
     }

@@ -47,7 +47,11 @@ export async function withShardedState<Result>(
 
 /** The same place for a state that may be too small for all its shards. */
 export function narrowed(placement: Placement, qubits: number): Placement {
-  return { ...placement, shardDevices: placement.shardDevices.slice(0, 2 ** qubits) };
+  const [shardDevices, inHost] = [
+    placement.shardDevices.slice(0, 2 ** qubits),
+    placement.inHost?.slice(0, 2 ** qubits),
+  ];
+  return { ...placement, shardDevices, inHost };
 }
 
 /**

@@ -12,7 +12,9 @@ import { circuits, type CircuitRow } from './sections/circuits.js';
 import { density } from './sections/density.js';
 import { growthWithQubits, growthWithShards, growthWithThreads } from './sections/growth.js';
 import { methods } from './sections/methods.js';
+import { overlap } from './sections/overlap.js';
 import { sampling } from './sections/sampling.js';
+import { scaling } from './sections/scaling.js';
 import type { Section, SectionName } from './sections/section.js';
 import { smallRuns } from './sections/small-runs.js';
 import { startUp } from './sections/start-up.js';
@@ -39,6 +41,8 @@ export const SECTIONS: Readonly<Record<SectionName, Section<unknown>>> = {
   qubits: growthWithQubits,
   shards: growthWithShards,
   threads: growthWithThreads,
+  overlap,
+  scaling,
   accuracy,
   tasks,
   python,
@@ -54,7 +58,15 @@ export interface Report extends Pick<Settings, 'qubits' | 'seed' | 'placement'> 
 
 export async function emptyReport({ qubits, seed, placement }: Settings): Promise<Report> {
   const [flags, hardware] = [process.argv.slice(2), await describeHardware(placement)];
-  return { format: FORMAT, flags, hardware, qubits, seed, placement, sections: {} };
+  return {
+    format: FORMAT,
+    flags,
+    hardware,
+    qubits,
+    seed,
+    placement: { ...placement, ranks: undefined },
+    sections: {},
+  };
 }
 
 export function describeReport({ qubits, seed, placement, hardware }: Report): string {

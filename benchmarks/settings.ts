@@ -9,10 +9,11 @@ import {
   type Flag,
   type FlagValues,
 } from '#internal/cli/flags.js';
-import { PLACEMENT_FLAGS } from '#internal/cli/placement-flags.js';
+import { PLACEMENT_FLAGS, SPEED_FLAGS, speedsWith } from '#internal/cli/placement-flags.js';
 import { place } from '#internal/devices/place.js';
 import { ArgumentError } from '#internal/errors.js';
 import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '#internal/placement/options.js';
+import type { Speeds } from '#internal/placement/speeds.js';
 import type { Placement } from '#internal/placement/types.js';
 import { FAMILY_NAMES } from './circuits.js';
 import { STARTS, type Start } from './measure.js';
@@ -63,6 +64,7 @@ export const FLAGS = {
   chart: textFlag('FILE', 'Draw the times of the circuits in this SVG file'),
   from: listFlag(textFlag('A,B,...', 'Measure nothing, and show the results in these JSON files')),
   ...PLACEMENT_FLAGS,
+  ...SPEED_FLAGS,
 };
 
 export interface Settings extends Repeats {
@@ -82,6 +84,8 @@ export interface Settings extends Repeats {
   readonly shardCounts: readonly number[];
   readonly threadCounts: readonly number[];
   readonly placement: Placement;
+  /** For estimates. */
+  readonly speeds: Speeds;
   /** Another place on the same kind of device, unless `changes` name a back end. */
   readonly placeWith: (qubits: number, changes?: PlacementOptions) => Promise<Placement>;
   /** Every circuit in every basis. Programs from files keep their own size. */
@@ -114,6 +118,7 @@ export async function settingsOf(flags: FlagValues<typeof FLAGS>): Promise<Setti
 
   return {
     ...{ sections, qubits, seed, bases, starts, runs, minTime, shots, placement },
+    speeds: speedsWith(placement, flags),
     peers: flags.noPeers ? [] : (flags.peers ?? PEER_KEYS),
     tasks: flags.tasks ?? TASK_NAMES,
     pythons: flags.python ?? (process.env.QSIM_BENCH_PYTHON ?? 'python3').split(','),

@@ -17,18 +17,21 @@ import { FLAGS, settingsOf, type Settings } from './settings.js';
 /** Saves after every row, so that a run that is cut short keeps what it has measured. */
 async function measureReport(settings: Settings, jsonPath: string | undefined): Promise<Report> {
   const report = await emptyReport(settings);
+  // Under an MPI launcher, the first rank speaks for all.
+  const speaks = !settings.placement.ranks?.job.rank;
   const save = async () => {
-    if (jsonPath !== undefined) await writeOutput(jsonPath, JSON.stringify(report, null, 2));
+    if (jsonPath !== undefined && speaks)
+      await writeOutput(jsonPath, JSON.stringify(report, null, 2));
   };
   await save();
-  console.log(describeReport(report));
+  if (speaks) console.log(describeReport(report));
   for (const name of settings.sections) {
     const rows: unknown[] = (report.sections[name] = []);
     for await (const row of SECTIONS[name].measure(settings)) {
       rows.push(row);
       await save();
     }
-    printSection(report, name);
+    if (speaks) printSection(report, name);
   }
   return report;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <new>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -25,6 +27,21 @@ class Failure : public std::runtime_error {
  private:
   Kind kind_;
 };
+
+/// Runs `work`, and gives what it throws, as a Failure.
+template <class Work>
+std::optional<Failure> failureOf(Work work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Failure& failure) {
+    return failure;
+  } catch (const std::bad_alloc&) {
+    return Failure(Failure::Kind::kOutOfMemory, "the host ran out of memory");
+  } catch (const std::exception& error) {
+    return Failure(Failure::Kind::kDevice, error.what());
+  }
+}
 
 /// Guards native code against a command that would take it out of bounds.
 inline void require(bool condition, const char* expectation) {

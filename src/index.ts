@@ -33,7 +33,7 @@ export {
 } from './errors.js';
 export { parseQasm, type ParseOptions } from './qasm/parse.js';
 export { toQasm } from './qasm/write/to-qasm.js';
-export type { RunResult, SnapshotResult } from './methods/method.js';
+export type { RunResult, SnapshotResult } from './methods/results.js';
 export type { PointTable } from './run/read-points.js';
 export type { RunOptions, TableOptions } from './run/read-request.js';
 export { run, runAll, sweep } from './run/run.js';

@@ -18,3 +18,13 @@ export interface TileShape {
   readonly bankBits: number;
   readonly pauliTileBits: number;
 }
+
+/** The most pages of a state that is partly in host memory. */
+const MAX_PAGE_TABLE_BITS = 16;
+/** The fewest address bits of such a page, which keeps the lowest bits of a tile out of exchanges. */
+const MIN_PAGE_BITS = 5;
+
+/** How many of a shard's highest address bits number its pages. One exchange swaps no more. */
+export function pageNumberBits(localBits: number, globalBits: number): number {
+  return Math.min(globalBits, MAX_PAGE_TABLE_BITS - globalBits, localBits - MIN_PAGE_BITS);
+}

@@ -17,6 +17,8 @@ export const SECTION_NAMES = [
   'qubits',
   'shards',
   'threads',
+  'overlap',
+  'scaling',
   'accuracy',
   'tasks',
   'python',

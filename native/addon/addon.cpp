@@ -30,6 +30,10 @@ Napi::Value tileShape(Arguments info) {
   return shape;
 }
 
+void addNvLinkEnd(Napi::Object gpu, NvLinkEnd end) {
+  if (end != NvLinkEnd::kUnknown) gpu["nvLinkEnd"] = end == NvLinkEnd::kSwitch ? "switch" : "gpus";
+}
+
 Napi::Value describeSurvey(Napi::Env env, const std::vector<SurveyedGpu>& gpus,
                            const std::vector<NvLinkEnd>& ends) {
   Napi::Array descriptions = Napi::Array::New(env);
@@ -38,9 +42,7 @@ Napi::Value describeSurvey(Napi::Env env, const std::vector<SurveyedGpu>& gpus,
   for (uint32_t id = 0; id < gpus.size(); id++) {
     Napi::Object gpu = toObject(env, id, gpus[id].description);
     if (!gpus[id].problem.empty()) gpu["problem"] = gpus[id].problem;
-    if (ends[id] != NvLinkEnd::kUnknown) {
-      gpu["nvLinkEnd"] = ends[id] == NvLinkEnd::kSwitch ? "switch" : "gpus";
-    }
+    addNvLinkEnd(gpu, ends[id]);
     descriptions[id] = gpu;
     peerAccess[id] = toArray(env, gpus[id].reaches);
     nvLinks[id] = toArray(env, gpus[id].hasNvLinkTo);
@@ -66,7 +68,12 @@ Napi::Value survey(Arguments info) {
 
 Napi::Value open(Arguments info) {
   return inBackground(info.Env(), [id = readInteger(info[0], kMaxDevices)]() -> Result {
-    return [id, found = openGpu(id)](Napi::Env env) { return toObject(env, id, found); };
+    const GpuDescription found = openGpu(id);
+    return [id, found, end = findNvLinkEnd(found.uuid)](Napi::Env env) {
+      const Napi::Object gpu = toObject(env, id, found);
+      addNvLinkEnd(gpu, end);
+      return gpu;
+    };
   });
 }
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 
 #include "addon/arguments.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "gpu/gpu_backend.hpp"
+#include "gpu/paged/paged_backend.hpp"
 
 namespace qsim::addon {
 namespace {
@@ -33,6 +33,16 @@ bool touchesNothingTwice(const std::vector<Transfer>& step) {
   }
   std::sort(regions.begin(), regions.end());
   return std::adjacent_find(regions.begin(), regions.end()) == regions.end();
+}
+
+Paging readPaging(const Napi::Object& spec, const StateShape& shape, std::vector<int> devices) {
+  constexpr uint64_t kMaxPages = 1 << 20;
+  const int pageBits = readInteger(spec.Get("pageBits"), shape.localBits + 1);
+  require(uint64_t{shape.shardCount} << (shape.localBits - pageBits) <= kMaxPages, "fewer pages");
+  const std::span<const double> flags = readArray<double>(spec.Get("isInHost"));
+  require(flags.size() == shape.shardCount, "a place for each shard");
+  const auto own = flags.subspan(shape.firstOwn, shape.ownCount);
+  return {std::move(devices), {own.begin(), own.end()}, pageBits};
 }
 
 }  // namespace
@@ -80,22 +90,25 @@ void NativeState::construct(Arguments info) {
     sharing = readSharing(readObject(spec.Get("sharing")), kernel.isOnGpus());
   }
 
+  const int threads = std::max<int>(1, readInteger(spec.Get("threads"), kMaxThreads + 1));
+  const Controls controls{threads, owned_->stop, log_ = SpanLog(spec.Get("isTimed").ToBoolean())};
+  const auto first = devices.begin() + shape_.firstOwn;
+  const std::vector<int> own(first, first + shape_.ownCount);
   std::function<std::unique_ptr<Backend>()> create;
-  if (kernel.isOnGpus()) {
-    const auto first = devices.begin() + shape_.firstOwn;
-    create = [shape = shape_, own = std::vector(first, first + shape_.ownCount)] {
-      return createGpuBackend(shape, own);
+  if (!kernel.isOnGpus()) {
+    create = [shape = shape_, &set = *kernel.instructionSet, controls] {
+      return createCpuBackend(shape, set, controls);
     };
+  } else if (const Napi::Value paging = spec.Get("paging"); paging.IsUndefined()) {
+    create = [shape = shape_, own, controls] { return createGpuBackend(shape, own, controls.log); };
   } else {
-    const cpu::InstructionSet& set = *kernel.instructionSet;
-    const int threads = std::max<int>(1, readInteger(spec.Get("threads"), kMaxThreads + 1));
-    create = [shape = shape_, &set, threads, stop = owned_->stop] {
-      return createCpuBackend(shape, set, threads, stop);
+    create = [shape = shape_, paging = readPaging(readObject(paging), shape_, own), controls] {
+      return createPagedBackend(shape, paging, controls);
     };
   }
   if (sharing) {
-    create = [shape = shape_, sharing, create] {
-      return createSharedBackend(shape, *sharing, create);
+    create = [shape = shape_, sharing, controls, create] {
+      return createSharedBackend(shape, *sharing, controls.log, create);
     };
   }
   tileShape_ = kernel.tileShape();
@@ -123,6 +136,11 @@ Napi::Value NativeState::runPass(Arguments info) {
   require(numbers.size() <= kMaxPassNumbers, "a shorter pass");
   TileProgram program = decodeTileProgram(
       readArray<uint32_t>(info[0]), {numbers.begin(), numbers.end()}, tileShape_, shape_.localBits);
+  program.sliceBits = readLocalBits(readNumber(info[3]));
+  program.slice = readLocalBits(readNumber(info[4]));
+  require((program.sliceBits & ~program.outer) == 0 && (program.slice & ~program.sliceBits) == 0,
+          "a slice of the pass's tiles");
+  program.outer ^= program.sliceBits;
   return command([program = std::move(program), shards = readShards(info[2])](Backend& backend) {
     backend.runPass(program, shards);
   });
@@ -158,7 +176,8 @@ Napi::Value NativeState::transfer(Arguments info) {
     step.push_back(transfer);
   });
   require(touchesNothingTwice(step), "no amplitude in two transfers of a step");
-  return command([step = std::move(step)](Backend& backend) { backend.transfer(step); });
+  return command([step = std::move(step), asleep = readLocalBits(readNumber(info[1]))](
+                     Backend& backend) { backend.transfer(step, asleep); });
 }
 
 Napi::Value NativeState::clear(Arguments info) {
@@ -214,11 +233,9 @@ Napi::Value NativeState::read(Arguments info) {
 }
 
 Napi::Value NativeState::synchronize(Arguments) {
-  return request([](Backend& backend) {
+  return request([log = log_](Backend& backend) {
     backend.synchronize();
-    const std::chrono::duration<double, std::milli> now =
-        std::chrono::steady_clock::now().time_since_epoch();
-    return [now](Napi::Env env) { return Napi::Number::New(env, now.count()); };
+    return typedArray<double>(log.take());
   });
 }
 

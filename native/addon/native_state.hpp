@@ -97,6 +97,7 @@ class NativeState : public Napi::ObjectWrap<NativeState> {
 
   StateShape shape_{};
   TileShape tileShape_{};
+  SpanLog log_;
   bool isShared_ = false;
   int64_t reportedBytes_ = 0;
   std::shared_ptr<Owned> owned_ = std::make_shared<Owned>();

@@ -8,6 +8,8 @@
 
 #include "backend/observer.hpp"
 #include "backend/port.hpp"
+#include "backend/span_log.hpp"
+#include "backend/stop_flag.hpp"
 #include "kernels/tile_program.hpp"
 #include "kernels/wide_gate.hpp"
 
@@ -24,6 +26,14 @@ struct StateShape {
   bool operator==(const StateShape&) const = default;
   bool owns(uint32_t shard) const { return shard - firstOwn < ownCount; }
   size_t shardBytes() const { return amplitudeBytes(precision) << localBits; }
+};
+
+/// What a back end is given besides its shape.
+struct Controls {
+  int threads;
+  /// Once it is raised, calls may throw with their work half done.
+  StopFlag stop;
+  SpanLog log;
 };
 
 struct Range {
@@ -43,8 +53,9 @@ class Backend {
   virtual void applyWideGate(const WideGate& gate, std::span<const char> matrix,
                              const Shards& shards) = 0;
   /// One step of an exchange. Its transfers have the same free bits, touch no amplitude twice, and
-  /// may run at once.
-  virtual void transfer(const std::vector<Transfer>& step) = 0;
+  /// may run at once. They follow all earlier work, but a later pass waits only for those that
+  /// touch its own slice. Memory at which one of the address bits `asleep` is 1 holds nothing.
+  virtual void transfer(const std::vector<Transfer>& step, Address asleep) = 0;
   virtual void clear(const Region& region, const Shards& shards) = 0;
   /// Copies the amplitudes at the addresses `free` to a numbered slot, or back from it.
   /// A buffer is kept for its next use. If there is no room for it, the state is unharmed.

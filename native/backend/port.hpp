@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "kernels/common.hpp"
@@ -16,24 +17,36 @@ struct Transfer {
   Address partnerFixed;
 };
 
-/// How a back end's amplitudes reach another process: packed into messages, or in place.
+/// How a back end's amplitudes reach another process: packed into messages, or in place. After
+/// `reserve`, only `mark` is called on the back end's own thread, and the rest on one other.
 class Port {
  public:
-  /// One chunk is packed while another travels.
-  static constexpr int kSlots = 2;
+  /// Some chunks travel while others are packed and unpacked.
+  static constexpr int kSlots = 6;
 
   struct Buffers {
     const void* outgoing;
     void* incoming;
   };
 
+  /// A point in the back end's order of work.
+  struct Mark {
+    virtual ~Mark() = default;
+  };
+
   virtual ~Port() = default;
 
+  /// Whether the back end may work on one region while the port works on another.
+  virtual bool worksBesidePasses() const { return true; }
   /// Allocates the slots, for chunks of at most 2^`chunkBits` amplitudes. `onDevice` allows buffers
   /// in a GPU's memory.
   virtual void reserve(int chunkBits, bool onDevice) = 0;
   virtual Buffers buffers(int slot) = 0;
-  /// Starts to copy a region to the slot's outgoing buffer. The back end must be idle.
+  /// The work that the back end has been given so far. Null if that is done.
+  virtual std::unique_ptr<Mark> mark() { return nullptr; }
+  /// Holds a slot's later work until the back end has reached the mark.
+  virtual void follow(int /*slot*/, const Mark&) {}
+  /// Starts to copy a region to the slot's outgoing buffer.
   virtual void pack(int slot, uint32_t shard, const Region& region) = 0;
   /// Starts to copy the slot's incoming buffer to a region.
   virtual void unpack(int slot, uint32_t shard, const Region& region) = 0;
@@ -45,8 +58,8 @@ class Port {
   virtual std::string offerShards(uint64_t /*stamp*/) { return ""; }
   /// Maps another process's shards. False unless each then shows the stamp that it should.
   virtual bool mapShards(const std::string& /*offer*/, uint64_t /*stamp*/) { return false; }
-  /// Starts a transfer with a mapped partner, as work of the back end's.
-  virtual void swapInPlace(const Transfer&) {}
+  /// Starts a transfer with a mapped partner. It needs no buffers.
+  virtual void swapInPlace(int /*slot*/, const Transfer&) {}
 };
 
 }  // namespace qsim

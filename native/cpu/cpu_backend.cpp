@@ -20,19 +20,20 @@ constexpr int kPieceBits = 16;
 template <class Real>
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(const StateShape& shape, const cpu::InstructionSet& set, int threads,
-             const StopFlag& stop)
+  CpuBackend(const StateShape& shape, const cpu::InstructionSet& set, const Controls& controls)
       : shape_(shape),
         set_(set),
+        log_(controls.log),
         memory_(shape.shardBytes() * shape.ownCount),
-        buffers_(threads),
-        pool_(threads, stop) {
-    claimPages();
+        buffers_(controls.threads),
+        pool_(controls.threads, controls.stop) {
+    memory_.claimPages(pool_);
   }
 
   std::vector<int> locateShards() override { return std::vector<int>(shape_.ownCount, -1); }
 
   void runPass(const TileProgram& program, const Shards& shards) override {
+    const SpanLog::Scope timed(log_, SpanLog::kPass);
     const cpu::CompiledPass pass(program, set_, shape_.precision);
     const cpu::TileKernel kernel =
         program.isReal ? (sizeof(Real) == 4 ? set_.runRealSingle : set_.runRealDouble)
@@ -43,6 +44,7 @@ class CpuBackend final : public Backend {
     const int runBits = 63 - __builtin_clzll(std::clamp<uint64_t>(tiles / pool_.size() / 8, 1, 64));
     forEachPiece(shards, program.outer, runBits,
                  [&](uint32_t shard, Address start, Address inner, int thread) {
+                   start |= program.slice;
                    void* buffer = tileBuffer(thread, program.tileBits);
                    Amplitude* first = amplitudes(shard) + start;
                    const Address outer = Address{shard} << shape_.localBits | start;
@@ -58,6 +60,7 @@ class CpuBackend final : public Backend {
 
   void applyWideGate(const WideGate& gate, std::span<const char> matrix,
                      const Shards& shards) override {
+    const SpanLog::Scope timed(log_, SpanLog::kPass);
     forEachPiece(shards, gate.sets.free, std::max(0, kPieceBits - 2 * gate.targetCount),
                  [&](uint32_t shard, Address start, Address inner, int) {
                    cpu::applyWideGate(amplitudes(shard) + (gate.sets.fixed | start), inner, gate,
@@ -65,7 +68,8 @@ class CpuBackend final : public Backend {
                  });
   }
 
-  void transfer(const std::vector<Transfer>& step) override {
+  void transfer(const std::vector<Transfer>& step, Address) override {
+    const SpanLog::Scope timed(log_, SpanLog::kTransfer);
     for (const Transfer& transfer : step) {
       forEachPiece({transfer.shard}, transfer.free, kPieceBits,
                    [&](uint32_t shard, Address start, Address inner, int) {
@@ -114,7 +118,7 @@ class CpuBackend final : public Backend {
   Observer& observer() override { return observer_; }
   std::unique_ptr<Port> openPort() override {
     return std::make_unique<CpuPort<Real>>([this](uint32_t shard) { return amplitudes(shard); },
-                                           pool_);
+                                           pool_.size());
   }
 
   void synchronize() override {}
@@ -125,18 +129,6 @@ class CpuBackend final : public Backend {
   Amplitude* amplitudes(uint32_t shard) const {
     return reinterpret_cast<Amplitude*>(memory_.data() +
                                         (shard - shape_.firstOwn) * shape_.shardBytes());
-  }
-
-  /// Touches every page, so that the memory counts as used when the next state asks what is free.
-  /// Several threads do it, which also spreads the pages over a host's memory nodes.
-  void claimPages() {
-    constexpr size_t kPageBytes = 4096;
-    constexpr size_t kPieceBytes = 8 << 20;
-    const size_t bytes = shape_.shardBytes() * shape_.ownCount;
-    pool_.forEach((bytes + kPieceBytes - 1) / kPieceBytes, [&](uint64_t piece, int) {
-      const size_t end = std::min<size_t>(bytes, (piece + 1) * kPieceBytes);
-      for (size_t at = piece * kPieceBytes; at < end; at += kPageBytes) memory_.data()[at] = 0;
-    });
   }
 
   void pack(const HostMemory& slot, Address free, const Shards& shards, bool unpack) {
@@ -168,6 +160,7 @@ class CpuBackend final : public Backend {
 
   const StateShape shape_;
   const cpu::InstructionSet& set_;
+  const SpanLog log_;
   HostMemory memory_;
   std::map<uint32_t, std::unique_ptr<HostMemory>> copies_;
   std::vector<std::vector<cpu::VectorBlock>> buffers_;
@@ -179,11 +172,11 @@ class CpuBackend final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> createCpuBackend(const StateShape& shape, const cpu::InstructionSet& set,
-                                          int threads, const StopFlag& stop) {
+                                          const Controls& controls) {
   if (shape.precision == Precision::kSingle) {
-    return std::make_unique<CpuBackend<float>>(shape, set, threads, stop);
+    return std::make_unique<CpuBackend<float>>(shape, set, controls);
   }
-  return std::make_unique<CpuBackend<double>>(shape, set, threads, stop);
+  return std::make_unique<CpuBackend<double>>(shape, set, controls);
 }
 
 }  // namespace qsim

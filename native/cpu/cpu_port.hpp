@@ -13,8 +13,8 @@ class CpuPort final : public Port {
  public:
   using Amplitude = Complex<Real>;
 
-  CpuPort(std::function<Amplitude*(uint32_t shard)> amplitudes, ThreadPool& pool)
-      : amplitudes_(std::move(amplitudes)), pool_(pool) {}
+  CpuPort(std::function<Amplitude*(uint32_t shard)> amplitudes, int threads)
+      : amplitudes_(std::move(amplitudes)), pool_(std::min(threads, kMaxThreads), {}) {}
 
   void reserve(int chunkBits, bool) override {
     for (Slot& slot : slots_) {
@@ -38,6 +38,9 @@ class CpuPort final : public Port {
   void finish(int) override {}
 
  private:
+  /// These pack faster than a link carries, and leave most cores to the passes.
+  static constexpr int kMaxThreads = 4;
+
   struct Slot {
     std::vector<Amplitude> outgoing;
     std::vector<Amplitude> incoming;
@@ -53,7 +56,7 @@ class CpuPort final : public Port {
   }
 
   const std::function<Amplitude*(uint32_t shard)> amplitudes_;
-  ThreadPool& pool_;
+  ThreadPool pool_;
   Slot slots_[kSlots];
 };
 

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -37,6 +38,15 @@ HostMemory::HostMemory(size_t bytes) : size_(bytes) {
 #ifdef MADV_HUGEPAGE
   if (alignment > 1) madvise(data_, bytes, MADV_HUGEPAGE);
 #endif
+}
+
+void HostMemory::claimPages(ThreadPool& pool) const {
+  constexpr size_t kPageBytes = 4096;
+  constexpr size_t kPieceBytes = 8 << 20;
+  pool.forEach((size_ + kPieceBytes - 1) / kPieceBytes, [&](uint64_t piece, int) {
+    const size_t end = std::min<size_t>(size_, (piece + 1) * kPieceBytes);
+    for (size_t at = piece * kPieceBytes; at < end; at += kPageBytes) data_[at] = 0;
+  });
 }
 
 HostMemory::~HostMemory() {

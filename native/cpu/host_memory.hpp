@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "cpu/thread_pool.hpp"
+
 namespace qsim {
 
 /// Pages mapped straight from the system, huge ones where it has them. They read as zeros.
@@ -13,6 +15,10 @@ class HostMemory {
 
   char* data() const { return data_; }
   size_t size() const { return size_; }
+
+  /// Touches every page, so that the memory counts as used when the next state asks what is free.
+  /// Several threads do it, which also spreads the pages over a host's memory nodes.
+  void claimPages(ThreadPool& pool) const;
 
  private:
   size_t size_;

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "backend/span_log.hpp"
 #include "failure.hpp"
 #include "gpu/gpu_runtime.hpp"
 #include "gpu/machine/gpu_survey.hpp"
@@ -147,6 +148,12 @@ class CudaRuntime final : public GpuRuntime {
 
   void freePinned(void* memory) override { check(cudaFreeHost(memory), "free pinned memory"); }
 
+  void pin(void* memory, size_t bytes) override {
+    check(cudaHostRegister(memory, bytes, cudaHostRegisterPortable), "pin host memory");
+  }
+
+  void unpin(void* memory) override { check(cudaHostUnregister(memory), "unpin host memory"); }
+
   std::optional<MemoryHandle> exportMemory(void* memory) override {
     cudaIpcMemHandle_t exported;
     MemoryHandle handle;
@@ -172,9 +179,10 @@ class CudaRuntime final : public GpuRuntime {
     check(cudaIpcCloseMemHandle(memory), "unmap another rank's memory");
   }
 
-  Stream createStream() override {
+  Stream createStream(bool isUrgent) override {
     cudaStream_t stream;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, isUrgent ? -1 : 0),
+          "create a stream");
     return reinterpret_cast<Stream>(stream);
   }
 
@@ -208,6 +216,15 @@ class CudaRuntime final : public GpuRuntime {
 
   void wait(Stream stream, Event event) override {
     check(cudaStreamWaitEvent(native(stream), native(event)), "wait for an event");
+  }
+
+  void synchronize(Event event) override {
+    check(cudaEventSynchronize(native(event)), "finish its work");
+  }
+
+  void stamp(double* to, Stream stream) override {
+    const auto set = [](void* own) { *static_cast<double*>(own) = monotonicMs(); };
+    check(cudaLaunchHostFunc(native(stream), set, to), "note a time");
   }
 
   void upload(void* to, const void* from, size_t bytes, Stream stream) override {

@@ -7,16 +7,18 @@
 #include "gpu/gpu_observer.hpp"
 #include "gpu/gpu_port.hpp"
 #include "gpu/machine/gpu_links.hpp"
+#include "gpu/pass_launch.hpp"
 
 namespace qsim {
 namespace {
 
 class GpuBackend final : public Backend {
  public:
-  GpuBackend(const StateShape& shape, const std::vector<int>& devices)
+  GpuBackend(const StateShape& shape, const std::vector<int>& devices, const SpanLog& log)
       : shape_(shape),
+        log_(log),
         shards_(devices, shape.shardBytes(), shape.firstOwn),
-        exchange_(shards_, shape.precision, linkTable().connect(devices)) {}
+        exchange_(shards_, shape.precision, linkTable().connect(devices), log) {}
 
   std::vector<int> locateShards() override {
     std::vector<int> devices;
@@ -29,24 +31,31 @@ class GpuBackend final : public Backend {
     for (uint32_t index : shards) {
       GpuShard& shard = shards_[index];
       const void* staged = shard.stage(pass.program);
-      runtime_.launch(PassLaunch{shard.memory(), Address{index} << shape_.localBits, &pass, staged},
-                      shard.select());
+      exchange_.finishIn(index, program.region());
+      shard.time(log_, SpanLog::kPass, [&] {
+        runtime_.launch(passLaunch(shape_, index, shard.memory(), program.slice, pass, staged),
+                        shard.select());
+      });
     }
   }
 
   void applyWideGate(const WideGate& gate, std::span<const char> matrix,
                      const Shards& shards) override {
+    exchange_.finish();
     for (uint32_t index : shards) {
       GpuShard& shard = shards_[index];
       const void* staged = shard.stage(matrix);
-      runtime_.launch(WideGateLaunch{shape_.precision, shard.memory(), staged, gate},
-                      shard.select());
+      shard.time(log_, SpanLog::kPass, [&] {
+        runtime_.launch(WideGateLaunch{shape_.precision, shard.memory(), staged, gate},
+                        shard.select());
+      });
     }
   }
 
-  void transfer(const std::vector<Transfer>& step) override { exchange_.run(step); }
+  void transfer(const std::vector<Transfer>& step, Address) override { exchange_.run(step); }
 
   void clear(const Region& region, const Shards& shards) override {
+    exchange_.finish();
     for (uint32_t index : shards) {
       const DeviceRegion target{shards_[index].memory(), region};
       runtime_.launch(MoveLaunch{Move::kClear, shape_.precision, target, target},
@@ -55,6 +64,7 @@ class GpuBackend final : public Backend {
   }
 
   void copyOut(uint32_t slot, Address free, const Shards& shards) override {
+    exchange_.finish();
     const size_t bytes = Region{free}.size() * amplitudeBytes(shape_.precision);
     for (uint32_t index : shards) {
       const GpuShard& shard = shards_[index];
@@ -69,6 +79,7 @@ class GpuBackend final : public Backend {
   }
 
   void copyBack(uint32_t slot, Address free, const Shards& shards) override {
+    exchange_.finish();
     for (uint32_t index : shards) {
       const GpuShard& shard = shards_[index];
       const Copy& buffer = copies_[{slot, index}];
@@ -84,10 +95,12 @@ class GpuBackend final : public Backend {
   }
 
   void write(const Range& range, const char* from) override {
+    exchange_.finish();
     shards_[range.shard].upload(memoryOf(range), from, bytesOf(range));
   }
 
   void read(const std::vector<Range>& ranges, char* to) override {
+    exchange_.finish();
     constexpr size_t kFewRanges = 8;
     const auto isSingle = [](const Range& range) { return range.count == 1; };
     if (ranges.size() > kFewRanges && std::ranges::all_of(ranges, isSingle))
@@ -99,11 +112,15 @@ class GpuBackend final : public Backend {
     synchronize();
   }
 
-  Observer& observer() override { return observer_; }
+  Observer& observer() override {
+    exchange_.finish();
+    return observer_;
+  }
 
   std::unique_ptr<Port> openPort() override { return std::make_unique<GpuPort>(shards_, shape_); }
 
   void synchronize() override {
+    exchange_.finish();
     for (const GpuShard& shard : shards_) shard.synchronize();
   }
 
@@ -152,18 +169,22 @@ class GpuBackend final : public Backend {
 
   GpuRuntime& runtime_ = gpuRuntime();
   const StateShape shape_;
+  const SpanLog log_;
   /// By number, then by shard. They are freed after the shards, when no stream is busy.
   std::map<std::pair<uint32_t, uint32_t>, Copy> copies_;
   GpuShards shards_;
   GpuExchange exchange_;
-  GpuObserver observer_{shards_, shape_};
+  GpuObserver observer_{[this](uint32_t shard) {
+                          return GpuObserver::Site{shards_[shard], shards_[shard].memory()};
+                        },
+                        shape_};
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> createGpuBackend(const StateShape& shape,
-                                          const std::vector<int>& devices) {
-  return std::make_unique<GpuBackend>(shape, devices);
+std::unique_ptr<Backend> createGpuBackend(const StateShape& shape, const std::vector<int>& devices,
+                                          const SpanLog& log) {
+  return std::make_unique<GpuBackend>(shape, devices, log);
 }
 
 }  // namespace qsim

@@ -24,12 +24,12 @@ void GpuObserver::gather(const Shards& shards, size_t count, size_t extraBytes, 
                          Collect collect) {
   const size_t bytes = count * sizeof(Part);
   for (uint32_t index : shards) {
-    start(index, static_cast<Part*>(shards_[index].scratch(bytes + extraBytes)));
+    start(index, static_cast<Part*>(locate_(index).lane.scratch(bytes + extraBytes)));
   }
   if (count == 0) return;
   std::vector<Part> parts(count);
   for (uint32_t index : shards) {
-    shards_[index].fetch(parts.data(), shards_[index].scratch(bytes), bytes);
+    locate_(index).lane.fetch(parts.data(), locate_(index).lane.scratch(bytes), bytes);
     collect(parts);
   }
 }
@@ -40,9 +40,8 @@ std::vector<double> GpuObserver::weigh(const Region& region, Address chosen, con
   gather<double>(
       shards, Region{kept}.size(), 0,
       [&](uint32_t index, double* parts) {
-        runtime_.launch(
-            WeighLaunch{shape_.precision, {shards_[index].memory(), region}, kept, parts},
-            shards_[index].select());
+        runtime_.launch(WeighLaunch{shape_.precision, {locate_(index).memory, region}, kept, parts},
+                        locate_(index).lane.select());
       },
       [&](const std::vector<double>& parts) { appendOutcomes(sums, parts.data(), kept, chosen); });
   return sums;
@@ -59,13 +58,13 @@ std::vector<double> GpuObserver::runPaulis(const PauliPass& pass,
   gather<double>(
       shards, count, termBytes,
       [&](uint32_t index, double* parts) {
-        const Stream stream = shards_[index].select();
+        const Stream stream = locate_(index).lane.select();
         PauliTerm* staged = reinterpret_cast<PauliTerm*>(parts + count);
-        shards_[index].upload(staged, terms.data(), termBytes);
-        runtime_.launch(PauliLaunch{shape_.precision, shards_[index].memory(),
-                                    Address{index} << shape_.localBits, pass, staged,
-                                    static_cast<uint32_t>(terms.size()), blocks, parts},
-                        stream);
+        locate_(index).lane.upload(staged, terms.data(), termBytes);
+        runtime_.launch(
+            PauliLaunch{shape_.precision, locate_(index).memory, Address{index} << shape_.localBits,
+                        pass, staged, static_cast<uint32_t>(terms.size()), blocks, parts},
+            stream);
       },
       [&](const std::vector<double>& parts) { appendColumnSums(sums, parts, terms.size()); });
   return sums;
@@ -80,11 +79,11 @@ std::vector<Complex<double>> GpuObserver::overlap(const Observer& other, Address
   gather<Complex<double>>(
       shards, Region{kept}.size(), 0,
       [&](uint32_t index, Complex<double>* parts) {
-        const GpuShard& shard = shards_[index];
-        require(ket->shards_[index].device() == shard.device(), "matching shards on one GPU");
-        runtime_.launch(OverlapLaunch{shape_.precision, shard.memory(),
-                                      ket->shards_[index].memory(), free, kept, parts},
-                        shard.select());
+        const auto [lane, memory] = locate_(index);
+        require(ket->locate_(index).lane.device() == lane.device(), "matching shards on one GPU");
+        runtime_.launch(
+            OverlapLaunch{shape_.precision, memory, ket->locate_(index).memory, free, kept, parts},
+            lane.select());
       },
       [&](const std::vector<Complex<double>>& parts) { sums.push_back(sumOf(parts)); });
   return sums;
@@ -96,9 +95,8 @@ std::vector<Complex<double>> GpuObserver::traceOut(const PartialTrace& trace,
   gather<Complex<double>>(
       shards, trace.parts(), 0,
       [&](uint32_t index, Complex<double>* parts) {
-        const GpuShard& shard = shards_[index];
-        runtime_.launch(TraceLaunch{shape_.precision, shard.memory(), trace, parts},
-                        shard.select());
+        const auto [lane, memory] = locate_(index);
+        runtime_.launch(TraceLaunch{shape_.precision, memory, trace, parts}, lane.select());
       },
       [&](const std::vector<Complex<double>>& parts) { addMatrices(sum, parts); });
   return sum;
@@ -114,27 +112,27 @@ std::vector<Clock> GpuObserver::findClocks(const std::vector<ShardSearch>& searc
   }
   std::vector<Clock> clocks;
   for (size_t i = 0; i < searches.size(); i++) {
-    const GpuShard& shard = shards_[searches[i].shard];
+    const GpuLane& lane = locate_(searches[i].shard).lane;
     uint64_t found = 0;
-    shard.fetch(&found, launches[i].found, sizeof found);
+    lane.fetch(&found, launches[i].found, sizeof found);
     if (found == 0) continue;
     checkClockCount(found, searches[i].search.horizon);
     if (found > launches[i].capacity) launches[i] = startSearch(searches[i], found);
     clocks.resize(clocks.size() + found);
-    shard.fetch(&clocks[clocks.size() - found], launches[i].clocks, found * sizeof(Clock));
+    lane.fetch(&clocks[clocks.size() - found], launches[i].clocks, found * sizeof(Clock));
   }
   return clocks;
 }
 
 ClockLaunch GpuObserver::startSearch(const ShardSearch& part, uint64_t capacity) {
-  GpuShard& shard = shards_[part.shard];
+  const auto [lane, amplitudes] = locate_(part.shard);
   // The counter takes the place of one clock, before the list.
-  Clock* memory = static_cast<Clock*>(shard.scratch((capacity + 1) * sizeof(Clock)));
-  const ClockLaunch launch{shape_.precision, shard.memory(), part.search,
-                           &memory->index,   memory + 1,     capacity};
+  Clock* memory = static_cast<Clock*>(lane.scratch((capacity + 1) * sizeof(Clock)));
+  const ClockLaunch launch{shape_.precision, amplitudes, part.search,
+                           &memory->index,   memory + 1, capacity};
   const uint64_t none = 0;
-  shard.upload(launch.found, &none, sizeof none);
-  runtime_.launch(launch, shard.select());
+  lane.upload(launch.found, &none, sizeof none);
+  runtime_.launch(launch, lane.select());
   return launch;
 }
 

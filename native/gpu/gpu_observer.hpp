@@ -1,14 +1,23 @@
 #pragma once
 
+#include <functional>
+
 #include "backend/backend.hpp"
-#include "gpu/gpu_shard.hpp"
+#include "gpu/gpu_lane.hpp"
 
 namespace qsim {
 
 /// Starts a kernel on every shard before it waits for any.
 class GpuObserver final : public Observer {
  public:
-  GpuObserver(GpuShards& shards, const StateShape& shape) : shards_(shards), shape_(shape) {}
+  /// Where a shard's amplitudes are, and the lane that they are ready on.
+  struct Site {
+    GpuLane& lane;
+    void* memory;
+  };
+  using Locate = std::function<Site(uint32_t shard)>;
+
+  GpuObserver(Locate locate, const StateShape& shape) : locate_(std::move(locate)), shape_(shape) {}
 
   std::vector<double> weigh(const Region& region, Address chosen, const Shards& shards) override;
   std::vector<Clock> findClocks(const std::vector<ShardSearch>& searches) override;
@@ -24,7 +33,7 @@ class GpuObserver final : public Observer {
   ClockLaunch startSearch(const ShardSearch& part, uint64_t capacity);
 
   GpuRuntime& runtime_ = gpuRuntime();
-  GpuShards& shards_;
+  const Locate locate_;
   const StateShape shape_;
 };
 

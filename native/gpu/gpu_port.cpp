@@ -18,47 +18,21 @@ struct Offer {
 
 GpuPort::~GpuPort() {
   for (const GpuShard& shard : shards_) ignoreFailure([&] { shard.synchronize(); });
-  for (const GpuShard& slot : slots_) ignoreFailure([&] { slot.synchronize(); });
+  finishAll();
 }
 
-void GpuPort::reserve(int chunkBits, bool onDevice) {
-  const int device = shards_[shape_.firstOwn].device();
-  chunkBytes_ = amplitudeBytes(shape_.precision) << chunkBits;
-  for (int slot = 0; slot < kSlots; slot++) {
-    slots_.emplace_back(device, 2 * chunkBytes_);
-    if (!onDevice) pinned_.emplace_back(device, runtime_.allocatePinned(2 * chunkBytes_));
-  }
-}
-
-Port::Buffers GpuPort::buffers(int slot) {
-  char* memory = static_cast<char*>(pinned_.empty() ? slots_[slot].memory() : pinned_[slot].get());
-  return {memory, memory + chunkBytes_};
+std::unique_ptr<Port::Mark> GpuPort::mark() {
+  auto events = std::make_unique<Events>();
+  for (const GpuShard& shard : shards_) events->list.push_back(shard.markOnce());
+  return events;
 }
 
 void GpuPort::pack(int slot, uint32_t shard, const Region& region) {
-  const DeviceRegion packed{slots_[slot].memory(), {region.size() - 1}};
-  const Stream stream = slots_[slot].select();
-  runtime_.launch(
-      MoveLaunch{Move::kCopy, shape_.precision, {shards_[shard].memory(), region}, packed}, stream);
-  if (pinned_.empty()) return;
-  runtime_.download(pinned_[slot].get(), packed.memory,
-                    region.size() * amplitudeBytes(shape_.precision), stream);
+  packAt(slot, 0, {shards_[shard].memory(), region});
 }
 
 void GpuPort::unpack(int slot, uint32_t shard, const Region& region) {
-  const DeviceRegion packed{static_cast<char*>(slots_[slot].memory()) + chunkBytes_,
-                            {region.size() - 1}};
-  const Stream stream = slots_[slot].select();
-  if (!pinned_.empty()) {
-    runtime_.upload(packed.memory, buffers(slot).incoming,
-                    region.size() * amplitudeBytes(shape_.precision), stream);
-  }
-  runtime_.launch(
-      MoveLaunch{Move::kCopy, shape_.precision, packed, {shards_[shard].memory(), region}}, stream);
-}
-
-void GpuPort::finish(int slot) {
-  slots_[slot].synchronize();
+  unpackAt(slot, 0, {shards_[shard].memory(), region});
 }
 
 std::string GpuPort::offerShards(uint64_t stamp) {
@@ -96,12 +70,12 @@ bool GpuPort::mapShards(const std::string& offers, uint64_t stamp) {
   return !offers.empty();
 }
 
-void GpuPort::swapInPlace(const Transfer& transfer) {
+void GpuPort::swapInPlace(int slot, const Transfer& transfer) {
   const GpuShard& own = shards_[transfer.shard];
-  SwapLaunch launch{shape_.precision, transfer.free, {}};
+  SwapLaunch launch{shape_.precision, transfer.free, {}, true};
   launch.pairs.push_back({Place{own.memory(), transfer.fixed},
                           Place{mapped_.at(transfer.partner).get(), transfer.partnerFixed}});
-  runtime_.launch(launch, own.select());
+  runtime_.launch(launch, laneOf(slot).select());
 }
 
 }  // namespace qsim

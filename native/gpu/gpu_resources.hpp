@@ -46,6 +46,7 @@ class Owned {
 
 using DeviceMemory = Owned<void*, &GpuRuntime::free>;
 using PinnedMemory = Owned<void*, &GpuRuntime::freePinned>;
+using PinnedPages = Owned<void*, &GpuRuntime::unpin>;
 using MappedMemory = Owned<void*, &GpuRuntime::unmapMemory>;
 using OwnedStream = Owned<Stream, &GpuRuntime::destroyStream>;
 using OwnedEvent = Owned<Event, &GpuRuntime::destroyEvent>;

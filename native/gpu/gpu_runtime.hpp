@@ -55,13 +55,17 @@ class GpuRuntime {
   /// Host memory whose copies overlap with the host's work.
   virtual void* allocatePinned(size_t bytes) = 0;
   virtual void freePinned(void* memory) = 0;
+  /// Makes the caller's own pages such memory, for all devices.
+  virtual void pin(void* memory, size_t bytes) = 0;
+  virtual void unpin(void* memory) = 0;
   /// Nothing if the driver refuses. Other processes must unmap the memory before it is freed.
   virtual std::optional<MemoryHandle> exportMemory(void* memory) = 0;
   /// Lets the current device's kernels reach another process's memory. Null if they cannot.
   virtual void* mapMemory(const MemoryHandle& handle) = 0;
   virtual void unmapMemory(void* memory) = 0;
 
-  virtual Stream createStream() = 0;
+  /// The kernels of an urgent stream start as soon as a block of another's has ended.
+  virtual Stream createStream(bool isUrgent = false) = 0;
   virtual void destroyStream(Stream stream) = 0;
   virtual void synchronize(Stream stream) = 0;
   /// Whether `synchronize` would have to wait.
@@ -70,6 +74,9 @@ class GpuRuntime {
   virtual void destroyEvent(Event event) = 0;
   virtual void record(Event event, Stream stream) = 0;
   virtual void wait(Stream stream, Event event) = 0;
+  virtual void synchronize(Event event) = 0;
+  /// Sets `to` to `monotonicMs` when the stream gets here.
+  virtual void stamp(double* to, Stream stream) = 0;
 
   /// The host memory must stay as it is until the stream has been synchronised, pinned or not.
   virtual void upload(void* to, const void* from, size_t bytes, Stream stream) = 0;

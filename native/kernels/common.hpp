@@ -127,6 +127,16 @@ struct Region {
   Address fixed = 0;
 
   QSIM_INLINE uint64_t size() const { return uint64_t{1} << countBits(free); }
+
+  bool overlaps(const Region& other) const {
+    return ((fixed ^ other.fixed) & ~(free | other.free)) == 0;
+  }
+
+  /// The smallest region that holds both.
+  Region hull(const Region& other) const {
+    const Address wider = free | other.free | (fixed ^ other.fixed);
+    return {wider, fixed & ~wider};
+  }
 };
 
 /// Spreads the bits of a counter over the set bits of a mask, one step for each gap in the mask.

@@ -120,6 +120,12 @@ struct TileProgram {
   std::vector<Round> rounds;
   std::vector<Lookup> lookups;
   std::vector<double> numbers;
+  /// For a slice of a pass: the bits that no longer number its tiles, and those of them that are 1.
+  Address sliceBits = 0;
+  Address slice = 0;
+
+  /// What it writes in each shard.
+  Region region() const { return {outer | combine(~Address{0}, load, tileBits), slice}; }
 };
 
 /// Reads a program, and checks that it stays within a shard of `localBits` and within `shape`.

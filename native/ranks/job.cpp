@@ -81,7 +81,12 @@ std::unique_lock<std::mutex> Job::lock() {
 }
 
 Messages::Messages(uint64_t channel)
-    : tag_(kFarewellTag + 1 + static_cast<int>(channel % job_.world_.largestTag)) {}
+    : tag_(kFarewellTag + 1 + 2 * static_cast<int>(channel % (job_.world_.largestTag / 2))) {}
+
+Messages::Messages(uint64_t channel, const StopFlag& stop) : Messages(channel) {
+  tag_++;
+  stop_ = stop;
+}
 
 Messages::~Messages() {
   std::lock_guard held(job_.mutex_);
@@ -110,17 +115,18 @@ void Messages::receive(void* to, size_t bytes, int rank) {
 
 /// Large messages move only while MPI is polled. Otherwise a wait soon sleeps, since a thread that
 /// yields a busy core does not get it back for a whole time slice.
-void Messages::wait() {
+void Messages::wait(const std::atomic<bool>& sparesCore) {
   const auto now = std::chrono::steady_clock::now;
   const auto startedAt = now();
   std::optional<std::chrono::steady_clock::time_point> deadline;
   while (!areDone()) {
-    if (now() - startedAt < 30us) continue;
+    if (now() - startedAt < 30us && !sparesCore) continue;
     WorkQueue::throwIfStopped();
-    if (isLarge_ && now() - startedAt < 2ms) {
+    if (stop_) stop_->throwIfRaised();
+    if (isLarge_ && !sparesCore && now() - startedAt < 2ms) {
       std::this_thread::yield();
     } else if (now() - startedAt < 200ms) {
-      std::this_thread::sleep_for(20us);
+      std::this_thread::sleep_for(sparesCore ? 400us : 20us);
     } else {
       std::this_thread::sleep_for(500us);
       const std::string ending = findEndedRank();

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "backend/stop_flag.hpp"
 #include "ranks/mpi_library.hpp"
 
 namespace qsim {
@@ -56,13 +59,17 @@ class Job {
 class Messages {
  public:
   explicit Messages(uint64_t channel);
+  /// A courier's, which are kept apart from the channel's others, and given up when it is to stop.
+  Messages(uint64_t channel, const StopFlag& stop);
   Messages(const Messages&) = delete;
   ~Messages();
 
   void send(const void* from, size_t bytes, int rank);
   void receive(void* to, size_t bytes, int rank);
   /// Throws if a rank that it waits for has ended, if any has failed, or if this process exits.
-  void wait();
+  /// While `sparesCore` holds, it polls seldom, which slows large messages and leaves the core
+  /// free.
+  void wait(const std::atomic<bool>& sparesCore = false);
 
  private:
   struct Pending {
@@ -75,7 +82,8 @@ class Messages {
   std::string findEndedRank();
 
   Job& job_ = Job::current();
-  const int tag_;
+  int tag_;
+  std::optional<StopFlag> stop_;
   bool isLarge_ = false;
   std::vector<Pending> pending_;
 };

@@ -35,9 +35,10 @@ class RankBackend final : public SharedBackend, public Observer {
     team_.leave();
   }
 
-  void start(const Sharing& sharing, const std::function<std::unique_ptr<Backend>()>& createOwn) {
+  void start(const Sharing& sharing, const SpanLog& log,
+             const std::function<std::unique_ptr<Backend>()>& createOwn) {
     if (shape_.ownCount > 0) team_.attempt([&] { own_ = createOwn(); });
-    exchange_.emplace(team_, own_.get(), shape_, sharing).connect();
+    exchange_.emplace(team_, own_.get(), shape_, sharing, log).connect();
   }
 
   std::vector<int> locateShards() override {
@@ -47,39 +48,44 @@ class RankBackend final : public SharedBackend, public Observer {
 
   void runPass(const TileProgram& program, const Shards& shards) override {
     team_.note({kPass, program.outer, program.numbers.size()});
-    onOwn(shards, [&](const Shards& own) { own_->runPass(program, own); });
+    onOwn(shards, [&](const Shards& own) {
+      exchange_->finishIn(program.region());
+      own_->runPass(program, own);
+    });
   }
 
   void applyWideGate(const WideGate& gate, std::span<const char> matrix,
                      const Shards& shards) override {
     team_.note({kWide, gate.sets.free});
-    onOwn(shards, [&](const Shards& own) { own_->applyWideGate(gate, matrix, own); });
+    onOwn(shards, [&](const Shards& own) { settled().applyWideGate(gate, matrix, own); });
   }
 
-  void transfer(const std::vector<Transfer>& step) override { exchange_->run(step); }
+  void transfer(const std::vector<Transfer>& step, Address asleep) override {
+    exchange_->run(step, asleep);
+  }
 
   void clear(const Region& region, const Shards& shards) override {
     team_.note({kClear, region.free, region.fixed});
-    onOwn(shards, [&](const Shards& own) { own_->clear(region, own); });
+    onOwn(shards, [&](const Shards& own) { settled().clear(region, own); });
   }
 
   void copyOut(uint32_t slot, Address free, const Shards& shards) override {
     team_.note({kSave, slot, free});
     const Shards own = ownOf(shards);
-    if (!own.empty()) team_.attempt([&] { own_->copyOut(slot, free, own); }, true);
+    if (!own.empty()) team_.attempt([&] { settled().copyOut(slot, free, own); }, true);
     team_.meet();
   }
 
   void copyBack(uint32_t slot, Address free, const Shards& shards) override {
-    onOwn(shards, [&](const Shards& own) { own_->copyBack(slot, free, own); });
+    onOwn(shards, [&](const Shards& own) { settled().copyBack(slot, free, own); });
   }
 
   void dropCopies() override {
-    if (own_) team_.attempt([&] { own_->dropCopies(); });
+    if (own_) team_.attempt([&] { settled().dropCopies(); });
   }
 
   void write(const Range& range, const char* from) override {
-    if (shape_.owns(range.shard)) team_.attempt([&] { own_->write(range, from); });
+    if (shape_.owns(range.shard)) team_.attempt([&] { settled().write(range, from); });
   }
 
   void read(const std::vector<Range>& ranges, char* to) override {
@@ -106,7 +112,7 @@ class RankBackend final : public SharedBackend, public Observer {
   std::unique_ptr<Port> openPort() override { return nullptr; }
 
   void synchronize() override {
-    if (own_) team_.attempt([&] { own_->synchronize(); });
+    if (own_) team_.attempt([&] { settled().synchronize(); });
     team_.meet();
   }
 
@@ -118,7 +124,7 @@ class RankBackend final : public SharedBackend, public Observer {
   }
 
   void readOwn(const std::vector<Range>& ranges, char* to) override {
-    if (!ranges.empty()) team_.attempt([&] { own_->read(ranges, to); });
+    if (!ranges.empty()) team_.attempt([&] { settled().read(ranges, to); });
   }
 
   RankRoute routeTo(int rank) const override { return exchange_->routeTo(rank); }
@@ -128,7 +134,7 @@ class RankBackend final : public SharedBackend, public Observer {
   std::vector<double> weigh(const Region& region, Address chosen, const Shards& shards) override {
     team_.note({kWeigh, region.free, region.fixed, chosen});
     const Shards own = ownOf(shards);
-    return collect(!own.empty(), [&] { return own_->observer().weigh(region, chosen, own); });
+    return collect(!own.empty(), [&] { return settled().observer().weigh(region, chosen, own); });
   }
 
   std::vector<Clock> findClocks(const std::vector<ShardSearch>& searches) override {
@@ -138,7 +144,7 @@ class RankBackend final : public SharedBackend, public Observer {
                   static_cast<uint64_t>(part.search.horizon)});
       if (shape_.owns(part.shard)) own.push_back(part);
     }
-    return collect(!own.empty(), [&] { return own_->observer().findClocks(own); });
+    return collect(!own.empty(), [&] { return settled().observer().findClocks(own); });
   }
 
   std::vector<double> runPaulis(const PauliPass& pass, const std::vector<PauliTerm>& terms,
@@ -146,7 +152,7 @@ class RankBackend final : public SharedBackend, public Observer {
     team_.note({kPaulis, pass.outer, pass.destination});
     for (const PauliTerm& term : terms) team_.note({term.flips, term.signs, term.outerSigns});
     const Shards own = ownOf(shards);
-    return collect(!own.empty(), [&] { return own_->observer().runPaulis(pass, terms, own); });
+    return collect(!own.empty(), [&] { return settled().observer().runPaulis(pass, terms, own); });
   }
 
   std::vector<Complex<double>> overlap(const Observer& other, Address free,
@@ -156,13 +162,19 @@ class RankBackend final : public SharedBackend, public Observer {
     team_.note({kOverlap, ket->team_.channel(), free});
     const Shards own = ownOf(shards);
     return collect(!own.empty(),
-                   [&] { return own_->observer().overlap(ket->own_->observer(), free, own); });
+                   [&] { return settled().observer().overlap(ket->own_->observer(), free, own); });
   }
 
   std::vector<Complex<double>> traceOut(const PartialTrace& trace, const Shards& shards) override {
     team_.note({kTrace, trace.kept, trace.pieces, trace.summed});
     const Shards own = ownOf(shards);
-    return collect(!own.empty(), [&] { return own_->observer().traceOut(trace, own); });
+    return collect(!own.empty(), [&] { return settled().observer().traceOut(trace, own); });
+  }
+
+  /// This rank's part, once no transfer is under way.
+  Backend& settled() {
+    exchange_->finish();
+    return *own_;
   }
 
   Shards ownOf(const Shards& shards) {
@@ -207,10 +219,10 @@ class RankBackend final : public SharedBackend, public Observer {
 }  // namespace
 
 std::unique_ptr<SharedBackend> createSharedBackend(
-    const StateShape& shape, const Sharing& sharing,
+    const StateShape& shape, const Sharing& sharing, const SpanLog& log,
     const std::function<std::unique_ptr<Backend>()>& createOwn) {
   auto backend = std::make_unique<RankBackend>(shape, sharing);
-  backend->start(sharing, createOwn);
+  backend->start(sharing, log, createOwn);
   return backend;
 }
 

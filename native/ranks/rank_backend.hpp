@@ -46,7 +46,7 @@ class SharedBackend : public Backend {
 /// A back end for the whole state, of which `createOwn` makes this rank's part. Each result is
 /// gathered, so that every rank gets what one process would.
 std::unique_ptr<SharedBackend> createSharedBackend(
-    const StateShape& shape, const Sharing& sharing,
+    const StateShape& shape, const Sharing& sharing, const SpanLog& log,
     const std::function<std::unique_ptr<Backend>()>& createOwn);
 
 }  // namespace qsim

@@ -3,21 +3,22 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/subsets.hpp"
-
 namespace qsim {
 namespace {
 
 /// A CPU's chunks stay in its cache, and a GPU's are large enough to hide the cost of a launch.
-constexpr size_t kCpuChunkBytes = 2 << 20;
-constexpr size_t kGpuChunkBytes = 16 << 20;
+constexpr size_t kCpuChunkBytes = 1 << 20;
+constexpr size_t kGpuChunkBytes = 8 << 20;
+/// A back end may rewrite the whole of each line of memory that it touches.
+constexpr Address kInLine = 15;
 
 }  // namespace
 
+RankExchange::~RankExchange() {
+  failureOf([&] { finish(); });
+}
+
 void RankExchange::connect() {
-  const size_t chunkBytes = sharing_.isOnGpus ? kGpuChunkBytes : kCpuChunkBytes;
-  chunkBits_ =
-      std::min(std::countr_zero(chunkBytes / amplitudeBytes(shape_.precision)), shape_.localBits);
   if (own_) team_.attempt([&] { port_ = own_->openPort(); });
   if (sharing_.isOnGpus && sharing_.bestRoute == RankRoute::kDevice &&
       Job::current().world().takesDevicePointers) {
@@ -36,10 +37,8 @@ void RankExchange::connect() {
     team_.attempt([&] { mapped[rank] = port_->mapShards(offers[rank], stamp); });
   }
   const std::vector<std::string> table = team_.gather(mapped);
-  for (int rank = 0; rank < team_.size(); rank++) {
+  for (int rank = 0; rank < team_.size(); rank++)
     isMapped_[rank] = mapped[rank] && table[rank][team_.rank()];
-    someAreMapped_ |= table[rank].find(true) != std::string::npos;
-  }
   chooseMessageRoute(table);
 }
 
@@ -72,10 +71,10 @@ RankRoute RankExchange::routeTo(int rank) const {
   return isMapped_[rank] ? RankRoute::kMapped : messageRoute_;
 }
 
-void RankExchange::run(const std::vector<Transfer>& step) {
+void RankExchange::run(const std::vector<Transfer>& step, Address asleep) {
   std::vector<Transfer> within;
-  std::vector<Transfer> inPlace;
-  std::vector<Chunk> parts;
+  std::vector<Piece> inner, outer;
+  Courier::Errand errand;
   bool crosses = false;
   for (const Transfer& transfer : step) {
     const auto& [shard, partner, free, fixed, partnerFixed] = transfer;
@@ -83,66 +82,86 @@ void RankExchange::run(const std::vector<Transfer>& step) {
     const int worker = sharing_.owners[shard];
     const int visited = sharing_.owners[partner];
     crosses |= worker != visited;
-    if (worker == team_.rank() && visited == worker) {
+    if (worker != team_.rank() && visited != team_.rank()) continue;
+    if (worker == visited) {
       within.push_back(transfer);
-    } else if (worker == team_.rank() && isMapped_[visited]) {
-      inPlace.push_back(transfer);
-    } else if (worker == team_.rank()) {
-      parts.push_back({shard, {free, fixed}, visited});
-    } else if (visited == team_.rank() && !isMapped_[worker]) {
-      parts.push_back({partner, {free, partnerFixed}, worker});
+      inner.insert(inner.end(), {{shard, {free, fixed}}, {partner, {free, partnerFixed}}});
+      continue;
     }
+    const Courier::Part part = worker == team_.rank()
+                                   ? Courier::Part{shard, {free, fixed}, visited}
+                                   : Courier::Part{partner, {free, partnerFixed}, worker};
+    outer.push_back({part.shard, part.region});
+    if (!isMapped_[part.rank]) {
+      errand.parts.push_back(part);
+      continue;
+    }
+    if (std::ranges::count(errand.mappedRanks, part.rank) == 0)
+      errand.mappedRanks.push_back(part.rank);
+    if (worker == team_.rank()) errand.inPlace.push_back(transfer);
   }
-  // These may rewrite whole lines of memory, so they end before another rank reaches in.
-  if (!within.empty()) team_.attempt([&] { own_->transfer(within); });
+  if (!within.empty()) {
+    team_.attempt([&] {
+      if (!port_->worksBesidePasses()) finish();
+      finishIn(inner, kInLine);
+      own_->transfer(within, asleep);
+    });
+  }
   if (!crosses) return;
-  if (!parts.empty() && !isReserved_) {
-    team_.attempt([&] { port_->reserve(chunkBits_, messageRoute_ == RankRoute::kDevice); });
-    isReserved_ = true;
-  }
-  settle();
-  for (const Transfer& transfer : inPlace) team_.attempt([&] { port_->swapInPlace(transfer); });
-  if (!parts.empty()) trade(std::move(parts));
-  if (someAreMapped_) settle();
+  if (own_ && !courier_) team_.attempt([&] { startCourier(); });
+  // Ranks that have parted ways learn of it here, and not by waiting for each other's messages.
+  if (metAt_ != team_.meetings()) team_.meet();
+  metAt_ = team_.meetings();
+  if (!outer.empty()) dispatch(std::move(errand), std::move(outer));
 }
 
-/// Returns when the devices of all ranks are idle.
-void RankExchange::settle() {
-  if (own_) team_.attempt([&] { own_->synchronize(); });
-  team_.meet();
+void RankExchange::startCourier() {
+  const size_t chunkBytes = sharing_.isOnGpus ? kGpuChunkBytes : kCpuChunkBytes;
+  const int chunkBits =
+      std::min(std::countr_zero(chunkBytes / amplitudeBytes(shape_.precision)), shape_.localBits);
+  const auto needsMessages = [&](int rank) { return rank != team_.rank() && !isMapped_[rank]; };
+  if (std::ranges::any_of(sharing_.owners, needsMessages))
+    port_->reserve(chunkBits, messageRoute_ == RankRoute::kDevice);
+  courier_.emplace(*port_, shape_.precision, chunkBits, team_.channel(), !sharing_.isOnGpus, log_);
 }
 
-/// All ranks take their partners in one order, so none waits in a circle, and in each turn of it
-/// they are paired off. While a chunk travels, the one before is unpacked and the next is packed.
-void RankExchange::trade(std::vector<Chunk> parts) {
-  std::ranges::stable_sort(parts, {}, [&](const Chunk& part) { return part.rank ^ team_.rank(); });
-  const Pieces pieces(parts[0].region.free, chunkBits_);
-  const size_t bytes = Region{pieces.inner}.size() * amplitudeBytes(shape_.precision);
-  const uint64_t count = parts.size() * pieces.count;
-  const auto chunkAt = [&](uint64_t number) {
-    Chunk chunk = parts[number / pieces.count];
-    chunk.region = {pieces.inner, chunk.region.fixed | pieces.start(number % pieces.count)};
-    return chunk;
-  };
-  const auto pack = [&](uint64_t number) {
-    const Chunk chunk = chunkAt(number);
-    team_.attempt([&] { port_->pack(number % Port::kSlots, chunk.shard, chunk.region); });
-  };
+/// In each turn of the order that the parts get, the ranks are paired off.
+void RankExchange::dispatch(Courier::Errand errand, std::vector<Piece> pieces) {
+  std::ranges::stable_sort(errand.parts, {},
+                           [&](const Courier::Part& part) { return part.rank ^ team_.rank(); });
+  team_.attempt([&] {
+    finishIn(pieces, 0);
+    errand.mark = port_->mark();
+  });
+  errand.isEmptyHanded = team_.hasFailed();
+  claims_.push_back({courier_->send(std::move(errand)), std::move(pieces)});
+}
 
-  Messages messages(team_.channel());
-  pack(0);
-  for (uint64_t number = 0; number < count; number++) {
-    const Chunk chunk = chunkAt(number);
-    const int slot = number % Port::kSlots;
-    team_.attempt([&] { port_->finish(slot); });
-    const Port::Buffers buffers = port_->buffers(slot);
-    messages.receive(buffers.incoming, bytes, chunk.rank);
-    messages.send(buffers.outgoing, bytes, chunk.rank);
-    if (number + 1 < count) pack(number + 1);
-    team_.wait(messages);
-    team_.attempt([&] { port_->unpack(slot, chunk.shard, chunk.region); });
-  }
-  for (int slot = 0; slot < Port::kSlots; slot++) team_.attempt([&] { port_->finish(slot); });
+void RankExchange::finishIn(const Region& region) {
+  finishIf([&](const Piece& claimed) {
+    return !port_->worksBesidePasses() || claimed.region.overlaps(region);
+  });
+}
+
+void RankExchange::finishIn(std::span<const Piece> pieces, Address ignored) {
+  finishIf([&](const Piece& claimed) {
+    const Region wide{claimed.region.free | ignored, claimed.region.fixed};
+    return std::ranges::any_of(pieces, [&](const Piece& own) {
+      return own.shard == claimed.shard && own.region.overlaps(wide);
+    });
+  });
+}
+
+template <class Test>
+void RankExchange::finishIf(Test isInTheWay) {
+  const auto last = std::find_if(claims_.rbegin(), claims_.rend(), [&](const Claim& claim) {
+    return std::ranges::any_of(claim.pieces, isInTheWay);
+  });
+  if (last == claims_.rend()) return;
+  const Courier::Outcome outcome = courier_->waitFor(last->errand);
+  if (outcome.ofLink) team_.cutOff(*outcome.ofLink);
+  if (outcome.ofDevice) throw *outcome.ofDevice;
+  claims_.erase(claims_.begin(), last.base());
 }
 
 }  // namespace qsim

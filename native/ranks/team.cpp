@@ -17,6 +17,7 @@ void Team::note(std::initializer_list<uint64_t> words) {
 
 void Team::meet() {
   if (end_) throw *end_;
+  meetings_++;
   const Minutes minutes = confer(false);
   if (minutes.leaving != kNobody) {
     end_.emplace(Failure::Kind::kOtherRank, "rank " + std::to_string(minutes.leaving) +
@@ -41,20 +42,14 @@ std::vector<std::string> Team::gather(std::string own) {
   try {
     return gatherFromAll(channel_, std::move(own));
   } catch (const Failure& failure) {
-    end_ = failure;
-    isCutOff_ = true;
-    throw;
+    cutOff(failure);
   }
 }
 
-void Team::wait(Messages& messages) {
-  try {
-    messages.wait();
-  } catch (const Failure& failure) {
-    end_ = failure;
-    isCutOff_ = true;
-    throw;
-  }
+void Team::cutOff(const Failure& failure) {
+  end_ = failure;
+  isCutOff_ = true;
+  throw failure;
 }
 
 /// Ranks that were at another meeting come to none after it but the last.
@@ -80,7 +75,7 @@ Team::Minutes Team::confer(bool isLeaving) {
   for (int distance = 1; distance < size(); distance *= 2) {
     messages.receive(&heard, sizeof heard, (rank() + size() - distance) % size());
     messages.send(&known, sizeof known, (rank() + distance) % size());
-    wait(messages);
+    if (const auto failure = failureOf([&] { messages.wait(); })) cutOff(*failure);
     for (auto field : {&Minutes::digest, &Minutes::invertedDigest, &Minutes::failed,
                        &Minutes::harmed, &Minutes::leaving, &Minutes::staying}) {
       known.*field = std::min(known.*field, heard.*field);

@@ -28,25 +28,20 @@ class Team {
   template <class Work>
   void attempt(Work work, bool isHarmless = false) {
     if (failure_) return;
-    try {
-      work();
-      return;
-    } catch (const Failure& failure) {
-      failure_ = failure;
-    } catch (const std::bad_alloc&) {
-      failure_.emplace(Failure::Kind::kOutOfMemory, "the host ran out of memory");
-    } catch (const std::exception& error) {
-      failure_.emplace(Failure::Kind::kDevice, error.what());
-    }
+    failure_ = failureOf(work);
     isHarmless_ = isHarmless;
   }
+
+  bool hasFailed() const { return failure_.has_value(); }
+  /// Counts the meetings so far.
+  uint64_t meetings() const { return meetings_; }
 
   /// Returns when every rank has come, or throws the same failure on all.
   void meet();
   /// A meeting to which each rank brings bytes.
   std::vector<std::string> gather(std::string own);
-  /// Waits for messages. If they cannot come, the state is at an end.
-  void wait(Messages& messages);
+  /// Ends the state, because a message could not come, and throws the failure.
+  [[noreturn]] void cutOff(const Failure& failure);
   /// The last meeting. It makes those that other ranks are at fail, and waits until they leave too.
   void leave() noexcept;
 
@@ -67,6 +62,7 @@ class Team {
   const World& world_ = Job::current().world();
   const uint64_t channel_;
   uint64_t digest_;
+  uint64_t meetings_ = 0;
   std::optional<Failure> failure_;
   bool isHarmless_ = false;
   /// What every later meeting throws.

@@ -22,6 +22,8 @@ _SPELLINGS = {
     "backend: 'cuda'": "device='GPU'",
     "backend: 'cpu'": "device='CPU'",
     "gpuIds": "gpu_ids",
+    "gpuMemory": "gpu_memory",
+    "hostMemory": "host_memory",
     "'f32'": "'single'",
     "'f64'": "'double'",
     "'density-matrix'": "'density_matrix'",

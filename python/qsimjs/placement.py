@@ -15,6 +15,8 @@ _PASSED_ON = {
     "gpu_ids": "gpuIds",
     "target_gpus": "gpuIds",
     "shards": "shards",
+    "gpu_memory": "gpuMemory",
+    "host_memory": "hostMemory",
     "network": "network",
     "mpi": "mpi",
     "threads": "threads",

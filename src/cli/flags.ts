@@ -28,6 +28,24 @@ export function numberFlag(placeholder: string, help: string): Flag<number> {
   return { help, placeholder, parse: parseWholeNumber };
 }
 
+const BYTE_PREFIXES = 'KMGT';
+
+/** A size with its unit, as in 20GiB or 1.5 GB, or a number of bytes. */
+export function bytesFlag(help: string): Flag<number> {
+  const parse = (text: string, name: string) => {
+    const [, number, prefix = '', binary] =
+      /^(\d{1,15}(?:\.\d+)?) ?(?:([KMGT])(i?)B|B)?$/i.exec(text) ?? [];
+    const power = prefix ? BYTE_PREFIXES.indexOf(prefix.toUpperCase()) + 1 : 0;
+    const bytes = Math.floor(Number(number) * (binary ? 1024 : 1000) ** power);
+    // A small bare number is a size whose unit was forgotten.
+    if (bytes === 0 || bytes >= 1024) return bytes;
+    throw new ArgumentError(
+      `${name} takes a size with its unit, such as 20GiB or 500MB, not '${text}'.`,
+    );
+  };
+  return { help, placeholder: 'SIZE', parse };
+}
+
 export function choiceFlag<const Choice extends string>(
   choices: readonly Choice[],
   help: string,

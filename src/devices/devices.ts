@@ -55,6 +55,8 @@ export interface DevicesReport {
   readonly network: Network;
   /** The largest state that fits on the GPUs together. Absent if there are none. */
   readonly maxQubitsOnGpus?: Record<Precision, number>;
+  /** The same with shards in host memory too. */
+  readonly maxQubitsWithHost?: Record<Precision, number>;
   /** Why there are no GPUs, if there are none. */
   readonly cudaUnavailable?: string;
   readonly bandwidth?: Bandwidth;
@@ -109,7 +111,9 @@ async function describeHost(
         totalBytes,
         ...(nvLinkEnd && { nvLinkEnd }),
         ...(problem && { problem }),
-        maxQubits: usable.includes(id) ? maxQubits({ gpuIds: [id] }, machine) : { f32: 0, f64: 0 },
+        maxQubits: usable.includes(id)
+          ? maxQubits({ gpuIds: [id], hostMemory: 0 }, machine)
+          : { f32: 0, f64: 0 },
       })),
       {
         device: 'cpu',
@@ -121,7 +125,10 @@ async function describeHost(
     peerAccess: survey.peerAccess.map((row) => [...row]),
     network: chooseNetwork(usable, survey),
     ...(usable.length > 0
-      ? { maxQubitsOnGpus: maxQubits({ backend: 'cuda' }, machine) }
+      ? {
+          maxQubitsOnGpus: maxQubits({ backend: 'cuda', hostMemory: 0 }, machine),
+          maxQubitsWithHost: maxQubits({ backend: 'cuda' }, machine),
+        }
       : { cudaUnavailable: survey.unavailable ?? survey.gpus[0].problem }),
   };
   if (!withBandwidth) return report;

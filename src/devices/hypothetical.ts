@@ -1,9 +1,15 @@
 // Placement for `qsim plan`, which need not be on the machine at hand.
 
-import { OutOfMemoryError } from '../errors.js';
+import { ArgumentError, OutOfMemoryError } from '../errors.js';
+import { checkCount } from '../options.js';
 import { asksForCuda, type Machine } from '../placement/candidates.js';
 import { choosePlacement, needsGpuSurvey, type PlacementChoice } from '../placement/choose.js';
-import { checkPlacementOptions, gpusAskedFor } from '../placement/options.js';
+import {
+  MAX_SHARDS,
+  checkPlacementOptions,
+  gpusAskedFor,
+  shardsToCover,
+} from '../placement/options.js';
 import type { PlacementOptions } from '../placement/options.js';
 import { joinRanks, surveyGpus, surveyHost } from '../platform/index.js';
 import { plural } from '../wording.js';
@@ -11,38 +17,66 @@ import { plural } from '../wording.js';
 /** More than the largest state needs. */
 const AMPLE_BYTES = 2 ** 64;
 
+/** The options for a state on so many hosts, each of which has at least a GPU or a shard. */
+export function overHosts(options: PlacementOptions, hosts: number): PlacementOptions {
+  checkCount('--hosts', hosts, MAX_SHARDS);
+  const name = options.backend === 'cpu' ? 'shards' : 'gpus';
+  const asked = name === 'gpus' ? gpusAskedFor(options) : options.shards;
+  if (asked === undefined)
+    return { ...options, [name]: name === 'gpus' ? hosts : shardsToCover(hosts) };
+  if (asked >= hosts) return options;
+  throw new ArgumentError(
+    `\`${name}: ${asked}\` is too few for ${hosts} hosts. It counts those of all hosts.`,
+  );
+}
+
 /**
  * Where `place` would put a state. If this machine lacks the GPUs or the memory for it, this is
- * where it would go on a machine that had them, and a notice says so.
+ * where it would go on a machine that had them, and a notice says so. The GPUs of such a machine, and
+ * of each of several `hosts`, are behind an NVSwitch.
  */
 export async function placeAnywhere(
   qubits: number,
   options: PlacementOptions,
+  { hosts = 1, gates }: { hosts?: number; gates?: number } = {},
 ): Promise<PlacementChoice> {
   checkPlacementOptions(options);
-  const job = await joinRanks(options.mpi);
+  const job = hosts === 1 && (await joinRanks(options.mpi));
   if (job) return (await import('./ranks/place.js')).placeAcrossRanks(job, qubits, options);
   const host = surveyHost();
-  const survey = needsGpuSurvey(qubits, options, host) ? await surveyGpus() : undefined;
-  const present = survey?.gpus.map((gpu) => gpu.id) ?? [];
-  const onHypotheticalMachine = (ids: readonly number[], notice: string): PlacementChoice => {
+  const onHypotheticalMachine = (ids: readonly number[], ...notices: string[]): PlacementChoice => {
     const gpus = ids.map((id) => ({
       id,
       name: '',
       uuid: '',
       freeBytes: AMPLE_BYTES,
       totalBytes: AMPLE_BYTES,
+      nvLinkEnd: 'switch' as const,
     }));
+    const linked: boolean[] = [];
+    const nvLinks: boolean[][] = [];
+    for (const id of ids) [linked[id], nvLinks[id]] = [true, linked];
     const machine: Machine = {
       host: { ...host, freeBytes: AMPLE_BYTES },
-      survey: { gpus, peerAccess: [] },
+      survey: { gpus, peerAccess: nvLinks, nvLinks },
     };
-    const { placement, notices } = choosePlacement(qubits, options, machine);
-    return { placement, notices: [notice, ...notices] };
+    const choice = choosePlacement(qubits, options, machine, gates);
+    return { placement: choice.placement, notices: [...notices, ...choice.notices] };
   };
 
   const count = gpusAskedFor(options) ?? 1;
   const wanted = options.gpuIds ?? Array.from({ length: count }, (_, id) => id);
+  if (hosts > 1) {
+    const { placement, notices } = onHypotheticalMachine(wanted);
+    const { backend, shardDevices } = placement;
+    const hostOf = (device: number, shard: number) =>
+      Math.floor(
+        hosts * (backend === 'cpu' ? shard / shardDevices.length : wanted.indexOf(device) / count),
+      );
+    return { placement: { ...placement, hosts: shardDevices.map(hostOf) }, notices };
+  }
+  const survey = needsGpuSurvey(qubits, options, host) ? await surveyGpus() : undefined;
+  const present = survey?.gpus.map((gpu) => gpu.id) ?? [];
   if (asksForCuda(options) && !wanted.every((id) => present.includes(id))) {
     const found = plural(present.length, 'GPU');
     return onHypotheticalMachine(
@@ -51,7 +85,7 @@ export async function placeAnywhere(
     );
   }
   try {
-    return choosePlacement(qubits, options, { host, survey });
+    return choosePlacement(qubits, options, { host, survey }, gates);
   } catch (error) {
     if (!(error instanceof OutOfMemoryError)) throw error;
     const refusal = error.message.replace(/\n\s*/g, ' ');

@@ -1,13 +1,15 @@
 import type { Placement } from '../placement/types.js';
 import { chooseInstructionSet, loadAddon, rethrowNative } from '../platform/index.js';
 import type { NativeState } from '../platform/index.js';
+import { pageNumberBits } from '../sharding.js';
 
 /** Starts to allocate shards of 2^`localBits` amplitudes. A failure shows in the first promise. */
 export async function createNativeState(
   placement: Placement,
   localBits: number,
+  isTimed = false,
 ): Promise<NativeState> {
-  const { backend, precision, shardDevices, threads, ranks } = placement;
+  const { backend, precision, shardDevices, threads, ranks, inHost } = placement;
   const sharing = await ranks?.share();
   try {
     return new (loadAddon().NativeState)({
@@ -18,6 +20,11 @@ export async function createNativeState(
       threads,
       instructionSet: instructionSetOf(placement),
       sharing,
+      isTimed,
+      paging: inHost && {
+        isInHost: Float64Array.from(inHost, Number),
+        pageBits: localBits - pageNumberBits(localBits, Math.log2(shardDevices.length)),
+      },
     });
   } catch (error) {
     return rethrowNative(error);

@@ -1,18 +1,18 @@
 import { checkCount } from '../options.js';
 import { choosePlacement, needsGpuSurvey, type PlacementChoice } from '../placement/choose.js';
 import { checkPlacementOptions, type PlacementOptions } from '../placement/options.js';
-import type { GpuSurvey } from '../placement/types.js';
+import type { GpuSurvey, Host } from '../placement/types.js';
 import { joinRanks, openGpus, surveyGpus, surveyHost, warn } from '../platform/index.js';
 
 /**
  * Decides where on this machine, or among the ranks, a state is to live, and allocates nothing.
  * Refuses bad options and a state that does not fit.
- * CUDA is started only if the choice depends on it.
+ * CUDA is started only if the choice depends on it. `gates` is about how many the state is to run.
  */
 export async function place(
   qubits: number,
   options: PlacementOptions,
-  lookAtHost = surveyHost,
+  { lookAtHost = surveyHost, gates }: { lookAtHost?: () => Host; gates?: number } = {},
 ): Promise<PlacementChoice> {
   checkPlacementOptions(options);
   checkCount('qubits', qubits);
@@ -20,7 +20,7 @@ export async function place(
   if (job) return (await import('./ranks/place.js')).placeAcrossRanks(job, qubits, options);
   const host = lookAtHost();
   if (!needsGpuSurvey(qubits, options, host)) return choosePlacement(qubits, options, { host });
-  const choose = (survey: GpuSurvey) => choosePlacement(qubits, options, { host, survey });
+  const choose = (survey: GpuSurvey) => choosePlacement(qubits, options, { host, survey }, gates);
   return choose(
     await openChosen(await surveyGpus(), (survey) => {
       const { backend, shardDevices } = choose(survey).placement;

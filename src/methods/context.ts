@@ -21,13 +21,14 @@ export class RunContext {
     readonly copyBytes?: number,
   ) {}
 
-  /** The state |0...0>. One that does not fit is refused before anything is allocated. */
+  /** The state |0...0>, for about so many `gates`. One that does not fit is refused before anything is allocated. */
   async allocate(
     qubits: number,
     options: PlacementOptions,
     monitor?: Monitor,
+    gates?: number,
   ): Promise<ShardedState> {
-    const { placement, notices } = await place(qubits, options);
+    const { placement, notices } = await place(qubits, options, { gates });
     this.notify(notices);
     const state = await ShardedState.allocate(qubits, placement, monitor);
     this.notify(state.notices);

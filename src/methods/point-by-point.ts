@@ -68,7 +68,7 @@ export class PointLoop<Prepared> {
         },
       });
       this.startedAt = allocatedAt = now;
-      Object.assign(state.stats, noStats());
+      Object.assign(state.stats, noStats(state.placement.hosts !== undefined));
     }
   }
 

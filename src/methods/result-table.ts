@@ -7,8 +7,8 @@ import { toRows } from '../circuit/user-matrix.js';
 import { indexedAmplitudes, type LikelyOutcome } from '../statevec/observe/outcomes.js';
 import { noStats } from '../statevec/stats.js';
 import { formatBytes, plural } from '../wording.js';
-import { METHOD_NAMES, toMicrosecond } from './method.js';
-import type { MethodName, OutputCounts, PackedResult, RunResult } from './method.js';
+import { METHOD_NAMES, toMicrosecond } from './results.js';
+import type { MethodName, OutputCounts, PackedResult, RunResult } from './results.js';
 import type { ReadingMeans } from './readings/means.js';
 import { DEFAULT_SHOTS, type RunRequest } from './request.js';
 import type { Histogram } from './shots/counts.js';
@@ -243,8 +243,9 @@ export class ResultTable {
 export function sumOfCosts(costs: readonly Cost[]): Pick<Cost, 'stats' | 'timings'> {
   const noTimings = { parseMs: 0, allocateMs: 0, simulateMs: 0, sampleMs: 0, totalMs: 0 };
   return {
-    stats: mapValues(noStats(), (_, name) =>
-      costs.reduce((sum, { stats }) => sum + stats[name], 0),
+    stats: mapValues(
+      noStats(costs.some(({ stats }) => 'exchangesBetweenHosts' in stats)),
+      (_, name) => costs.reduce((sum, { stats }) => sum + (stats[name] ?? 0), 0),
     ),
     timings: mapValues(noTimings, (_, name) =>
       toMicrosecond(costs.reduce((sum, { timings }) => sum + timings[name], 0)),

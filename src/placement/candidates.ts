@@ -1,13 +1,15 @@
 import { MIN_LOCAL_BITS } from '../sharding.js';
 import { dealShards } from './deal-shards.js';
+import { gpuSets, secondsOn, usableBytesOf } from './gpu-sets.js';
+import { pageOut, pinnableBytes } from './host-shards.js';
 import { MAX_SHARDS, gpusAskedFor, shardsToCover, type PlacementOptions } from './options.js';
 import { AMPLITUDE_BYTES, DEFAULT_PRECISION } from './precision.js';
 import type { Gpu, GpuSurvey, Host, Placement } from './types.js';
 
 /** A shard with fewer amplitudes is padded to this many. */
 export const MIN_SHARD = 2 ** MIN_LOCAL_BITS;
-/** What a GPU needs besides its shards. */
-export const GPU_RESERVE_BYTES = 256 * 2 ** 20;
+/** The work that a state is placed for, if that is not known. */
+const USUAL_GATES = 5000;
 /** The share of the host's free memory that is left for page tables, plans and results. */
 export const HOST_RESERVE_SHARE = 0.01;
 /** With 3 or 6 GPUs, the fewest shards would leave one with as much as if there were 2 or 4. */
@@ -32,7 +34,8 @@ export interface Load {
 type Room = Omit<Load, 'neededBytes'>;
 
 /** One way to lay a state on devices, which may or may not fit. */
-export interface Candidate extends Pick<Placement, 'backend' | 'shardDevices'> {
+export interface Candidate extends Pick<Placement, 'backend' | 'shardDevices' | 'inHost'> {
+  /** One with shards in host memory is made only if it fits, and has none. */
   readonly loads: readonly Load[];
 }
 
@@ -45,14 +48,18 @@ export function shardsAskedFor(options: PlacementOptions, gpus = 1): number {
   return options.shards ?? shardsToCover(gpusAskedFor(options) ?? gpus);
 }
 
-/** The ways that the options allow on this machine, fastest first. */
+/**
+ * The ways that the options allow on this machine, in order of preference: on GPUs, the fastest for so
+ * many gates first; then with the host's help; and then on the CPU.
+ */
 export function candidates(
   qubits: number,
   options: PlacementOptions,
   machine: Machine,
+  gates = USUAL_GATES,
 ): Candidate[] {
+  const amplitudeBytes = AMPLITUDE_BYTES[options.precision ?? DEFAULT_PRECISION];
   const layOut = (backend: Candidate['backend'], rooms: Room[]): Candidate => {
-    const amplitudeBytes = AMPLITUDE_BYTES[options.precision ?? DEFAULT_PRECISION];
     const inShards = (shards: number) => ({
       backend,
       ...deal(shards, Math.max(2 ** qubits / shards, MIN_SHARD) * amplitudeBytes, rooms),
@@ -66,19 +73,41 @@ export function candidates(
     }
     return candidate;
   };
+  const nvLinks = machine.survey?.nvLinks;
+  const sets = gpuSets(options, usableGpus(machine), nvLinks);
+  const roomsOf = (gpus: Gpu[]) =>
+    gpus.map((gpu) => ({ device: gpu.id, usableBytes: usableBytesOf(gpu, options) }));
 
-  const onGpus = gpuSets(options, usableGpus(machine)).map((gpus) =>
-    layOut(
-      'cuda',
-      gpus.map((gpu) => ({
-        device: gpu.id,
-        usableBytes: Math.max(gpu.freeBytes - GPU_RESERVE_BYTES, 0),
-      })),
-    ),
+  const onGpus = sets.map((gpus) => {
+    const candidate = layOut('cuda', roomsOf(gpus));
+    const bytes = Math.max(...candidate.loads.map((load) => load.neededBytes));
+    return { candidate, gpus, work: { gates, bytes } };
+  });
+  const hostRoom = pinnableBytes(machine.host.freeBytes, options);
+  const withHost = (onGpus.some(({ candidate }) => fits(candidate)) ? [] : sets).flatMap((gpus) => {
+    const workers = roomsOf(gpus).map((room) => ({ ...room, host: 0 }));
+    const paging = pageOut(qubits, options, workers, [hostRoom]);
+    if (!paging) return [];
+    const { counts, inHost } = paging;
+    const shardDevices = counts.flatMap((count, at) => Array<number>(count).fill(gpus[at].id));
+    const [bytes, hostBytes] = [2 ** qubits * amplitudeBytes, paging.hostBytes].map(
+      (all) => all / counts.length,
+    );
+    const candidate: Candidate = { backend: 'cuda', shardDevices, inHost, loads: [] };
+    return { candidate, gpus, work: { gates, bytes, hostBytes } };
+  });
+  const ordered = [onGpus, withHost].flatMap((group) =>
+    group
+      .map(({ candidate, gpus, work }) => ({
+        candidate,
+        seconds: group.length > 1 ? secondsOn(gpus, nvLinks, work) : 0,
+      }))
+      .sort((a, b) => a.seconds - b.seconds)
+      .map(({ candidate }) => candidate),
   );
-  if (onGpus.length > 0 && asksForCuda(options)) return onGpus;
+  if (ordered.length > 0 && asksForCuda(options)) return ordered;
   const usableBytes = machine.host.freeBytes * (1 - HOST_RESERVE_SHARE);
-  return [...onGpus, layOut('cpu', [{ device: 0, usableBytes }])];
+  return [...ordered, layOut('cpu', [{ device: 0, usableBytes }])];
 }
 
 export function usableGpus({ survey }: Machine): Gpu[] {
@@ -112,28 +141,4 @@ function deal(shards: number, shardBytes: number, rooms: Room[]): Omit<Candidate
     shardDevices: used.flatMap(({ device }, index) => Array<number>(counts[index]).fill(device)),
     loads: used.map((room, index) => ({ ...room, neededBytes: shardBytes * counts[index] })),
   };
-}
-
-/** The sets of GPUs to try. Left to choose, fewer come first, since they exchange less. */
-export function gpuSets(options: PlacementOptions, gpus: readonly Gpu[]): Gpu[][] {
-  if (options.backend === 'cpu' || gpus.length === 0) return [];
-  if (options.gpuIds) return [options.gpuIds.flatMap((id) => gpus.filter((gpu) => gpu.id === id))];
-  const roomiest = (among: readonly Gpu[], count: number) =>
-    among
-      .toSorted((a, b) => b.freeBytes - a.freeBytes)
-      .slice(0, count)
-      .sort((a, b) => a.id - b.id);
-  // A context takes memory, which must not make a GPU that has none look roomier than the chosen.
-  const open = gpus.filter((gpu) => gpu.isOpen);
-  const setsOf = (count: number) => {
-    const others = roomiest(
-      gpus.filter((gpu) => !gpu.isOpen),
-      Math.max(count - open.length, 0),
-    );
-    const withOpen = roomiest([...open, ...others], count);
-    return open.length > 0 ? [withOpen, roomiest(gpus, count)] : [withOpen];
-  };
-  if (options.gpus !== undefined) return setsOf(options.gpus);
-  const most = Math.min(gpus.length, options.shards ?? Infinity);
-  return Array.from({ length: most }, (_, index) => setsOf(index + 1)).flat();
 }

@@ -2,19 +2,15 @@
 
 import { ArgumentError, DeviceError, LimitError, OutOfMemoryError } from '../errors.js';
 import { formatBytes, plural } from '../wording.js';
-import {
-  GPU_RESERVE_BYTES,
-  HOST_RESERVE_SHARE,
-  MIN_SHARD,
-  asksForCuda,
-  shardCounts,
-} from './candidates.js';
+import { HOST_RESERVE_SHARE, MIN_SHARD, asksForCuda, shardCounts } from './candidates.js';
 import { BATCH_MEMORY_SHARE, type BatchPlacementChoice } from './choose-for-batch.js';
 import { dealShards } from './deal-shards.js';
+import { usableBytesOf } from './gpu-sets.js';
+import { pageOut, pinnableBytes } from './host-shards.js';
 import { MAX_SHARDS, MAX_THREADS, gpusAskedFor, type PlacementOptions } from './options.js';
 import { AMPLITUDE_BYTES, DEFAULT_PRECISION } from './precision.js';
 import { MAX_STATE_QUBITS } from './too-large.js';
-import type { Gpu, Placement } from './types.js';
+import type { Gpu, LinkKind, Placement } from './types.js';
 
 export interface RankSurvey {
   readonly host: string;
@@ -36,6 +32,9 @@ export interface RankChoice {
   readonly placement: Placement;
   /** The rank of each shard. */
   readonly owners: number[];
+  /** As in `Placement`, where the fastest route between ranks works. */
+  readonly processors: number[];
+  readonly link: LinkKind;
   readonly instructionSet: string;
   readonly notices: string[];
 }
@@ -50,6 +49,7 @@ interface Pool {
 interface Attempt {
   readonly backend: 'cpu' | 'cuda';
   readonly owners: number[];
+  readonly inHost?: readonly boolean[];
   /** One that is too small, if any is. */
   readonly full: Pool | undefined;
 }
@@ -68,8 +68,10 @@ export function chooseAcrossRanks(
   checkGpusExist(options, ranks);
   const chosen = attempts(qubits, options, ranks).find(({ full }) => !full);
   if (!chosen) throw outOfMemory(qubits, options, ranks);
-  const { backend, owners } = chosen;
-  const { network = 'auto', precision = DEFAULT_PRECISION } = options;
+  const { backend, owners, inHost } = chosen;
+  const { network = 'auto', precision = DEFAULT_PRECISION, gpuMemory } = options;
+  const hosts = owners.map((rank) => hostOf(ranks, rank));
+  const gpuOf = (rank: number) => ranks.findIndex((other) => sharesGpu(other, ranks[rank]));
   return {
     placement: {
       backend,
@@ -77,8 +79,13 @@ export function chooseAcrossRanks(
       shardDevices: owners.map((rank) => (backend === 'cuda' ? ranks[rank].gpu!.id : 0)),
       threads: options.threads ?? threadsForEach(ranks),
       network: network === 'auto' ? 'switch' : network,
+      ...(inHost && { inHost }),
+      ...(gpuMemory && { gpuMemory }),
+      ...(new Set(hosts).size > 1 && { hosts }),
     },
     owners,
+    processors: backend === 'cuda' ? owners.map(gpuOf) : owners,
+    link: backend === 'cpu' || inHost ? 'staged' : linkOfGpus(ranks),
     instructionSet: commonInstructionSet(ranks),
     notices: noticesFor(chosen, options, ranks),
   };
@@ -94,7 +101,7 @@ export function chooseForBatchAcrossRanks(
   const backend = ranks.every(({ gpu }) => gpu) ? 'cuda' : 'cpu';
   const pools = ranks.map(({ host, gpu, freeBytes }) =>
     backend === 'cuda'
-      ? { key: `${host} ${gpu!.uuid}`, bytes: gpu!.freeBytes - GPU_RESERVE_BYTES }
+      ? { key: `${host} ${gpu!.uuid}`, bytes: usableBytesOf(gpu!, options) }
       : { key: host, bytes: freeBytes },
   );
   const bytes = Math.min(
@@ -145,7 +152,7 @@ function attempts(
       const key = `${host} ${gpu?.uuid}`;
       const name = gpu ? `the GPU of rank ${rank}` : `host ${host}`;
       const pool = pools.get(key) ?? { name, usableBytes: Infinity, neededBytes: 0 };
-      const usable = gpu ? gpu.freeBytes - GPU_RESERVE_BYTES : freeBytes * (1 - HOST_RESERVE_SHARE);
+      const usable = gpu ? usableBytesOf(gpu, options) : freeBytes * (1 - HOST_RESERVE_SHARE);
       pool.usableBytes = Math.min(pool.usableBytes, Math.max(usable, 0));
       pool.neededBytes += count * shardBytes;
       pools.set(key, pool);
@@ -154,7 +161,45 @@ function attempts(
     return { backend, owners, full };
   };
   if (options.backend === 'cpu' || !ranks.every(({ gpu }) => gpu)) return [attempt('cpu')];
-  return asksForCuda(options) ? [attempt('cuda')] : [attempt('cuda'), attempt('cpu')];
+  const onGpus = attempt('cuda');
+  return [
+    onGpus,
+    ...(onGpus.full ? withHosts(qubits, options, ranks) : []),
+    ...(asksForCuda(options) ? [] : [attempt('cpu')]),
+  ];
+}
+
+/** The way with some shards in host memory, if there is one. Ranks divide a GPU that they share. */
+function withHosts(
+  qubits: number,
+  options: PlacementOptions,
+  ranks: readonly RankSurvey[],
+): Attempt[] {
+  const workers = ranks.map((own, rank) => {
+    const sharing = ranks.filter((other) => sharesGpu(other, own));
+    const room = Math.min(...sharing.map(({ gpu }) => usableBytesOf(gpu!, options)));
+    return { usableBytes: room / sharing.length, host: hostOf(ranks, rank) };
+  });
+  const hostRooms = ranks.map(({ freeBytes }) => pinnableBytes(freeBytes, options));
+  const paging = pageOut(qubits, options, workers, hostRooms);
+  if (!paging) return [];
+  const owners = paging.counts.flatMap((count, rank) => Array<number>(count).fill(rank));
+  return [{ backend: 'cuda', owners, inHost: paging.inHost, full: undefined }];
+}
+
+/** A host has the number of its first rank. */
+function hostOf(ranks: readonly RankSurvey[], rank: number): number {
+  return ranks.findIndex(({ host }) => host === ranks[rank].host);
+}
+
+function sharesGpu(a: RankSurvey, b: RankSurvey): boolean {
+  return a.host === b.host && a.gpu?.uuid === b.gpu?.uuid;
+}
+
+function linkOfGpus(ranks: readonly RankSurvey[]): LinkKind {
+  const isNear = (own: RankSurvey) =>
+    own.gpu!.nvLinkEnd || ranks.every((other) => other.host !== own.host || sharesGpu(other, own));
+  return ranks.every(isNear) ? 'nvlink' : 'pcie';
 }
 
 /** The plan depends on the threads, so the rank with the fewest decides. */
@@ -189,7 +234,7 @@ function checkGpusExist(options: PlacementOptions, ranks: readonly RankSurvey[])
 }
 
 function noticesFor(
-  { backend, owners }: Attempt,
+  { backend, owners, inHost }: Attempt,
   options: PlacementOptions,
   ranks: readonly RankSurvey[],
 ): string[] {
@@ -205,6 +250,11 @@ function noticesFor(
     notices.push(`${reason}; running on the CPU`);
   } else if (options.gpus !== undefined && options.gpus !== found) {
     notices.push(`asked for ${plural(options.gpus, 'GPU')}; running on the ranks' ${found}`);
+  }
+  if (inHost) {
+    notices.push(
+      `the state does not fit on the ranks' GPUs; keeping ${inHost.filter(Boolean).length} of its ${plural(owners.length, 'shard')} in host memory`,
+    );
   }
   if (working < ranks.length) {
     const shards = plural(owners.length, 'shard');

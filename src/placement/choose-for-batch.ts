@@ -1,8 +1,9 @@
 // Where a batch runs. Each device takes whole states.
 
 import { plural } from '../wording.js';
-import { GPU_RESERVE_BYTES, gpuSets, usableGpus, type Machine } from './candidates.js';
+import { usableGpus, type Machine } from './candidates.js';
 import { checkGpusExist, whyFewerGpus } from './choose.js';
+import { gpuSets, usableBytesOf } from './gpu-sets.js';
 import { MAX_THREADS, gpusAskedFor, type PlacementOptions } from './options.js';
 import { DEFAULT_PRECISION, type Precision } from './precision.js';
 
@@ -48,7 +49,7 @@ export function chooseForBatch(
   const backend = gpus.length > 0 ? 'cuda' : 'cpu';
   const rooms =
     gpus.length > 0
-      ? gpus.map(({ id, freeBytes }) => [id, freeBytes - GPU_RESERVE_BYTES])
+      ? gpus.map((gpu) => [gpu.id, usableBytesOf(gpu, options)])
       : [[0, machine.host.freeBytes]];
   const where = gpus.length > 0 ? plural(gpus.length, 'GPU') : 'the CPU';
   return {

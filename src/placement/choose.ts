@@ -25,31 +25,40 @@ export function needsGpuSurvey(qubits: number, options: PlacementOptions, host: 
   return !candidates(qubits, options, { host }).some(fits);
 }
 
-/** Places a state on a described machine, or refuses it. The options must have been checked. */
+/**
+ * Places a state that is to run about so many `gates` on a described machine, or refuses it. The
+ * options must have been checked.
+ */
 export function choosePlacement(
   qubits: number,
   options: PlacementOptions,
   machine: Machine,
+  gates?: number,
 ): PlacementChoice {
   checkGpusExist(options, machine);
   if (qubits > MAX_STATE_QUBITS) throw tooManyQubits(qubits, options, machine);
-  const chosen = candidates(qubits, options, machine).find(fits);
+  const chosen = candidates(qubits, options, machine, gates).find(fits);
   if (!chosen) throw outOfMemory(qubits, options, machine);
-  const { network = 'auto' } = options;
+  const { network = 'auto', gpuMemory } = options;
+  const { inHost, shardDevices } = chosen;
+  const nvLinks = new Set(shardDevices).size > 1 && machine.survey?.nvLinks;
   return {
     placement: {
       backend: chosen.backend,
       precision: options.precision ?? DEFAULT_PRECISION,
-      shardDevices: chosen.shardDevices,
+      shardDevices,
       threads: options.threads ?? Math.min(machine.host.threads, MAX_THREADS),
       network: network === 'auto' ? networkFor(chosen, machine) : network,
+      ...(inHost && { inHost }),
+      ...(gpuMemory && { gpuMemory }),
+      ...(nvLinks && { nvLinks }),
     },
     notices: noticesFor(chosen, qubits, options, machine),
   };
 }
 
-function networkFor({ backend, loads }: Candidate, { survey }: Machine): Network {
-  const ids = loads.map((load) => load.device);
+function networkFor({ backend, shardDevices }: Candidate, { survey }: Machine): Network {
+  const ids = [...new Set(shardDevices)];
   return backend === 'cuda' && survey ? chooseNetwork(ids, survey) : 'switch';
 }
 
@@ -108,8 +117,10 @@ function noticesFor(
   const present = usableGpus(machine).length;
   const shards = chosen.shardDevices.length;
   const reasons = whyFewerGpus(chosen.backend, options, machine);
-  if (chosen.backend === 'cpu' && present > 0 && options.backend !== 'cpu') {
-    reasons.push(`the state does not fit on the ${present === 1 ? 'GPU' : `${present} GPUs`}`);
+  if (chosen.inHost || (chosen.backend === 'cpu' && present > 0 && options.backend !== 'cpu')) {
+    const gpus = Math.min(present, gpusAskedFor(options) ?? present);
+    const limit = options.gpuMemory === undefined ? '' : ' within `gpuMemory`';
+    reasons.push(`the state does not fit on the ${gpus === 1 ? 'GPU' : `${gpus} GPUs`}${limit}`);
   }
   if (shards < shardsAskedFor(options)) {
     reasons.push(
@@ -117,8 +128,12 @@ function noticesFor(
     );
   }
   if (reasons.length === 0) return [];
-  const where = chosen.backend === 'cpu' ? 'the CPU' : plural(chosen.loads.length, 'GPU');
-  return [`${reasons.join(', and ')}; running ${plural(shards, 'shard')} on ${where}`];
+  const where =
+    chosen.backend === 'cpu' ? 'the CPU' : plural(new Set(chosen.shardDevices).size, 'GPU');
+  const held = chosen.inHost
+    ? `, with ${chosen.inHost.filter(Boolean).length} of them in host memory`
+    : '';
+  return [`${reasons.join(', and ')}; running ${plural(shards, 'shard')} on ${where}${held}`];
 }
 
 function whyGpusLack(machine: Machine): string {

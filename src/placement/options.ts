@@ -1,7 +1,7 @@
 import { ArgumentError } from '../errors.js';
 import { checkChoice, checkCount, checkOptionNames, copyList } from '../options.js';
 import { NETWORKS, type Network } from '../sharding.js';
-import { describeList } from '../wording.js';
+import { describeList, describeValue } from '../wording.js';
 import type { Precision } from './precision.js';
 
 export const MAX_SHARDS = 4096;
@@ -20,6 +20,10 @@ export interface PlacementOptions {
   readonly gpuIds?: readonly number[];
   /** A power of two; by default what the GPUs need. Several shards may share a device. */
   readonly shards?: number;
+  /** The most bytes to take of each GPU. */
+  readonly gpuMemory?: number;
+  /** The most bytes of the host's memory to hold shards for the GPUs; 0 forbids that. */
+  readonly hostMemory?: number;
   /** The order of the transfers in an exchange. */
   readonly network?: 'auto' | Network;
   /** `f64` by default. */
@@ -35,6 +39,8 @@ export const PLACEMENT_OPTION_NAMES: readonly (keyof PlacementOptions)[] = [
   'gpus',
   'gpuIds',
   'shards',
+  'gpuMemory',
+  'hostMemory',
   'network',
   'precision',
   'mpi',
@@ -50,6 +56,8 @@ export function checkPlacementOptions(options: PlacementOptions): void {
   checkChoice('mpi', options.mpi, MPI_CHOICES);
   if (options.gpus !== undefined) checkCount('gpus', options.gpus, MAX_SHARDS);
   if (options.threads !== undefined) checkCount('threads', options.threads, MAX_THREADS);
+  checkBytes('gpuMemory', options.gpuMemory, 1);
+  checkBytes('hostMemory', options.hostMemory, 0);
   checkShards(options.shards);
   checkGpuIds(options.gpuIds);
   checkAgreement(options);
@@ -63,6 +71,14 @@ export function gpusAskedFor(options: PlacementOptions): number | undefined {
 /** The fewest shards that give each of `devices` one. */
 export function shardsToCover(devices: number): number {
   return 2 ** Math.ceil(Math.log2(devices));
+}
+
+function checkBytes(name: string, bytes: unknown, least: number): void {
+  if (bytes === undefined || (typeof bytes === 'number' && bytes >= least && bytes < Infinity))
+    return;
+  throw new ArgumentError(
+    `\`${name}\` must be a number of bytes${least > 0 ? ' above 0' : ''}, such as 20 * 2 ** 30, not ${describeValue(bytes)}.`,
+  );
 }
 
 function checkShards(shards: number | undefined): void {

@@ -1,6 +1,7 @@
 import { LimitError, OutOfMemoryError } from '../errors.js';
 import { formatBytes, plural } from '../wording.js';
 import { candidates, fits, type Candidate, type Machine } from './candidates.js';
+import { pinnableBytes } from './host-shards.js';
 import { gpusAskedFor, type PlacementOptions } from './options.js';
 import { AMPLITUDE_BYTES, DEFAULT_PRECISION } from './precision.js';
 
@@ -27,13 +28,24 @@ export function outOfMemory(
 ): OutOfMemoryError {
   const precision = options.precision ?? DEFAULT_PRECISION;
   const tried = candidates(qubits, options, machine);
-  const widest = (['cuda', 'cpu'] as const).flatMap(
-    (backend) => tried.findLast((candidate) => candidate.backend === backend) ?? [],
+  const roomOf = ({ loads }: Candidate) => sum(loads.map((load) => load.usableBytes));
+  const widest = (['cuda', 'cpu'] as const).flatMap((backend) =>
+    tried
+      .filter((candidate) => candidate.backend === backend)
+      .sort((a, b) => roomOf(b) - roomOf(a))
+      .slice(0, 1),
   );
   const needed = sum(widest[0].loads.map((load) => load.neededBytes));
   const padded = needed > 2 ** qubits * AMPLITUDE_BYTES[precision];
   const split = padded ? ` on ${plural(widest[0].shardDevices.length, 'shard')}` : '';
-  const room = widest.map((candidate) => describeRoom(candidate, machine)).join(', and ');
+  const rooms = widest.map((candidate) => describeRoom(candidate, machine));
+  if (options.gpuMemory !== undefined && widest[0].backend === 'cuda')
+    rooms[0] += ' within `gpuMemory`';
+  if (widest.at(-1)!.backend === 'cuda' && options.hostMemory !== 0)
+    rooms.push(
+      `the host can hold ${formatBytes(pinnableBytes(machine.host.freeBytes, options))} more`,
+    );
+  const room = rooms.join(', and ');
   return new OutOfMemoryError(
     `${qubits} qubits in ${precision}${split} need ${formatBytes(needed)}; ${room}.\n` +
       `  ${describeRemedy(qubits, options, machine)}`,
@@ -69,6 +81,9 @@ function describeRemedy(qubits: number, options: PlacementOptions, machine: Mach
   if (wouldFit({ shards: undefined })) remedies.push('without `shards`');
   else if (gpus !== undefined && gpus !== gpusAskedFor(options)) {
     remedies.push(`with \`gpus: ${gpus}\``);
+  }
+  for (const limit of ['gpuMemory', 'hostMemory'] as const) {
+    if (wouldFit({ [limit]: undefined })) remedies.push(`without \`${limit}\``);
   }
   if (wouldFit({ ...anyGpus, backend: 'cpu' })) remedies.push("with `backend: 'cpu'`");
   if (remedies.length > 0) return `They would fit ${remedies.join(', or ')}.`;

@@ -9,6 +9,14 @@ export interface Placement {
   readonly shardDevices: readonly number[];
   readonly threads: number;
   readonly network: Network;
+  /** Present if some shards are in host memory for their GPUs to work on: whether each is. */
+  readonly inHost?: readonly boolean[];
+  /** The most that may be taken of each GPU, if the caller has said. */
+  readonly gpuMemory?: number;
+  /** As in `GpuSurvey`, if one process has several GPUs. */
+  readonly nvLinks?: GpuSurvey['nvLinks'];
+  /** Present if the shards are on several hosts: a number for the host of each. */
+  readonly hosts?: readonly number[];
   /** Present if MPI ranks share the state. A shard's GPU is then numbered as its own rank sees it. */
   readonly ranks?: {
     readonly job: {
@@ -18,12 +26,19 @@ export interface Placement {
     };
     /** The rank of each shard, in increasing order. */
     readonly owners: readonly number[];
+    /** For each shard, a number that those on one GPU share, or on the CPU those of one rank. */
+    readonly processors: readonly number[];
+    /** What lies between two ranks of one host. */
+    readonly link: LinkKind;
     /** The best that all ranks have. */
     readonly instructionSet: string;
     /** Agrees with the other ranks on one more state. */
     share(): Promise<NativeSharing>;
   };
 }
+
+/** What lies between two shards. Ranks of one host that send each other messages are `staged`. */
+export type LinkKind = 'memory' | 'nvlink' | 'pcie' | 'staged' | 'network';
 
 /** How amplitudes travel between two ranks: by CUDA IPC, or as messages in GPU or host memory. */
 export type RankRoute = 'ipc' | 'device' | 'staged';
@@ -52,8 +67,15 @@ export interface ShardInfo {
   readonly index: number;
   /** `cpu`, or `cuda:N`. */
   readonly device: string;
+  /** `host` on the CPU, and for a shard that its GPU fetches for each stage. */
+  readonly memory: 'device' | 'host';
   readonly rank: number;
   readonly bytes: number;
+}
+
+/** Whether a GPU works on it, and the host holds it. */
+export function isHostShard({ device, memory }: ShardInfo): boolean {
+  return memory === 'host' && device !== 'cpu';
 }
 
 export interface Gpu {

@@ -1,4 +1,4 @@
-import { MIN_LOCAL_BITS } from '../sharding.js';
+import { MIN_LOCAL_BITS, pageNumberBits } from '../sharding.js';
 import { bit, count, firstBits, has, permute, range, without, xor, type Mask } from './bits.js';
 import { WaitingPhases } from './phases.js';
 
@@ -32,12 +32,24 @@ export class Layout {
   constructor(
     readonly qubits: number,
     readonly globalBits: number,
+    /** Whether some shards are in host memory, so that only whole pages are cheap to exchange. */
+    readonly isPaged = false,
   ) {
     this.localBits = Math.max(qubits - globalBits, MIN_LOCAL_BITS);
     this.wires = this.localBits + globalBits;
     this.wireOf = range(qubits);
     this.positionOf = range(this.wires).map((wire) => this.homeOf(wire));
     this.asleep = firstBits(this.wires);
+  }
+
+  /** The layout of |0...0> on the same shards. */
+  initial(): Layout {
+    return new Layout(this.qubits, this.globalBits, this.isPaged);
+  }
+
+  /** The lowest local bit that an exchange may swap with a global one. */
+  get firstExchangedBit(): number {
+    return this.isPaged ? this.localBits - pageNumberBits(this.localBits, this.globalBits) : 0;
   }
 
   with(changes: Partial<Pick<Layout, Changeable>>): Layout {

@@ -7,7 +7,6 @@ import { Binder } from './bind/bind.js';
 import { bit, count, has } from './bits.js';
 import { planCollapse } from './collapse.js';
 import { planIndexOrder } from './exchange/moves.js';
-import { transfersOf } from './exchange/transfers.js';
 import type { Layout } from './layout.js';
 import { cancelControlledNots } from './lower/cancel.js';
 import { fusePairs } from './lower/fuse.js';
@@ -50,7 +49,7 @@ export class Planner {
   constructor(
     private current: Layout,
     readonly target: Target,
-    private readonly network: Network,
+    readonly network: Network,
   ) {}
 
   get layout(): Layout {
@@ -128,18 +127,24 @@ export class Planner {
   *settle(): Generator<Stage> {
     const layout = this.current;
     if (layout.phases.isEmpty && layout.scale === 1) return;
-    yield* this.bind(planPasses([settle(layout.qubitWires)], undefined, layout, this.target));
+    yield* this.bind(
+      planPasses(
+        { movable: layout.localWires, operations: [settle(layout.qubitWires)] },
+        undefined,
+        layout,
+        this.target,
+      ),
+    );
   }
 
   /** Binds steps of this `cost` that take the progress `from` one share `to` another. */
   private *bind(steps: Scheduling, [cost, from, to] = [0, 0, 0], isReal = false): Generator<Stage> {
     const { registerBits } = isReal ? realTarget(this.target) : this.target;
-    const { qubits, localBits, globalBits } = this.current;
+    const { qubits } = this.current;
     let binder: Binder | undefined;
     let [left, done] = [cost, 0];
     /** Work on a state that partly sleeps counts for less. What is left is taken to be on all of it. */
-    const progressAfter = (operations: readonly Operation[], written: number): number => {
-      const own = this.totalCost(operations);
+    const progressAfter = (own: number, written: number): number => {
       left = Math.max(left - own, 0);
       done += own * Math.min(written / bit(qubits), 1);
       return from + ((to - from) * done) / (done + left || 1);
@@ -148,10 +153,15 @@ export class Planner {
       binder ??= new Binder(this.current, registerBits, isReal);
       if (step.kind === 'wait') return void binder.bindWaiting(step.operations);
       const { read, written, operations } = workOf(step);
-      const counts = { read, written, progress: progressAfter(operations, written) };
+      const own = this.totalCost(operations);
+      const rounds = step.kind === 'pass' ? step.rounds.length : 0;
+      const work = own + rounds * this.target.costs.round;
+      const counts = { read, written, work, progress: progressAfter(own, written) };
       if (step.kind !== 'pass') return { ...step, ...counts };
       const program = binder.bindPass(step);
-      return program && { kind: 'pass', shards: step.shards, program, ...counts };
+      return (
+        program && { kind: 'pass', shards: step.shards, outer: step.outer, program, ...counts }
+      );
     };
     let next = steps.next();
     function* passes(skipsSwap: boolean): Generator<Pass> {
@@ -163,8 +173,7 @@ export class Planner {
     }
     while (!next.done) {
       const swap = next.value.kind === 'swap' ? next.value : undefined;
-      const exchange = swap ? transfersOf(swap, localBits, globalBits, this.network) : [];
-      yield { swap, exchange, passes: passes(swap !== undefined) };
+      yield { swap, passes: passes(swap !== undefined) };
     }
     this.current = binder
       ? next.value.with({ phases: binder.phases, scale: binder.scale })

@@ -10,6 +10,20 @@ export interface Costs {
   readonly pass: number;
 }
 
+/** What it costs that the shards are apart. Times are in the units of `Costs`, on each device. */
+export interface LinkCosts {
+  /** For each global bit: the time for a device to send all that it holds across that bit. */
+  readonly exchange: readonly number[];
+  /** The global bits that choose among devices, as a mask of a shard's number. */
+  readonly deviceBits: number;
+  /** The same for those that choose among hosts. */
+  readonly hostBits: number;
+  /** Whether an exchange can run beside passes. */
+  readonly overlaps: boolean;
+  /** The time for the shards in host memory to come to the GPUs and go back, once in each stage. */
+  readonly trip: number;
+}
+
 /** The machine that a plan is for. */
 export interface Target extends TileShape {
   /** This many of the lowest address bits are in every tile, so that it is read in whole lines. */
@@ -19,6 +33,8 @@ export interface Target extends TileShape {
   readonly costs: Costs;
   /** Up to 2^this amplitudes, more than the least effort in planning costs more than it saves. */
   readonly cheapBits: number;
+  /** Absent if one device holds all the shards. */
+  readonly links?: LinkCosts;
 }
 
 const GATE_COSTS = { controlledNot: 0.5, matrix: 2, pairMatrix: 3.7 };
@@ -64,6 +80,14 @@ export function realTarget(target: Target): Target {
     maxPassOperations: target.laneBits === 0 ? MAX_GPU_SUPEROPERATORS : target.maxPassOperations,
     minTileBits: Math.max(target.minTileBits, target.laneBits + registerBits),
   };
+}
+
+/**
+ * How many address bits are to number the slices of an exchange, for shards of 2^`bits` amplitudes.
+ * Eight slices leave an eighth of the work unhidden, and small shards have too few tiles for that.
+ */
+export function sliceBitsFor({ maxTileBits }: Target, bits: number): number {
+  return [1, 4, 7].filter((least) => bits - maxTileBits >= least).length;
 }
 
 const MAX_EFFORT = 32;

@@ -11,6 +11,10 @@ export interface NativeStateSpec extends KernelSpec {
   readonly devices: Float64Array;
   readonly threads: number;
   readonly sharing?: NativeSharing;
+  /** Whether `synchronize` is to say when the devices did what. */
+  readonly isTimed?: boolean;
+  /** For GPUs that work on more than they hold: 1 for each shard in host memory, and the bits of a page. */
+  readonly paging?: { readonly isInHost: Float64Array; readonly pageBits: number };
 }
 
 export interface NativeSampleSpec {
@@ -45,7 +49,14 @@ export interface NativePauliSpec {
 export interface NativeState {
   /** The GPU that the driver reports for each shard's memory, or -1 for the host. */
   locateShards(): Promise<Int32Array>;
-  runPass(words: Uint32Array, numbers: Float64Array, shards: Float64Array): void;
+  /** Runs on the tiles whose address has the `sliceBits` of `slice`, once transfers have left those. */
+  runPass(
+    words: Uint32Array,
+    numbers: Float64Array,
+    shards: Float64Array,
+    sliceBits: number,
+    slice: number,
+  ): void;
   /** The matrix is given column by column. */
   applyWideGate(
     positions: Float64Array,
@@ -54,8 +65,11 @@ export interface NativeState {
     fixed: number,
     shards: Float64Array,
   ): void;
-  /** Rows of shard, partner, free bits (alike in all), the shard's fixed bits and the partner's. */
-  transfer(step: Float64Array): void;
+  /**
+   * Rows of shard, partner, free bits (alike in all), the shard's fixed bits and the partner's. Memory
+   * at which one of the local bits `asleep` is 1 holds nothing, and may be moved too.
+   */
+  transfer(step: Float64Array, asleep: number): void;
   clear(free: number, fixed: number, shards: Float64Array): void;
   /**
    * Copies the amplitudes at the addresses `free` to a numbered slot on the same devices,
@@ -99,8 +113,11 @@ export interface NativeState {
   routes(): Promise<RankRoute[]>;
   /** For a shared state: why GPUs exchange through the host. Empty if there is nothing to say. */
   whyStaged(): Promise<string>;
-  /** Resolves to when the devices finished, in milliseconds on the clock of `process.hrtime`. */
-  synchronize(): Promise<number>;
+  /**
+   * Resolves when the devices have finished. A timed state gives rows of what they did since the last
+   * call: 0 for a pass or 1 for a transfer, and its start and end in ms on the clock of `process.hrtime`.
+   */
+  synchronize(): Promise<Float64Array>;
   /**
    * Drops the queued commands and ends the running one early, except for what a GPU has already been
    * given. Promises that are pending, and later ones but that of `dispose`, reject with the code

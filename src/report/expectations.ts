@@ -2,7 +2,7 @@
 
 import { clipped } from '../draw/lettering.js';
 import { markup, type Content } from '../draw/markup.js';
-import type { PackedResult } from '../methods/method.js';
+import type { PackedResult } from '../methods/results.js';
 import { largest } from '../wording.js';
 import { noteRest } from './outcomes.js';
 import { MAX_ROWS, aligned, bar, figure, note, table, type Heading } from './parts.js';

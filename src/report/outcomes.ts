@@ -1,7 +1,7 @@
 // Counts, probabilities and amplitudes: a bar for each of a few, and an overview of many.
 
 import { markup, type Content, type Markup } from '../draw/markup.js';
-import type { PackedResult } from '../methods/method.js';
+import type { PackedResult } from '../methods/results.js';
 import type { Histogram } from '../methods/shots/counts.js';
 import { largest, plural } from '../wording.js';
 import {

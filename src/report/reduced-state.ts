@@ -1,5 +1,5 @@
 import type { Content } from '../draw/markup.js';
-import type { StateOutputs } from '../methods/method.js';
+import type { StateOutputs } from '../methods/results.js';
 import { noteRest } from './outcomes.js';
 import { table, type Heading } from './parts.js';
 

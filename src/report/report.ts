@@ -6,7 +6,7 @@ import type { Span } from '../control/timeline.js';
 import { draw } from '../draw/draw.js';
 import { clipped } from '../draw/lettering.js';
 import { Markup, markup, type Content } from '../draw/markup.js';
-import type { PackedResult } from '../methods/method.js';
+import type { PackedResult } from '../methods/results.js';
 import { basename, sha256 } from '../platform/index.js';
 import { formatBytes, plural } from '../wording.js';
 import { showExpectations, showGradients } from './expectations.js';

@@ -1,7 +1,7 @@
 // Where the shards were: a strip of the whole state, and a row for each run of shards in one place.
 
 import { markup, type Content } from '../draw/markup.js';
-import type { ShardInfo } from '../placement/types.js';
+import { isHostShard, type ShardInfo } from '../placement/types.js';
 import { formatBytes, plural } from '../wording.js';
 import { axis, folded, hue, note, part, swatch, table, type Heading } from './parts.js';
 
@@ -28,7 +28,7 @@ export function showShards(shards: readonly ShardInfo[]): Content {
   const runs = runsOf(shards);
   const rows = runs.map((run) => [
     markup`${swatch(run.colour)}${rangeOf(run)}`,
-    run.device,
+    placeOf(run),
     String(run.rank),
     formatBytes(run.bytes),
     formatBytes(run.bytes * run.count),
@@ -57,14 +57,19 @@ function runsOf(shards: readonly ShardInfo[]): Run[] {
   const runs: Run[] = [];
   const colours = new Map<string, string>();
   for (const shard of shards) {
-    const { rank, device, bytes } = shard;
-    const place = `${rank} ${device}`;
+    const { rank, bytes } = shard;
+    const place = `${rank} ${placeOf(shard)}`;
     if (!colours.has(place)) colours.set(place, hue(colours.size));
     const last = runs.at(-1);
-    if (last?.rank === rank && last.device === device && last.bytes === bytes) last.count++;
+    if (last?.rank === rank && placeOf(last) === placeOf(shard) && last.bytes === bytes)
+      last.count++;
     else runs.push({ ...shard, count: 1, colour: colours.get(place)! });
   }
   return runs;
+}
+
+function placeOf(shard: ShardInfo): string {
+  return isHostShard(shard) ? `host memory, for ${shard.device}` : shard.device;
 }
 
 function rangeOf({ index, count }: Run): string {
@@ -85,8 +90,9 @@ function showStrip(runs: readonly Run[], shards: number): Content {
   const isFine = pieces.length > MAX_SEPARATE_PIECES;
   const gap = isFine ? 0 : Math.min(0.004, 0.2 / pieces.length);
   const boxes = pieces.map((piece) => {
-    const { index, count, colour, device, rank } = piece;
-    const title = !isFine && markup`<title>${rangeOf(piece)}: ${device} of rank ${rank}</title>`;
+    const { index, count, colour, rank } = piece;
+    const title =
+      !isFine && markup`<title>${rangeOf(piece)}: ${placeOf(piece)} of rank ${rank}</title>`;
     return markup`<rect class="${colour}" x="${part(index / shards + gap / 2)}" width="${part(count / shards - gap)}" height="100%"${!isFine && markup` rx="3"`}>${title}</rect>`;
   });
   return markup`<figure><svg class="strip" role="img" aria-label="The shards in order, coloured as in the table">${boxes}</svg>${shards > 1 && axis(['shard 0', '', `shard ${shards - 1}`])}</figure>\n`;

@@ -2,7 +2,7 @@
 
 import { clipped } from '../draw/lettering.js';
 import { markup, type Content } from '../draw/markup.js';
-import type { SnapshotResult } from '../methods/method.js';
+import type { SnapshotResult } from '../methods/results.js';
 import { plural } from '../wording.js';
 import { showCurves } from './curves.js';
 import { MAX_OBSERVABLES } from './expectations.js';

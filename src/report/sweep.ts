@@ -3,7 +3,7 @@
 import type { ParameterValues } from '../circuit/parameters/binding.js';
 import { clipped } from '../draw/lettering.js';
 import { markup, type Content } from '../draw/markup.js';
-import type { PackedResult } from '../methods/method.js';
+import type { PackedResult } from '../methods/results.js';
 import { plural } from '../wording.js';
 import { showCurves } from './curves.js';
 import { MAX_OBSERVABLES, nameObservable } from './expectations.js';

@@ -2,7 +2,7 @@
 
 import type { Span } from '../control/timeline.js';
 import { markup, type Content } from '../draw/markup.js';
-import type { PackedResult } from '../methods/method.js';
+import type { PackedResult } from '../methods/results.js';
 import { formatBytes, plural } from '../wording.js';
 import { axis, duration, note, part, swatch, table, whole } from './parts.js';
 
@@ -41,7 +41,7 @@ export function showTimeline(spans: readonly Span[], results: readonly PackedRes
   });
   return [
     note(
-      'A pass takes the state through many gates, an exchange moves it between shards, and a read samples, measures or saves it. A read includes the passes that serve it. A paler block was busy for less of its length.',
+      'A pass takes the state through many gates, an exchange moves it between shards or to and from host memory, and a read samples, measures or saves it. Exchanges run beside passes where they can. A read includes the passes that serve it. A paler block was busy for less of its length.',
     ),
     markup`<figure class="lanes">${tracks}${axis(['0', duration(endMs / 2), duration(endMs)])}</figure>\n`,
     table(

@@ -49,7 +49,8 @@ export async function answer(
   for (const [at, job] of jobs.entries())
     await monitor.within(at / jobs.length, (at + 1) / jobs.length, job);
   parts.merge();
-  if (isAlone && batch?.isShort && all[0] === tables[0]) context.plans.offer(requests[0], plan!);
+  if (isAlone && batch?.isShort && all[0] === tables[0])
+    context.plans.offer(requests[0], plan!.workloads[0], plan!.choice);
   monitor.finish();
   return all;
 }

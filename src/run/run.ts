@@ -7,7 +7,7 @@ import type { Observables } from '../circuit/readings/read-readings.js';
 import { restUnlessStopped } from '../control/cancellation.js';
 import { Monitor } from '../control/monitor.js';
 import { LIBRARY_CONTEXT } from '../methods/context.js';
-import type { PackedResult, RunResult } from '../methods/method.js';
+import type { PackedResult, RunResult } from '../methods/results.js';
 import type { RunRequest } from '../methods/request.js';
 import { toObject } from '../methods/shots/counts.js';
 import { answer } from './answer.js';

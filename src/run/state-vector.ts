@@ -15,7 +15,7 @@ import { toRows, type ComplexLike } from '../circuit/user-matrix.js';
 import { MONITOR_OPTION_NAMES, Monitor, type MonitorOptions } from '../control/monitor.js';
 import { ArgumentError, DisposedError, LimitError } from '../errors.js';
 import { LIBRARY_CONTEXT } from '../methods/context.js';
-import type { SnapshotResult } from '../methods/method.js';
+import type { SnapshotResult } from '../methods/results.js';
 import { SnapshotLog } from '../methods/readings/snapshot-log.js';
 import { vectorReader } from '../methods/readings/vector-reader.js';
 import { Counts, toObject } from '../methods/shots/counts.js';

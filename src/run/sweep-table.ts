@@ -5,7 +5,7 @@ import { hasSnapshots } from '../circuit/readings/snapshots.js';
 import { restUnlessStopped } from '../control/cancellation.js';
 import { Monitor } from '../control/monitor.js';
 import { LIBRARY_CONTEXT } from '../methods/context.js';
-import type { OutputCounts, RunResult } from '../methods/method.js';
+import type { OutputCounts, RunResult } from '../methods/results.js';
 import { DEFAULT_SHOTS } from '../methods/request.js';
 import { toObject } from '../methods/shots/counts.js';
 import { shuffledKeys } from '../methods/shots/memory.js';

@@ -4,7 +4,7 @@ import { restUnlessStopped } from '../control/cancellation.js';
 import type { Monitor } from '../control/monitor.js';
 import { ArgumentError, about } from '../errors.js';
 import type { RunContext } from '../methods/context.js';
-import type { SnapshotResult } from '../methods/method.js';
+import type { SnapshotResult } from '../methods/results.js';
 import { readsState, type RunRequest } from '../methods/request.js';
 import type { ResultTable } from '../methods/result-table.js';
 import type { Histogram } from '../methods/shots/counts.js';

@@ -1,7 +1,9 @@
 // Copies of a state, kept beside it on its devices for as long as there is room.
 
 import { OutOfMemoryError } from '../errors.js';
+import { usableBytesOf } from '../placement/gpu-sets.js';
 import { AMPLITUDE_BYTES } from '../placement/precision.js';
+import { processorOf } from '../placement/speeds.js';
 import type { Placement } from '../placement/types.js';
 import { count } from '../plan/bits.js';
 import type { Layout } from '../plan/layout.js';
@@ -36,6 +38,7 @@ export class Copies {
   /** Copies the amplitudes that are awake. Resolves to nothing if they do not fit. */
   async keep(slot: number): Promise<Copy | undefined> {
     const { native, layout, placement } = this.state;
+    if (layout.isPaged) return undefined;
     const held = this.slotBytes.get(slot) ?? 0;
     const needed = 2 ** count(layout.awakeLocalBits) * AMPLITUDE_BYTES[placement.precision];
     const others = [...this.slotBytes.values()].reduce((sum, bytes) => sum + bytes, -held);
@@ -68,11 +71,27 @@ export class Copies {
   private async hasRoomFor(bytesPerShard: number): Promise<boolean> {
     const { shards } = this.state;
     if (this.roomPerShard === undefined) {
-      if (bytesPerShard * shards.length <= UNSURVEYED_BYTES) return true;
-      this.roomPerShard = SHARE_OF_FREE_MEMORY * (await freeBytesPerShard(this.state));
+      const allowed = allowedBytesPerShard(this.state);
+      if (bytesPerShard * shards.length <= UNSURVEYED_BYTES)
+        return bytesPerShard <= SHARE_OF_FREE_MEMORY * allowed;
+      const free = Math.min(await freeBytesPerShard(this.state), allowed);
+      this.roomPerShard = SHARE_OF_FREE_MEMORY * free;
     }
     return bytesPerShard <= this.roomPerShard;
   }
+}
+
+/** What `gpuMemory` leaves beside the shards. */
+function allowedBytesPerShard({ placement, layout }: ShardedState): number {
+  const { backend, precision, shardDevices } = placement;
+  if (backend === 'cpu' || placement.gpuMemory === undefined) return Infinity;
+  const loads = new Map<number, number>();
+  for (const shard of shardDevices.keys()) {
+    const gpu = processorOf(placement, shard);
+    loads.set(gpu, (loads.get(gpu) ?? 0) + 1);
+  }
+  const room = usableBytesOf({ freeBytes: Infinity }, placement);
+  return room / Math.max(...loads.values()) - 2 ** layout.localBits * AMPLITUDE_BYTES[precision];
 }
 
 /** The fullest device decides. */

@@ -80,6 +80,7 @@ export async function swapIndexBits(
       pairs: pairs.map(([a, b]) => [layout.positionOf[a], layout.positionOf[b]]),
       flips: 0,
       mask: addressOf(mask) + layout.addressOf(layout.asleep),
+      chosen: addressOf(mask),
       ones: addressOf(mask.filter(([, value]) => value === 1)),
     };
     return layout;

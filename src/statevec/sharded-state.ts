@@ -5,16 +5,18 @@ import type { Monitor } from '../control/monitor.js';
 import type { ProgressSink } from '../control/progress.js';
 import type { Timeline } from '../control/timeline.js';
 import { connectGpus } from '../devices/links.js';
-import { createNativeState, instructionSetOf } from '../devices/native-state.js';
+import { createNativeState } from '../devices/native-state.js';
 import { AMPLITUDE_BYTES, newAmplitudes, type Amplitudes } from '../placement/precision.js';
 import type { Placement, ShardInfo } from '../placement/types.js';
+import { commandsOf, firstSliceOf, type Slice } from '../plan/exchange/overlap.js';
 import type { Exchange } from '../plan/exchange/transfers.js';
-import { Layout } from '../plan/layout.js';
-import { Planner, type PlanOptions } from '../plan/planner.js';
+import type { Layout } from '../plan/layout.js';
+import type { Planner, PlanOptions } from '../plan/planner.js';
+import type { SwapStep } from '../plan/schedule/steps.js';
 import type { Pass, Stage } from '../plan/stage.js';
-import { cpuTarget, gpuTarget } from '../plan/target.js';
-import { loadAddon, monotonicMs, rethrowNative, type NativeState } from '../platform/index.js';
-import { countExchange, noStats } from './stats.js';
+import { rethrowNative, type NativeState } from '../platform/index.js';
+import { plannerFor } from './planner-for.js';
+import { countExchange, noStats, type Stats } from './stats.js';
 import { Team } from './team.js';
 
 /**
@@ -29,9 +31,13 @@ const BATCH_AMPLITUDES = { cpu: 2 ** 26, cuda: 2 ** 32 };
  * call must have finished before the next is made. `StateVector` and the methods see to both.
  */
 export class ShardedState {
-  readonly stats = noStats();
+  readonly stats: Stats;
   readonly team: Team;
   readonly cancellation: Cancellation;
+  /** What the devices have been given since they were last waited for. */
+  private untimed = noStats(true);
+  /** The transfers of the first slice of the latest swap. */
+  private exchange: Exchange = [];
 
   private constructor(
     readonly native: NativeState,
@@ -42,6 +48,7 @@ export class ShardedState {
     readonly notices: readonly string[],
     readonly timeline?: Timeline,
   ) {
+    this.stats = noStats(placement.hosts !== undefined);
     this.team = new Team(native, placement.ranks);
     this.cancellation = new Cancellation(
       native,
@@ -58,7 +65,11 @@ export class ShardedState {
     const { shardDevices, ranks } = placement;
     const notices = ranks ? [] : await connectGpus(shardDevices);
     const planner = plannerFor(qubits, placement);
-    const native = await createNativeState(placement, planner.layout.localBits);
+    const native = await createNativeState(
+      placement,
+      planner.layout.localBits,
+      monitor?.timeline !== undefined,
+    );
     const locate = () => native.locateShards().catch(rethrowNative);
     // The host's memory takes seconds to touch. Ranks cannot stop that, since they stop where they meet.
     const allocation =
@@ -81,7 +92,7 @@ export class ShardedState {
 
   /** Returns to |0...0>. With every wire asleep, only the first amplitude is ever read. */
   reset(): void {
-    this.planner.restart(new Layout(this.layout.qubits, this.layout.globalBits));
+    this.planner.restart(this.layout.initial());
     this.native.write(0, 0, this.newAmplitudes(1).fill(1, 0, 1));
   }
 
@@ -102,30 +113,35 @@ export class ShardedState {
   async execute(stages: Iterable<Stage>, report?: ProgressSink): Promise<void> {
     let earlierBatch: Promise<void> | undefined;
     let [filled, isIdle] = [0, true];
-    for (const { exchange, passes } of stages) {
-      this.transfer(exchange);
+    for (const command of commandsOf(stages, this.layout, this.planner.target)) {
       isIdle = false;
-      for (const pass of passes) {
-        this.launch(pass);
-        filled += Math.max(
-          pass.written / BATCH_AMPLITUDES[this.placement.backend],
-          1 / BATCH_PASSES,
-        );
-        if (filled < 1) continue;
-        filled = 0;
-        const batch = this.synchronize().then(() => report?.(pass.progress));
-        // Its failure is reported when the next batch, or the end, is awaited.
-        batch.catch(() => undefined);
-        await earlierBatch;
-        earlierBatch = batch;
-      }
+      if (command.kind === 'pass') this.launch(command.pass, command.slice);
+      if (command.kind === 'swap') this.transfer(command.swap, command.slice);
+      if (command.kind !== 'pause') continue;
+      for (const { written } of command.passes)
+        filled += Math.max(written / BATCH_AMPLITUDES[this.placement.backend], 1 / BATCH_PASSES);
+      if (filled < 1) continue;
+      filled = 0;
+      const { progress } = command.passes.at(-1)!;
+      const batch = this.keepPace().then(() => report?.(progress));
+      // Its failure is reported when the next batch, or the end, is awaited.
+      batch.catch(() => undefined);
+      await earlierBatch;
+      earlierBatch = batch;
     }
     await earlierBatch;
     if (!isIdle) await this.synchronize();
   }
 
   async synchronize(): Promise<void> {
-    await Promise.all([this.native.synchronize().catch(rethrowNative), this.cancellation.agree()]);
+    const { passes, exchanges, exchangedBytes } = this.untimed;
+    this.untimed = noStats(true);
+    const [spans] = await Promise.all([
+      this.native.synchronize().catch(rethrowNative),
+      this.cancellation.agree(),
+    ]);
+    this.timeline?.addWork('pass', spans, passes);
+    this.timeline?.addWork('exchange', spans, exchanges, exchangedBytes);
   }
 
   /** Zeros, in the state's precision. */
@@ -137,12 +153,18 @@ export class ShardedState {
     return this.native.dispose();
   }
 
-  private launch(pass: Pass): void {
+  /** A wait for the devices would cost shards in host memory a trip. Their back end paces itself. */
+  private async keepPace(): Promise<void> {
+    if (!this.layout.isPaged) return this.synchronize();
+    await Promise.all([this.native.drain().catch(rethrowNative), this.cancellation.agree()]);
+  }
+
+  private launch(pass: Pass, { bits, ones }: Slice): void {
     const shards = new Float64Array(pass.shards);
     if (pass.kind === 'clear')
       return this.native.clear(pass.region.free, pass.region.fixed, shards);
     if (pass.kind === 'pass') {
-      this.native.runPass(pass.program.words, pass.program.numbers, shards);
+      this.native.runPass(pass.program.words, pass.program.numbers, shards, bits, ones);
     } else {
       const byColumn = this.newAmplitudes(pass.operation.matrix.length / 2);
       byColumn.set(transpose(pass.operation.matrix));
@@ -154,49 +176,33 @@ export class ShardedState {
         shards,
       );
     }
+    if (ones !== 0) return;
     this.stats.passes++;
-    this.time('pass');
+    this.untimed.passes++;
   }
 
-  private transfer(exchange: Exchange): void {
-    for (const step of exchange) {
-      const rows = step.flatMap((t) => [t.shard, t.partner, t.free, t.fixed, t.partnerFixed]);
-      this.native.transfer(new Float64Array(rows));
+  private transfer(swap: SwapStep, slice: Slice): void {
+    const { layout, network } = this.planner;
+    if (slice.ones === 0) {
+      this.exchange = firstSliceOf(swap, slice, layout, network);
+      for (const stats of [this.stats, this.untimed])
+        countExchange(stats, this.exchange, slice, this.placement);
     }
-    const bytes = countExchange(this.stats, exchange, this.placement.precision);
-    if (bytes > 0) this.time('exchange', bytes);
+    const asleep = layout.localPartOf(swap.mask - (swap.chosen ?? 0));
+    for (const step of this.exchange) {
+      const rows = new Float64Array(5 * step.length);
+      for (const [at, { shard, partner, free, fixed, partnerFixed }] of step.entries())
+        rows.set([shard, partner, free, fixed + slice.ones, partnerFixed + slice.ones], 5 * at);
+      this.native.transfer(rows, asleep);
+    }
   }
-
-  /** Puts the work that was just queued on the timeline, if there is one. */
-  private time(kind: 'pass' | 'exchange', bytes = 0): void {
-    const { timeline } = this;
-    if (!timeline) return;
-    const queuedAt = monotonicMs();
-    this.native.synchronize().then(
-      (finishedAt) => timeline.addStep(kind, queuedAt, finishedAt, bytes),
-      // The batch's own wait reports the failure.
-      () => undefined,
-    );
-  }
-}
-
-/** A planner for |0...0> and the kernels that will run. It needs no device. */
-export function plannerFor(qubits: number, placement: Placement): Planner {
-  const { backend, precision, threads, shardDevices, network } = placement;
-  const shape = loadAddon().tileShape({
-    backend,
-    precision,
-    instructionSet: instructionSetOf(placement),
-  });
-  const target = backend === 'cuda' ? gpuTarget(shape) : cpuTarget(shape, qubits, threads);
-  return new Planner(new Layout(qubits, Math.log2(shardDevices.length)), target, network);
 }
 
 /** `devices` has the GPU of each shard, or -1 for the host. */
 export function describeShards(
   devices: readonly number[],
   qubits: number,
-  { precision, ranks }: Placement,
+  { precision, ranks, inHost }: Placement,
 ): readonly ShardInfo[] {
   const bytes = (AMPLITUDE_BYTES[precision] * 2 ** qubits) / devices.length;
   return Object.freeze(
@@ -204,6 +210,7 @@ export function describeShards(
       Object.freeze({
         index,
         device: device < 0 ? 'cpu' : `cuda:${device}`,
+        memory: device < 0 || inHost?.[index] ? 'host' : 'device',
         rank: ranks?.owners[index] ?? 0,
         bytes,
       }),

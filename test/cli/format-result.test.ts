@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { formatResult } from '../../src/cli/format/result.js';
-import type { RunResult } from '../../src/methods/method.js';
+import type { RunResult } from '../../src/methods/results.js';
 import { packed } from '../support/internals.js';
 import { range } from '../support/random.js';
 
@@ -9,7 +9,13 @@ const RESULT: RunResult = {
   precision: 'f64',
   backend: 'cuda',
   method: 'state-vector',
-  shards: [0, 1].map((index) => ({ index, device: `cuda:${index}`, rank: 0, bytes: 32 })),
+  shards: [0, 1].map((index) => ({
+    index,
+    device: `cuda:${index}`,
+    memory: 'device',
+    rank: 0,
+    bytes: 32,
+  })),
   stats: { passes: 1, exchanges: 0, exchangedBytes: 0 },
   timings: { parseMs: 1, allocateMs: 1, simulateMs: 1, sampleMs: 1, totalMs: 4.25 },
 };

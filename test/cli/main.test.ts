@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
-import type { RunResult } from '../../src/methods/method.js';
+import type { RunResult } from '../../src/methods/results.js';
 import { runNode, startNode, type Invocation } from '../support/processes.js';
 import { withProjectFolder } from '../support/project-folder.js';
 import { CHECKING_ADDON } from '../support/targets.js';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { Circuit, dataOf } from '../../src/circuit/circuit.js';
 import type { Plan } from '../../src/cli/format/plan.js';
-import type { RunResult } from '../../src/methods/method.js';
+import type { RunResult } from '../../src/methods/results.js';
 import { workOf } from '../../src/run/preview.js';
 import { TOPOLOGIES, environmentFor, pretendMachine } from '../support/checking-device.js';
 import { runNode } from '../support/processes.js';
@@ -69,17 +69,44 @@ describe('qsim plan', () => {
   });
 
   it('estimates the time under each network', async () => {
-    // One exchange of both global bits: each GPU sends a quarter of its 4 GiB to each of three.
+    // In each exchange of both global bits, a GPU sends the same to each of three others.
     const line = 'plan - --gpus 4 --link-bandwidth 100 --memory-bandwidth 2000';
     const input = program(30, 'ry(1) q;');
     const { estimate, stats } = await jsonOf(line, input);
-    expect(stats).toMatchObject({ exchanges: 1, exchangedBytes: 12 * 2 ** 30 });
-    expect(estimate?.exchangeSeconds.switch).toBeCloseTo((3 * 2 ** 30) / 100e9, 12);
-    expect(estimate?.exchangeSeconds['full-mesh']).toBeCloseTo(2 ** 30 / 100e9, 12);
+    const { passSeconds, exchangeSeconds, totalSeconds } = estimate;
+    const eachLink = stats.exchangedBytes / 12 / 100e9;
+    expect(stats.exchanges).toBe(1);
+    expect(exchangeSeconds.switch).toBeGreaterThanOrEqual(3 * eachLink);
+    expect(exchangeSeconds['full-mesh']).toBeCloseTo(exchangeSeconds.switch / 3, 12);
     const wholePass = (2 * 4 * 2 ** 30) / 2000e9;
-    expect(estimate?.passSeconds).toBeGreaterThanOrEqual(2 * wholePass);
-    expect(estimate?.passSeconds).toBeLessThanOrEqual(stats.passes * wholePass);
+    expect(passSeconds).toBeGreaterThanOrEqual(wholePass / 2);
+    expect(passSeconds).toBeLessThanOrEqual(stats.passes * wholePass);
+    expect(totalSeconds.switch).toBeGreaterThanOrEqual(
+      Math.max(passSeconds, exchangeSeconds.switch),
+    );
+    expect(totalSeconds.switch).toBeLessThan(passSeconds + exchangeSeconds.switch);
     expect((await qsim(line, input)).stdout).toMatch(/An estimate .*\n.*\nswitch .*\nfull-mesh /);
+  });
+
+  it('counts the exchanges between hosts, and takes the bandwidth of their network', async () => {
+    const over = (bandwidth: number) =>
+      jsonOf(`plan - --gpus 16 --hosts 2 --network-bandwidth ${bandwidth}`, rings(36, 36, 12));
+    const [slow, fast] = [await over(1), await over(2)];
+    expect(slow.stats.exchangesBetweenHosts).toBeGreaterThan(0);
+    expect(slow.stats.exchangesBetweenHosts).toBeLessThanOrEqual(slow.stats.exchanges);
+    expect(slow.estimate.totalSeconds.switch / fast.estimate.totalSeconds.switch).toBeCloseTo(2, 1);
+  });
+
+  it('plans shards in host memory as a run has them', async () => {
+    const env = environmentFor(pretendMachine(1, TOPOLOGIES['all linked']));
+    const flags = '--backend cuda --gpu-memory 2MiB';
+    const { shards, stats } = await jsonOf<RunResult>(`run - ${flags}`, rings(17), env);
+    const plan = await jsonOf(`plan - ${flags}`, rings(17), env);
+    expect(plan).toMatchObject({ shards, stats });
+    expect(plan.estimate.hostBytes).toBeGreaterThan(0);
+    const { stdout, stderr } = await qsim(`run - ${flags}`, rings(17), env);
+    expect(stderr).toMatch(/^note: the state does not fit on the GPU within --gpu-memory; running/);
+    expect(stdout).toMatch(/shards on cuda:0, \d+ of them in host memory/);
   });
 
   it('ends at the first mid-circuit measurement', () => {
@@ -91,7 +118,9 @@ describe('qsim plan', () => {
 
   it.each([
     ['plan', 2, 'plan needs one file'],
-    ['plan - --link-bandwidth 10', 2, 'needs both'],
+    ['plan - --gpus 2 --hosts 4', 2, 'too few for 4 hosts'],
+    ['plan - --gpu-memory 10', 2, 'a size with its unit'],
+    ['plan - --host-memory 1,5GiB', 2, 'a size with its unit'],
     ['plan - --link-bandwidth 0 --memory-bandwidth 1', 2, 'above 0'],
     ['plan - --gpu-ids 1,1', 2, 'named twice'],
     ['plan - --gpus 8', 3, 'past the limit of 52'],

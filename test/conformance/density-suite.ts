@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Circuit } from '../../src/circuit/circuit.js';
-import type { StateReadings } from '../../src/methods/method.js';
+import type { StateReadings } from '../../src/methods/results.js';
 import type { RunOptions } from '../../src/run/read-request.js';
 import { run, unpack } from '../../src/run/run.js';
 import { buildCircuit } from '../support/build-circuit.js';

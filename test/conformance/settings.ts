@@ -1,7 +1,12 @@
 import { createHash } from 'node:crypto';
 
-const scale = Number(process.env.QSIM_TEST_SCALE ?? 1);
+let scale = Number(process.env.QSIM_TEST_SCALE ?? 1);
 if (!(scale > 0)) throw new Error('QSIM_TEST_SCALE must be a number above 0.');
+
+/** Makes the suites of a test file take only this share of their random cases. */
+export function takeShare(share: number): void {
+  scale *= share;
+}
 
 /** A number of runs, multiplied by QSIM_TEST_SCALE. */
 export function scaled(runs: number): number {

@@ -28,7 +28,9 @@ export function conformanceSuite(
     variationalSuite(name, targets, mostQubits);
     noiseSuite(name, targets, mostQubits);
     densitySuite(name, targets, mostQubits);
-    batchSuite(name, targets);
+    // A batch keeps whole states on its devices.
+    const roomy = targets.filter(({ options }) => options.gpuMemory === undefined);
+    if (roomy.length > 0) batchSuite(name, roomy);
   });
 }
 

@@ -68,11 +68,11 @@ describe('choosePlacement', () => {
     expect(choosePlacement(10, options, LAPTOP).placement).toMatchObject(options);
   });
 
-  it('takes the fewest GPUs that hold the state, and those with the most room', () => {
+  it('takes one GPU if it holds the state and the links are slow, and those with the most room', () => {
     expect(where(32, {}, FOUR_GPUS)).toEqual(['cuda', '0']);
-    expect(where(33, {}, FOUR_GPUS)).toEqual(['cuda', '01']);
+    expect(where(33, { shards: 2 }, FOUR_GPUS)).toEqual(['cuda', '01']);
     expect(where(34, {}, FOUR_GPUS)).toEqual(['cuda', '0123']);
-    expect(where(33, {}, machine(8, 10, 70, 20, 78))).toEqual(['cuda', '13']);
+    expect(where(33, { gpus: 2 }, machine(8, 10, 70, 20, 78))).toEqual(['cuda', '13']);
     expect(where(5, { backend: 'cuda', shards: 4 }, FOUR_GPUS)).toEqual(['cuda', '0000']);
   });
 
@@ -122,7 +122,7 @@ describe('choosePlacement', () => {
   it('falls back to the CPU, with a notice only if there is a GPU', () => {
     expect(where(28, {}, LAPTOP)).toEqual(['cpu', '0']);
     expect(where(28, { backend: 'cpu' }, ONE_GPU)).toEqual(['cpu', '0']);
-    expect(where(33, {}, ONE_GPU)).toEqual([
+    expect(where(33, { hostMemory: 0 }, ONE_GPU)).toEqual([
       'cpu',
       '0',
       'the state does not fit on the GPU; running 1 shard on the CPU',
@@ -153,16 +153,88 @@ describe('choosePlacement', () => {
         expect(error).toBeInstanceOf(OutOfMemoryError);
         return;
       }
-      const { backend, shardDevices } = placement;
+      const { backend, shardDevices, inHost = [] } = placement;
+      const shardBytes = (16 * 2 ** qubits) / shardDevices.length;
+      expect(inHost.filter(Boolean).length * shardBytes).toBeLessThanOrEqual(0.92 * hostGib * GIB);
       expect(Math.log2(shardDevices.length) % 1).toBe(0);
       expect(shardDevices.length).toBeLessThanOrEqual(2 ** qubits);
-      for (const device of shardDevices) {
-        const share = shardDevices.filter((other) => other === device).length / shardDevices.length;
+      for (const device of new Set(shardDevices)) {
+        const kept = shardDevices.filter((other, at) => other === device && !inHost[at]).length;
+        const windows = inHost.length > 0 ? 2 : 0;
         const freeGib = backend === 'cpu' ? hostGib : gpuGib[device];
-        expect(16 * 2 ** qubits * share).toBeLessThan(freeGib * GIB);
+        expect((kept + windows) * shardBytes).toBeLessThan(freeGib * GIB);
       }
     });
     fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+});
+
+describe('with links', () => {
+  const linked = (on: Machine, isLinked: (a: number, b: number) => boolean): Machine => {
+    const ids = on.survey!.gpus.map(({ id }) => id);
+    const nvLinks = ids.map((a) => ids.map((b) => a !== b && isLinked(a, b)));
+    return { ...on, survey: { ...on.survey!, nvLinks } };
+  };
+  const eight = linked(machine(100, ...Array<number>(8).fill(78)), () => true);
+  const gpusFor = (qubits: number, gates?: number) =>
+    new Set(choosePlacement(qubits, { precision: 'f32' }, eight, gates).placement.shardDevices)
+      .size;
+
+  it('takes more GPUs as the work outweighs starting them', () => {
+    expect([gpusFor(24), gpusFor(30, 100), gpusFor(34, 100), gpusFor(34)]).toEqual([1, 1, 2, 8]);
+    expect(gpusFor(30, 1e6)).toBe(8);
+  });
+
+  it('keeps a linked pair together, whatever a few bytes of room say', () => {
+    const less = 78 - 2 ** -9;
+    const pairs = linked(machine(1, 78, less, less, 78), (a, b) => a >> 1 === b >> 1);
+    expect(where(33, {}, pairs)).toEqual(['cuda', '01']);
+    expect(where(20, { gpus: 2 }, pairs)).toEqual(['cuda', '01']);
+    expect(
+      where(
+        33,
+        { gpus: 2 },
+        linked(machine(1, 78, 9, 70, 70), (a, b) => a >> 1 === b >> 1),
+      ),
+    ).toEqual(['cuda', '23']);
+  });
+
+  it('gives linked GPUs neighbouring shards', () => {
+    const crossed = linked(FOUR_GPUS, (a, b) => a % 2 === b % 2);
+    expect(where(20, { gpus: 4 }, crossed)).toEqual(['cuda', '0213']);
+  });
+});
+
+describe('shards in host memory', () => {
+  const heldBy = (qubits: number, options: PlacementOptions, on: Machine) => {
+    const { placement, notices } = choosePlacement(qubits, { precision: 'f32', ...options }, on);
+    const { inHost = [], shardDevices } = placement;
+    return [
+      (inHost.filter(Boolean).length * 8 * 2 ** qubits) / shardDevices.length / GIB,
+      ...notices,
+    ];
+  };
+
+  it('hold what the GPU cannot, before the CPU is tried', () => {
+    expect(heldBy(34, {}, machine(123, 78))).toEqual([
+      60,
+      'the state does not fit on the GPU; running 32 shards on 1 GPU, with 15 of them in host memory',
+    ]);
+  });
+
+  it('keep to gpuMemory and hostMemory', () => {
+    expect(heldBy(30, { gpuMemory: 9 * GIB }, ONE_GPU)).toEqual([0]);
+    expect(heldBy(32, { gpuMemory: 10 * GIB }, ONE_GPU)[0]).toBe(25);
+    expect(
+      heldBy(32, { gpuMemory: 10 * GIB, hostMemory: 24 * GIB }, ONE_GPU)[0],
+    ).toBeLessThanOrEqual(24);
+    expect(where(32, { gpuMemory: 10 * GIB, hostMemory: 20 * GIB }, ONE_GPU)[0]).toBe('cpu');
+  });
+
+  it('leave the host room of its own', () => {
+    expect(() => heldBy(34, { backend: 'cuda' }, machine(53, 78))).toThrow(
+      'GPU 0 has 77.7 GiB free, and the host can hold 48.7 GiB more.',
+    );
   });
 });
 
@@ -183,15 +255,15 @@ describe('a state that does not fit', () => {
       34,
       { gpus: 2 },
       FOUR_GPUS,
-      '34 qubits in f64 need 256 GiB; the 2 GPUs have 155 GiB free.',
-      "They would fit with `precision: 'f32'`, or with `gpus: 4`.",
+      '34 qubits in f64 need 256 GiB; the 2 GPUs have 155 GiB free, and the host can hold 92 GiB more.',
+      "They would fit with `precision: 'f32'`, or with `gpus: 3`.",
     ],
     [
       33,
-      { backend: 'cuda' },
+      { backend: 'cuda', hostMemory: 0 },
       ONE_GPU,
       '33 qubits in f64 need 128 GiB; GPU 0 has 77.7 GiB free.',
-      "They would fit with `precision: 'f32'`, or with `backend: 'cpu'`.",
+      "They would fit with `precision: 'f32'`, or without `hostMemory`, or with `backend: 'cpu'`.",
     ],
     [
       40,
@@ -202,7 +274,7 @@ describe('a state that does not fit', () => {
     ],
     [
       33,
-      { gpus: 2, shards: 2, precision: 'f32' },
+      { gpus: 2, shards: 2, precision: 'f32', hostMemory: 0 },
       machine(8, 78, 20),
       '33 qubits in f32 need 64 GiB; the 2 GPUs have 97.5 GiB free, ' +
         'but GPU 1 has 19.7 GiB for its share of 32 GiB.',

@@ -24,42 +24,62 @@ describe('a runtime call that fails', () => {
   const shift = range(8).map((row) => range(8).map((column) => Number(row === (column + 1) % 8)));
   const program = new Circuit(5).append(CIRCUIT).unitary(shift, [0, 1, 4]);
 
+  const slices = range(14).reduce((all, qubit) => all.ry(1 + qubit, qubit), new Circuit(14));
+  const CASES = {
+    'on three GPUs': {
+      options: { qubits: 5, backend: 'cuda', gpus: 3 },
+      circuit: program,
+      calls: ['enablePeerAccess', 'launchSwap', 'copyPeer', 'launchWideGate'],
+    },
+    'with shards in host memory': {
+      options: { qubits: 3, gpuIds: [0, 2], gpuMemory: 2 ** 19, shards: 8 },
+      circuit: CIRCUIT,
+      calls: ['pin', 'synchronizeEvent', 'launchSwap'],
+    },
+    'in slices': {
+      options: { qubits: 14, gpuIds: [0, 1] },
+      circuit: slices.cx(13, 0).h(13).h(12),
+      calls: ['launchCopy', 'copyPeer'],
+    },
+  } as const;
+
   /** Uses most of the runtime, and gives what it found. */
-  const exercise = () =>
-    withState(StateVector.create({ qubits: 5, backend: 'cuda', gpus: 3 }), async (state) => {
-      await state.apply(program);
-      await state.swapIndexBits([
-        [0, 4],
-        [1, 3],
-      ]);
-      const amplitudes = await state.toArray();
-      const { bits } = await state.apply(new Circuit(5).measureAll(), { seed: 1 });
+  const exercise = ({ options, circuit }: (typeof CASES)[keyof typeof CASES]) =>
+    withState(StateVector.create(options), async (state) => {
+      const { qubits } = options;
+      await state.apply(circuit);
+      await state.swapIndexBits([[0, qubits - 1]]);
+      const amplitudes = await state.toArray({ count: 8 });
+      const { bits } = await state.apply(new Circuit(qubits).measure(0, 0), { seed: 1 });
       return [bits, ...amplitudes].join();
     });
 
-  it.each([
-    ['once', (call: number) => call],
-    ['from then on', () => Infinity],
-  ])('%s, whichever it is, gives an error or the right result, and no leak', async (_, lastOf) => {
-    useMachine(machine);
-    checkingDevice.disturb();
-    const expected = await exercise();
-    const { calls } = checkingDevice.report();
-    expect(calls).toEqual(
-      expect.arrayContaining(['enablePeerAccess', 'launchSwap', 'copyPeer', 'launchWideGate']),
+  describe.each(Object.entries(CASES))('%s', (_, own) => {
+    it.each([
+      ['once', (call: number) => call],
+      ['from then on', () => Infinity],
+    ])(
+      '%s, whichever it is, gives an error or the right result, and no leak',
+      async (_, lastOf) => {
+        useMachine(machine);
+        checkingDevice.disturb();
+        const expected = await exercise(own);
+        const { calls } = checkingDevice.report();
+        expect(calls).toEqual(expect.arrayContaining([...own.calls]));
+        for (const [call, name] of calls.entries()) {
+          checkingDevice.install(machine);
+          checkingDevice.disturb({ effect: 'fail', first: call, last: lastOf(call) });
+          const outcome: unknown = await exercise(own).catch((error: unknown) => error);
+          const context = `call ${call}, ${name}`;
+          if (outcome instanceof DeviceError || outcome instanceof OutOfMemoryError) {
+            expect(outcome.message, context).toContain('the pretend GPU failed');
+          } else {
+            expect(outcome, context).toEqual(expected);
+          }
+          expectNoViolationOrLeak(context);
+        }
+      },
     );
-    for (const [call, name] of calls.entries()) {
-      checkingDevice.install(machine);
-      checkingDevice.disturb({ effect: 'fail', first: call, last: lastOf(call) });
-      const outcome: unknown = await exercise().catch((error: unknown) => error);
-      const context = `call ${call}, ${name}`;
-      if (outcome instanceof DeviceError || outcome instanceof OutOfMemoryError) {
-        expect(outcome.message, context).toContain('the pretend GPU failed');
-      } else {
-        expect(outcome, context).toEqual(expected);
-      }
-      expectNoViolationOrLeak(context);
-    }
   });
 });
 

@@ -179,7 +179,7 @@ describe('a state on several GPUs', () => {
       for (const [shard, address] of marks) {
         native.write(shard, address, Float64Array.of(shard, address));
       }
-      native.transfer(Float64Array.of(0, 1, 2 ** layout.localBits - 1, 0, 0));
+      native.transfer(Float64Array.of(0, 1, 2 ** layout.localBits - 1, 0, 0), 0);
       const found = await native.read(new Float64Array(marks.flatMap((mark) => [...mark, 1])));
       expect([...found]).toEqual(marks.flatMap(([shard, address]) => [1 - shard, address]));
       for (const peak of checkingDevice.report().peakBytes) {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { ArgumentError, Circuit, DisposedError, StateVector } from '../../src/index.js';
 import { transfersOf } from '../../src/plan/exchange/transfers.js';
+import { Layout } from '../../src/plan/layout.js';
 import type { Network } from '../../src/sharding.js';
 import { range } from '../support/random.js';
 import { withState } from '../support/with-state.js';
@@ -71,7 +72,11 @@ describe('swapIndexBits', () => {
 describe('the schedule of three global bits on eight shards', () => {
   const pairs = range(3).map((bit) => [4 + bit, 13 + bit] as const);
   const partnersByStep = (network: Network) =>
-    transfersOf({ kind: 'swap', pairs, flips: 0, mask: 0, ones: 0 }, 13, 3, network).map((step) =>
+    transfersOf(
+      { kind: 'swap', pairs, flips: 0, mask: 0, ones: 0 },
+      new Layout(16, 3),
+      network,
+    ).map((step) =>
       range(8).map((own) => step.filter(({ shard }) => shard === own).map((t) => t.partner)),
     );
 

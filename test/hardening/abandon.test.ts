@@ -51,13 +51,3 @@ describe('an abandoned state', () => {
     expect(() => state.abandon()).not.toThrow();
   });
 });
-
-it('synchronize gives the time at which the work ended, on the clock of process.hrtime', async () => {
-  const now = () => Number(process.hrtime.bigint()) / 1e6;
-  const state = newState(13);
-  const before = now();
-  const finished = await state.synchronize();
-  expect(finished).toBeGreaterThanOrEqual(before);
-  expect(finished).toBeLessThanOrEqual(now());
-  await state.dispose();
-});

@@ -108,6 +108,11 @@ describe.each(BUILDS)('with the sanitizers $sanitizers', ({ name, sanitizers, ..
       it(`in ${precision} on pretend GPUs`, () =>
         checkWorkload({ ...gpus, options: { ...gpus.options, precision } }, 15));
     }
+    it('with shards in host memory', () =>
+      checkWorkload(
+        { ...gpus, options: { backend: 'cuda', gpus: 2, shards: 8, gpuMemory: 2 ** 19 } },
+        15,
+      ));
     it('on shards so large that threads share each', () => checkWorkload(cpu, 18));
   });
 

@@ -12,12 +12,10 @@
 namespace qsim::checking {
 namespace {
 
-bool overlap(const Region& a, const Region& b) {
-  return ((a.fixed ^ b.fixed) & ~(a.free | b.free)) == 0;
-}
+constexpr int kHost = -1;
 
 bool contains(const Region& outer, const Region& inner) {
-  return (inner.free & ~outer.free) == 0 && overlap(outer, inner);
+  return (inner.free & ~outer.free) == 0 && outer.overlaps(inner);
 }
 
 char* mapPages(void* at, size_t bytes, int flags, int file) {
@@ -29,7 +27,7 @@ char* mapPages(void* at, size_t bytes, int flags, int file) {
 }  // namespace
 
 void Release::operator()(char* memory) const {
-  munmap(memory, bytes);
+  if (bytes > 0) munmap(memory, bytes);
   if (file >= 0) close(file);
 }
 
@@ -46,6 +44,18 @@ void* Memory::allocate(int device, size_t bytes) {
   char* memory = mapPages(nullptr, bytes, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1);
   allocations_[memory] = {{memory, Release{-1, bytes}}, bytes, device, {}};
   return std::memset(memory, 0xff, bytes);
+}
+
+void Memory::pin(void* memory, size_t bytes) {
+  char* first = static_cast<char*>(std::memset(memory, 0xff, bytes));
+  allocations_[first] = {{first, Release{}}, bytes, kHost, {}};
+}
+
+bool Memory::isPinned(const void* memory) const {
+  auto found = allocations_.upper_bound(static_cast<const char*>(memory));
+  if (found == allocations_.begin()) return false;
+  --found;
+  return found->second.device == kHost && memory < found->first + found->second.bytes;
 }
 
 Exported Memory::share(void* memory) {
@@ -134,7 +144,7 @@ void Memory::record(Allocation& allocation, const StreamState& stream, Region by
   forgetFinished(allocation);
   for (const Access& earlier : accesses) {
     const bool conflicts =
-        (use == Use::kWrite || earlier.use == Use::kWrite) && overlap(earlier.bytes, bytes);
+        (use == Use::kWrite || earlier.use == Use::kWrite) && earlier.bytes.overlaps(bytes);
     if (!conflicts) continue;
     expect(earlier.precedes(stream.clock), "no event orders two accesses to the same memory");
     expect(earlier.stream != stream.number || earlier.time < stream.clock.at(stream.number),

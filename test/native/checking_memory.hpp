@@ -44,7 +44,7 @@ struct Exported {
   size_t bytes;
 };
 
-/// Unmaps memory, and closes the file through which processes share it, if there is one.
+/// Unmaps `bytes` of memory, and closes the file through which processes share it, if there is one.
 struct Release {
   int file = -1;
   size_t bytes = 0;
@@ -57,6 +57,10 @@ class Memory {
   void* allocate(int device, size_t bytes);
   /// As in CUDA, this waits for the memory's own device and for no other.
   void free(void* memory);
+
+  /// Records the copies to and from the caller's own pages too, until they are freed.
+  void pin(void* memory, size_t bytes);
+  bool isPinned(const void* memory) const;
 
   /// Moves an allocation's pages into a file. Accesses by other processes are not checked.
   Exported share(void* memory);

@@ -10,6 +10,7 @@
 #include <set>
 #include <utility>
 
+#include "backend/span_log.hpp"
 #include "checking.hpp"
 #include "checking_memory.hpp"
 #include "failure.hpp"
@@ -176,6 +177,14 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
+  void pin(void* memory, size_t bytes) override {
+    call("pin", [&] { current(), memory_.pin(memory, bytes); });
+  }
+
+  void unpin(void* memory) override {
+    finish("unpin", [&] { memory_.free(memory); });
+  }
+
   std::optional<MemoryHandle> exportMemory(void* memory) override {
     return ask<MemoryHandle>("exportMemory", [&] {
       MemoryHandle handle{};
@@ -203,7 +212,7 @@ class CheckingRuntime final : public GpuRuntime {
     finish("unmapMemory", [&] { memory_.free(memory); });
   }
 
-  Stream createStream() override {
+  Stream createStream(bool) override {
     return ask<Stream>("createStream", [&] { return create(streams_); });
   }
 
@@ -245,10 +254,19 @@ class CheckingRuntime final : public GpuRuntime {
     call("wait", [&] { join(onCurrentDevice(stream).clock, find(events_, event).clock); });
   }
 
+  void synchronize(Event event) override {
+    finish("synchronizeEvent", [&] { memory_.finish(find(events_, event)); });
+  }
+
+  void stamp(double* to, Stream stream) override {
+    queue("stamp", stream, [&] { *to = monotonicMs(); });
+  }
+
   void upload(void* to, const void* from, size_t bytes, Stream stream) override {
     queue("upload", stream, [&] {
       touchOwn(to, bytes, Use::kWrite);
       std::memcpy(to, from, bytes);
+      if (memory_.isPinned(from)) return memory_.touch(*working_, from, bytes, Use::kRead);
       uploads_[stream].emplace_back(from, std::string(static_cast<const char*>(from), bytes));
     });
   }
@@ -256,6 +274,7 @@ class CheckingRuntime final : public GpuRuntime {
   void download(void* to, const void* from, size_t bytes, Stream stream) override {
     queue("download", stream, [&] {
       touchOwn(from, bytes, Use::kRead);
+      if (memory_.isPinned(to)) memory_.touch(*working_, to, bytes, Use::kWrite);
       std::memcpy(to, from, bytes);
     });
   }

@@ -116,7 +116,7 @@ describe('an exchange', () => {
 
   test('of k bits sends all but one part in 2^k, to one partner at a time behind a switch', () => {
     const [swap] = [...planExchange(local, awake(20, 2))].filter((step) => step.kind === 'swap');
-    const [switched, meshed] = NETWORKS.map((network) => transfersOf(swap, 18, 2, network));
+    const [switched, meshed] = NETWORKS.map((network) => transfersOf(swap, awake(20, 2), network));
     expect([switched.length, meshed.length]).toEqual([3, 1]);
     expect([switched, meshed].map(exchangedAmplitudes)).toEqual([3 * 2 ** 18, 3 * 2 ** 18]);
   });

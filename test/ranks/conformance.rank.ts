@@ -1,11 +1,12 @@
 // The conformance suite, as every rank of a job runs it. QSIM_TEST_RANKS describes the job.
 
-import { afterAll, expect, it } from 'vitest';
+import { afterAll, beforeEach, expect, it, vi } from 'vitest';
 import { place } from '../../src/devices/place.js';
 import { describeRanks } from '../../src/devices/ranks/ring.js';
 import { joinedRanks, mpiWorld } from '../../src/platform/launcher.js';
 import { ShardedState } from '../../src/statevec/sharded-state.js';
 import { conformanceSuite } from '../conformance/suite.js';
+import { expectAsOnOneShard } from '../devices/slow-links-suite.js';
 import { checkLowBitSwaps, checkSwaps } from '../devices/swap-property.js';
 import { range } from '../support/random.js';
 import { select, type Target } from '../support/targets.js';
@@ -21,6 +22,18 @@ const targets: Target[] = [
   { options: { backend, precision: 'f32', shards: 2 * size, network: 'full-mesh' }, addon },
 ];
 
+/** Each rank has room for two windows and one of its four shards. Real ranks share a GPU. */
+const paged: Target = {
+  options: {
+    backend,
+    precision: 'f32',
+    shards: 4 * size,
+    gpuMemory: ((addon ? 1 : size) * 3 * 2 ** 16) / 0.75 + 1,
+  },
+  addon,
+};
+
+beforeEach(() => void vi.spyOn(process, 'emitWarning').mockImplementation(() => undefined));
 afterAll(async () => (await joinedRanks())?.leave(0));
 
 it('gives every rank a shard, and takes the routes that it should', async () => {
@@ -43,4 +56,23 @@ it('swaps index bits exactly', async () => {
   if (backend === 'cuda' && !addon) await checkLowBitSwaps({ backend });
 });
 
-conformanceSuite(name, targets, { mostQubits });
+it('exchanges slice by slice', async () => {
+  select(targets[0], 8);
+  for (const family of ['qv', 'adder'] as const)
+    await expectAsOnOneShard(family, addon ? 18 : 22, { backend });
+});
+
+if (backend === 'cuda')
+  it('keeps shards in host memory', async () => {
+    select(paged, 8);
+    const qubits = addon ? 18 : 22;
+    const gpuMemory = (addon ? 3 : 3 * size) * 2 ** qubits;
+    const { shards } = await expectAsOnOneShard('qv', qubits, { backend, gpuMemory });
+    expect(new Set(shards.map(({ rank, memory }) => rank + memory)).size).toBe(2 * size);
+  });
+
+conformanceSuite(
+  name,
+  backend === 'cuda' && routes[0] === 'staged' ? [...targets, paged] : targets,
+  { mostQubits },
+);

@@ -1,15 +1,21 @@
+import { spawn, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { afterAll, describe, expect, it } from 'vitest';
+import { benchmarkProgram } from '../../benchmarks/circuits.js';
 import { parseQasm, run, type RunResult } from '../../src/index.js';
 import { TOPOLOGIES, environmentFor, pretendMachine } from '../support/checking-device.js';
 import { HAS_MPI, runRanks, script } from '../support/launcher.js';
-import { PROJECT_ROOT, runNode } from '../support/processes.js';
+import { PROJECT_ROOT, outcomeOf, runNode } from '../support/processes.js';
 
 const QSIM = 'dist/cli/main.js';
 const PROGRAM = `OPENQASM 2.0; include "qelib1.inc"; qreg q[19]; creg c[19];
   ry(0.4) q; cx q[18], q[0]; cx q[1], q[17]; rx(0.3) q; cx q[0], q[18]; cx q[16], q[17];`;
 const DYNAMIC = `${PROGRAM} measure q[18] -> c[0]; if (c == 1) h q[17]; reset q[18]; measure q -> c;`;
+
+/** Whether this machine lets a user make network namespaces, and has `tc`. */
+const HAS_NAMESPACES =
+  spawnSync('unshare', ['-rnu', 'sh', '-c', 'PATH=$PATH:/usr/sbin tc qdisc show']).status === 0;
 
 const folder = mkdtempSync(`${tmpdir()}/qsim-ranks-`);
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -44,6 +50,43 @@ describe.skipIf(!HAS_MPI)('MPI ranks (needs Open MPI)', () => {
     expect(counts).toEqual((await run(parseQasm(DYNAMIC), { seed })).counts);
     expect(new Set(shards.map(({ rank }) => rank)).size).toBe(ranks);
   });
+
+  it.runIf(HAS_NAMESPACES)(
+    'give the counts of one process on two hosts with a slow link',
+    async () => {
+      const file = `${folder}/two-hosts.qasm`;
+      writeFileSync(file, benchmarkProgram('qv', 20, 1));
+      const words = ['4gbit', process.execPath, QSIM, 'run', file, '--seed', '7', '--json'];
+      const { status, stdout, stderr } = await outcomeOf(
+        spawn('benchmarks/two-hosts.sh', words, { cwd: PROJECT_ROOT }),
+      );
+      expect(status, stderr).toBe(0);
+      const { counts, stats } = JSON.parse(stdout) as RunResult;
+      expect(stats.exchanges).toBeGreaterThan(1);
+      expect(stats.exchangesBetweenHosts).toBe(stats.exchanges);
+      expect(counts).toEqual(
+        (await run(parseQasm(readFileSync(file, 'utf8')), { seed: 7 })).counts,
+      );
+    },
+  );
+
+  it.each(['launchCopy', 'download', 'wait', 'launchPass'])(
+    'all reject when %s fails on one in the middle of an exchange',
+    async (call) => {
+      const body = `const circuit = qsim.parseQasm(${JSON.stringify(benchmarkProgram('qv', 16, 1))});
+        const device = (await import('node:module')).createRequire(import.meta.url)(process.env.QSIM_ADDON);
+        if (rank === 1) device.disturb({ effect: 'fail', call: '${call}', first: 3, last: 3 });
+        const message = await qsim.run(circuit, { backend: 'cuda' }).then(() => 'ran', (error) => error.message);
+        return [message, device.report().violations, device.report().resources];`;
+      const env = {
+        ...environmentFor(pretendMachine(2, TOPOLOGIES['all linked'])),
+        QSIM_MPI_ROUTE: 'staged',
+      };
+      expect(await resultsOf(2, body, env)).toEqual(
+        Array(2).fill([`on rank 1, the pretend GPU failed in ${call}.`, [], 0]),
+      );
+    },
+  );
 
   it('give each rank of a script the same results, with states alive at once', async () => {
     const results = await resultsOf<RunResult[]>(

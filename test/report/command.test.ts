@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { outcomeOf } from '../../src/cli/outcome.js';
-import type { RunResult } from '../../src/methods/method.js';
+import type { RunResult } from '../../src/methods/results.js';
 import { HAS_MPI, runRanks } from '../support/launcher.js';
 import { PROJECT_ROOT } from '../support/processes.js';
 

@@ -182,7 +182,7 @@ describe.skipIf(CHROMIUM === undefined)('in Chromium', () => {
             resultWith({
               expectation,
               gradient: { [name]: 1 },
-              shards: [{ index: 0, device: name, rank: 0, bytes: 1 }],
+              shards: [{ index: 0, device: name, memory: 'host', rank: 0, bytes: 1 }],
             }),
           ),
           observables: [name],

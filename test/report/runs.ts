@@ -2,7 +2,7 @@
 
 import { Circuit } from '../../src/circuit/circuit.js';
 import type { Span } from '../../src/control/timeline.js';
-import type { PackedResult, RunResult } from '../../src/methods/method.js';
+import type { PackedResult, RunResult } from '../../src/methods/results.js';
 import type { ReportContents } from '../../src/report/report.js';
 import { packed } from '../support/internals.js';
 
@@ -12,7 +12,7 @@ export function resultWith(fields: Partial<RunResult> = {}): PackedResult {
     precision: 'f64',
     backend: 'cpu',
     method: 'state-vector',
-    shards: [{ index: 0, device: 'cpu', rank: 0, bytes: 64 }],
+    shards: [{ index: 0, device: 'cpu', memory: 'host', rank: 0, bytes: 64 }],
     stats: { passes: 1, exchanges: 0, exchangedBytes: 0 },
     timings: { parseMs: 1, allocateMs: 2, simulateMs: 3, sampleMs: 4, totalMs: 10 },
     ...fields,
@@ -47,6 +47,6 @@ export function manySpans(count: number): Span[] {
 export function manyShards(count: number, ranks: number): RunResult['shards'] {
   return Array.from({ length: count }, (_, index) => {
     const rank = Math.floor((index * ranks) / count);
-    return { index, device: `cuda:${rank % 8}`, rank, bytes: 2 ** 30 };
+    return { index, device: `cuda:${rank % 8}`, memory: 'device', rank, bytes: 2 ** 30 };
   });
 }

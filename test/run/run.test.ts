@@ -24,7 +24,9 @@ describe('the result of run', () => {
       'qubits precision backend method seed shots counts shards stats timings',
     );
     expect(result).toMatchObject({ qubits: 2, precision: 'f64', backend: 'cpu', shots: 1024 });
-    expect(result.shards).toEqual([{ index: 0, device: 'cpu', rank: 0, bytes: 64 }]);
+    expect(result.shards).toEqual([
+      { index: 0, device: 'cpu', memory: 'host', rank: 0, bytes: 64 },
+    ]);
     expect(JSON.parse(JSON.stringify(result))).toEqual(result);
     expect((await run(bell(), { seed: result.seed })).counts).toEqual(result.counts);
   });

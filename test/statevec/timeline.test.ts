@@ -47,7 +47,7 @@ it('keeps few spans of any number of steps, and loses none of their totals', () 
       const duration = 10 ** (4 * random() - 3);
       now += duration + random();
       busyMs += duration;
-      timeline.addStep('exchange', now - duration, now, 8);
+      timeline.add('exchange', now - duration, now, 8);
     }
     const { spans } = timeline;
     expect(spans.length).toBeLessThanOrEqual(1024);
@@ -57,4 +57,29 @@ it('keeps few spans of any number of steps, and loses none of their totals', () 
     expect(total(spans, 'exchange', 'busyMs')).toBeCloseTo(busyMs, 2);
   });
   fc.assert(property, { seed: 1, numRuns: 20 });
+});
+
+it('joins the times of slices and shards that are at work at once', () => {
+  const timeline = new Timeline();
+  const origin = monotonicMs();
+  const rows = [
+    [0, 1, 4],
+    [0, 2, 3],
+    [1, 2, 9],
+    [0, 3, 5],
+    [0, 7, 8],
+  ].flatMap(([kind, start, end]) => [kind, origin + start, origin + end]);
+  timeline.addWork('pass', Float64Array.from(rows), 3);
+  timeline.addWork('exchange', Float64Array.from(rows), 1, 64);
+  const found = timeline.spans.map(({ kind, busyMs, count, bytes }) => [
+    kind,
+    Math.round(busyMs),
+    count,
+    bytes,
+  ]);
+  expect(found).toEqual([
+    ['pass', 4, 2, 0],
+    ['exchange', 7, 1, 64],
+    ['pass', 1, 1, 0],
+  ]);
 });

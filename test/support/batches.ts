@@ -5,7 +5,7 @@ import { Monitor } from '../../src/control/monitor.js';
 import { Batch } from '../../src/methods/batch/batch.js';
 import { planBatch } from '../../src/methods/batch/choose.js';
 import { RunContext } from '../../src/methods/context.js';
-import type { RunResult } from '../../src/methods/method.js';
+import type { RunResult } from '../../src/methods/results.js';
 import { withinLightCone } from '../../src/methods/parts/light-cone.js';
 import { ResultTable } from '../../src/methods/result-table.js';
 import type { PointTable } from '../../src/run/read-points.js';

@@ -8,7 +8,7 @@ import { bindParameters, readBinding } from '../../src/circuit/parameters/bindin
 import { Monitor } from '../../src/control/monitor.js';
 import type { Timeline } from '../../src/control/timeline.js';
 import { RunContext } from '../../src/methods/context.js';
-import type { PackedResult, RunResult } from '../../src/methods/method.js';
+import type { PackedResult, RunResult } from '../../src/methods/results.js';
 import { histogramOf } from '../../src/methods/shots/counts.js';
 import { answer } from '../../src/run/answer.js';
 import { readRequest, type RunOptions } from '../../src/run/read-request.js';

@@ -2,7 +2,8 @@ import { fileURLToPath } from 'node:url';
 import { vi } from 'vitest';
 import { LIBRARY_CONTEXT } from '../../src/methods/context.js';
 import type { PlacementOptions } from '../../src/placement/options.js';
-import type { Precision } from '../../src/placement/precision.js';
+import { AMPLITUDE_BYTES, type Precision } from '../../src/placement/precision.js';
+import { MIN_LOCAL_BITS } from '../../src/sharding.js';
 
 /** The build of the addon whose `cuda` back end is four pretend GPUs in host memory. */
 export const CHECKING_ADDON = fileURLToPath(
@@ -44,6 +45,20 @@ export function cudaTargets(gpus: number, addon?: string): Target[] {
     options: { backend: 'cuda', precision, shards, gpus: Math.min(gpus, shards) },
     addon,
   }));
+}
+
+/**
+ * Eight shards on some GPUs, each of which has room for `room` of the smallest: two as its windows and
+ * the rest to keep. The others are in host memory.
+ */
+export function hostShardTarget(
+  precision: Precision,
+  gpus: number,
+  room: number,
+  addon?: string,
+): Target {
+  const gpuMemory = (room * 2 ** MIN_LOCAL_BITS * AMPLITUDE_BYTES[precision]) / 0.75 + 1;
+  return { options: { backend: 'cuda', precision, shards: 8, gpus, gpuMemory }, addon };
 }
 
 /** One of so many groups of the targets, which take turns. No turn is left without a target. */

@@ -28,8 +28,9 @@ bool carriesPattern(int a, int b, Link link) {
   for (int i : {0, 1}) {
     shards[i].upload(shards[i].memory(), patterns[i].data(), kBytes);
   }
-  GpuExchange(shards, Precision::kDouble, {{{a, b}, link}})
-      .run({{0, 1, kHalf - 1, 0, 0}, {1, 0, kHalf - 1, kHalf, kHalf}});
+  GpuExchange exchange(shards, Precision::kDouble, {{{a, b}, link}});
+  exchange.run({{0, 1, kHalf - 1, 0, 0}, {1, 0, kHalf - 1, kHalf, kHalf}});
+  exchange.finish();
   std::vector<uint64_t> found(patterns[0].size());
   for (int i : {0, 1}) {
     shards[i].fetch(found.data(), shards[i].memory(), kBytes);

@@ -51,6 +51,8 @@ struct SwapLaunch {
   Precision precision;
   Address free;
   std::vector<std::array<Place, 2>> pairs;
+  /// Whether a link sets its pace. It then takes few blocks, and leaves the GPU to passes.
+  bool crossesLink = false;
 };
 
 /// A GPU's memory is fast only when it is read and written in whole lines.

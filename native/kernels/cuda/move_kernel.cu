@@ -3,6 +3,8 @@
 // Each thread moves a few 16-byte units (8-byte where a region splits such a unit), and loads all
 // of them before it stores any. A swap's second region may be the memory of a peer, and its blocks
 // take the pairs in turn, so that the links to all partners are busy at once.
+#include <algorithm>
+
 #include "kernels/cuda/launch.cuh"
 
 namespace qsim::cuda {
@@ -11,6 +13,8 @@ namespace {
 constexpr int kBlockThreads = 256;
 constexpr int kUnitsPerThread = 4;
 constexpr int kBlockUnits = kBlockThreads * kUnitsPerThread;
+/// These keep 1.5 MiB of a peer's memory on its way, which is 3 microseconds of an NVLink.
+constexpr unsigned kLinkBlocks = 96;
 
 /// A thread's units of a region.
 struct Walk {
@@ -36,23 +40,26 @@ struct Pairs {
 template <class Unit>
 __global__ void __launch_bounds__(kBlockThreads)
     swapUnits(const __grid_constant__ Pairs<Unit> pairs, const __grid_constant__ Walk walk) {
-  const uint64_t start = uint64_t{blockIdx.x / pairs.count} * kBlockUnits + threadIdx.x;
-  const Address offset = walk.spread(start);
-  Unit* own = pairs.first[blockIdx.x % pairs.count][0] + offset;
-  Unit* partner = pairs.first[blockIdx.x % pairs.count][1] + offset;
-  Unit sent[kUnitsPerThread] = {};
-  Unit received[kUnitsPerThread] = {};
+  const uint64_t stride = uint64_t{gridDim.x / pairs.count} * kBlockUnits;
+  for (uint64_t start = uint64_t{blockIdx.x / pairs.count} * kBlockUnits + threadIdx.x;
+       start < walk.count; start += stride) {
+    const Address offset = walk.spread(start);
+    Unit* own = pairs.first[blockIdx.x % pairs.count][0] + offset;
+    Unit* partner = pairs.first[blockIdx.x % pairs.count][1] + offset;
+    Unit sent[kUnitsPerThread] = {};
+    Unit received[kUnitsPerThread] = {};
 #pragma unroll
-  for (int i = 0; i < kUnitsPerThread; i++) {
-    if (start + i * kBlockThreads >= walk.count) continue;
-    sent[i] = own[walk.steps[i]];
-    received[i] = partner[walk.steps[i]];
-  }
+    for (int i = 0; i < kUnitsPerThread; i++) {
+      if (start + i * kBlockThreads >= walk.count) continue;
+      sent[i] = own[walk.steps[i]];
+      received[i] = partner[walk.steps[i]];
+    }
 #pragma unroll
-  for (int i = 0; i < kUnitsPerThread; i++) {
-    if (start + i * kBlockThreads >= walk.count) continue;
-    partner[walk.steps[i]] = sent[i];
-    own[walk.steps[i]] = received[i];
+    for (int i = 0; i < kUnitsPerThread; i++) {
+      if (start + i * kBlockThreads >= walk.count) continue;
+      partner[walk.steps[i]] = sent[i];
+      own[walk.steps[i]] = received[i];
+    }
   }
 }
 
@@ -101,7 +108,9 @@ cudaError_t start(const SwapLaunch& launch, cudaStream_t stream) {
       pairs.count++;
     }
     const Walk walk(launch.free, unitBits);
-    swapUnits<<<walk.blocks() * pairs.count, kBlockThreads, 0, stream>>>(pairs, walk);
+    const unsigned most = launch.crossesLink ? kLinkBlocks / pairs.count : ~0u;
+    swapUnits<<<std::min(walk.blocks(), most) * pairs.count, kBlockThreads, 0, stream>>>(pairs,
+                                                                                         walk);
   });
 }
 

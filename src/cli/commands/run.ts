@@ -3,7 +3,7 @@ import type { ParameterValues } from '../../circuit/parameters/binding.js';
 import { Monitor } from '../../control/monitor.js';
 import { ArgumentError } from '../../errors.js';
 import { RunContext } from '../../methods/context.js';
-import { toMicrosecond } from '../../methods/method.js';
+import { toMicrosecond } from '../../methods/results.js';
 import { DEFAULT_SHOTS, METHODS } from '../../methods/request.js';
 import { parseProgram } from '../../qasm/parse.js';
 import { answer } from '../../run/answer.js';

@@ -33,7 +33,7 @@ function formatSpeed(speed: CopySpeed | null): string {
 }
 
 function formatHost(report: DevicesReport): string {
-  const { devices, peerAccess, maxQubitsOnGpus, bandwidth } = report;
+  const { devices, peerAccess, maxQubitsOnGpus, maxQubitsWithHost, bandwidth } = report;
   const table = formatRoom(devices);
   if (!maxQubitsOnGpus) return `${table}\n\nCUDA is unavailable: ${report.cudaUnavailable}.`;
   const names = peerAccess.map((_, id) => devices[id].device);
@@ -45,6 +45,9 @@ function formatHost(report: DevicesReport): string {
   return [
     table,
     names.length > 1 && `Together the GPUs hold ${f32} qubits in f32, and ${f64} in f64.`,
+    maxQubitsWithHost &&
+      maxQubitsWithHost.f32 > f32 &&
+      `With shards in host memory too, they take ${maxQubitsWithHost.f32} qubits in f32, and ${maxQubitsWithHost.f64} in f64.`,
     `Peer access, from row to column:\n${formatTable([['', ...names], ...access])}`,
     `Network model: ${report.network}${describeNvLinks(devices)}`,
     bandwidth && formatBandwidth(bandwidth, names),

@@ -1,6 +1,6 @@
 // Results as JSON, a piece at a time, since the whole may be longer than the longest string.
 
-import type { PackedResult } from '../../methods/method.js';
+import type { PackedResult } from '../../methods/results.js';
 
 export function* formatJson(results: PackedResult | readonly PackedResult[]): Generator<string> {
   if ('qubits' in results) {

@@ -1,4 +1,5 @@
-import type { Placement, ShardInfo } from '../../placement/types.js';
+import { isHostShard, type Placement, type ShardInfo } from '../../placement/types.js';
+import { NETWORKS } from '../../sharding.js';
 import type { Estimate, Forecast, StageCost } from '../../statevec/forecast.js';
 import { formatBytes, plural } from '../../wording.js';
 import { formatTable } from './table.js';
@@ -21,9 +22,12 @@ export function formatPlan(plan: Plan): string {
     formatMemory(shards),
     formatStages(stages),
     `${plural(stages.length, 'stage')}, ${plural(stats.exchanges, 'exchange')} ` +
-      `moving ${formatBytes(stats.exchangedBytes)}, ` +
+      `moving ${formatBytes(stats.exchangedBytes)}` +
+      (stats.exchangesBetweenHosts === undefined
+        ? ', '
+        : ` (${stats.exchangesBetweenHosts} between hosts), `) +
       `${stats.passes} ${stats.passes === 1 ? 'pass' : 'passes'}`,
-    ...(estimate ? [formatEstimate(estimate)] : []),
+    formatEstimate(estimate, shards.length > 1),
   ].join('\n\n');
 }
 
@@ -43,7 +47,12 @@ function formatMemory(shards: readonly ShardInfo[]): string {
     String(count),
     formatBytes(count * shards[0].bytes),
   ]);
-  return formatTable([['device', 'shards each', 'memory each'], ...rows], { leftAligned: 1 });
+  const table = formatTable([['device', 'shards each', 'memory each'], ...rows], {
+    leftAligned: 1,
+  });
+  const { length } = shards.filter(isHostShard);
+  const held = `\nOf these, ${plural(length, 'shard')} (${formatBytes(length * shards[0].bytes)}) would be in host memory.`;
+  return length > 0 ? table + held : table;
 }
 
 function formatStages(stages: readonly StageCost[]): string {
@@ -59,15 +68,19 @@ function formatStages(stages: readonly StageCost[]): string {
   return formatTable([['stage', 'exchange before it', 'passes'], ...rows]) + rest;
 }
 
-function formatEstimate({ passSeconds, exchangeSeconds }: Estimate): string {
+function formatEstimate(estimate: Estimate, hasExchanges: boolean): string {
+  const { passSeconds, exchangeSeconds, hostSeconds, totalSeconds } = estimate;
   const time = (seconds: number) =>
     seconds < 1 ? `${Number((1000 * seconds).toPrecision(3))} ms` : `${seconds.toFixed(2)} s`;
-  const rows = Object.entries(exchangeSeconds).map(([network, seconds]) => [
+  if (!hasExchanges) return `An estimate of the passes' time: ${time(passSeconds)}`;
+  const trips = hostSeconds === undefined ? [] : [hostSeconds];
+  const rows = NETWORKS.map((network) => [
     network,
-    ...[passSeconds, seconds, passSeconds + seconds].map(time),
+    ...[passSeconds, exchangeSeconds[network], ...trips, totalSeconds[network]].map(time),
   ]);
+  const headings = ['network', 'passes', 'exchanges', ...trips.map(() => 'host trips'), 'total'];
   return (
-    'An estimate from the bandwidths alone; a pass with many gates takes longer:\n' +
-    formatTable([['network', 'passes', 'exchanges', 'total'], ...rows], { leftAligned: 1 })
+    'An estimate of the time, in which transfers overlap with passes:\n' +
+    formatTable([headings, ...rows], { leftAligned: 1 })
   );
 }

@@ -1,7 +1,8 @@
 import type { ParameterValues } from '../../circuit/parameters/binding.js';
-import type { PackedResult, SnapshotResult, StateOutputs } from '../../methods/method.js';
+import type { PackedResult, SnapshotResult, StateOutputs } from '../../methods/results.js';
 import { histogramOf, type Histogram } from '../../methods/shots/counts.js';
 import { AMPLITUDE_BYTES } from '../../placement/precision.js';
+import { isHostShard } from '../../placement/types.js';
 import { describeValue, formatBytes, largest, plural } from '../../wording.js';
 import {
   formatDensityMatrix,
@@ -157,6 +158,7 @@ function formatSummary(result: PackedResult): string {
   const bytes = shards.reduce((sum, shard) => sum + shard.bytes, 0);
   const devices = [...new Set(shards.map((shard) => shard.device))].join(', ');
   const ranks = shards.at(-1)!.rank + 1;
+  const inHost = shards.filter(isHostShard).length;
   const { totalMs } = timings;
   const [wires, isDense] = [
     Math.log2(bytes / AMPLITUDE_BYTES[precision]),
@@ -166,7 +168,8 @@ function formatSummary(result: PackedResult): string {
   const held = stored < qubits ? `, ${stored} of them stored,` : '';
   return [
     `${plural(qubits, 'qubit')}${held}${isDense ? ' as a density matrix' : ''} in ${precision} (${formatBytes(bytes)}), ` +
-      `${plural(shards.length, 'shard')} on ${devices}${ranks > 1 ? ` of ${ranks} ranks` : ''}`,
+      `${plural(shards.length, 'shard')} on ${devices}${ranks > 1 ? ` of ${ranks} ranks` : ''}` +
+      (inHost > 0 ? `, ${inHost} of them in host memory` : ''),
     ...(shots === undefined ? [] : [`${plural(shots, 'shot')}, seed ${seed}`]),
     totalMs < 1000 ? `${totalMs.toFixed(1)} ms` : `${(totalMs / 1000).toFixed(2)} s`,
   ].join('; ');

@@ -1,7 +1,7 @@
 // Probabilities, reduced states, expectation values, gradients and sweeps, for people to read.
 
 import type { ParameterValues } from '../../circuit/parameters/binding.js';
-import type { PackedResult, SnapshotResult, StateOutputs } from '../../methods/method.js';
+import type { PackedResult, SnapshotResult, StateOutputs } from '../../methods/results.js';
 import { largest, plural } from '../../wording.js';
 import { formatTable } from './table.js';
 

@@ -25,15 +25,17 @@ export async function placeAcrossRanks(
     (options.backend !== 'cpu' && qubits > MAX_QUBITS_WITHOUT_CUDA),
 ): Promise<PlacementChoice & { surveys: RankSurvey[] }> {
   const channel = job.openChannel();
-  const route = chooseRoute();
-  const asked = [qubits, route, ...PLACEMENT_OPTION_NAMES.map((name) => options[name])];
+  const bestRoute = chooseRoute();
+  const asked = [qubits, bestRoute, ...PLACEMENT_OPTION_NAMES.map((name) => options[name])];
   await job.checkSame('the size or the placement of a state', asked, channel);
   const surveys = await surveyRanks(job, channel, options, startsCuda);
-  const { placement, owners, instructionSet, notices } = chooseAcrossRanks(
+  const { placement, owners, processors, link, instructionSet, notices } = chooseAcrossRanks(
     qubits,
     options,
     surveys,
   );
+  // The pages of a paged state are not where another rank could map them.
+  const route = placement.inHost ? 'staged' : bestRoute;
   const share = async () => ({
     channel: await job.numberState(channel),
     owners: Float64Array.from(owners),
@@ -41,7 +43,17 @@ export async function placeAcrossRanks(
     route,
   });
   return {
-    placement: { ...placement, ranks: { job, owners, instructionSet, share } },
+    placement: {
+      ...placement,
+      ranks: {
+        job,
+        owners,
+        processors,
+        link: route === 'staged' ? 'staged' : link,
+        instructionSet,
+        share,
+      },
+    },
     notices: job.rank === 0 ? notices : [],
     surveys,
   };

@@ -31,7 +31,12 @@ export interface RankInfo {
 export async function describeRanks(job: Job, passesRing: boolean): Promise<RankInfo[]> {
   const shards = shardsToCover(job.size);
   const qubits = Math.log2(shards) + (passesRing ? LOCAL_BITS : 0);
-  const { placement, surveys } = await placeAcrossRanks(job, qubits, { shards }, true);
+  const { placement, surveys } = await placeAcrossRanks(
+    job,
+    qubits,
+    { shards, hostMemory: 0 },
+    true,
+  );
   const ranks = surveys.map(({ host, gpu }, rank) =>
     gpu && placement.backend === 'cuda'
       ? { rank, host, device: `cuda:${gpu.id}`, uuid: gpu.uuid }
@@ -56,11 +61,11 @@ async function passRing({ rank, size }: Job, native: NativeState, shards: readon
   const rows = shards.flatMap((shard, at) => [shard, shards[(at + 1) % size], HALF - 1, 0, HALF]);
   const step = Float64Array.from(rows);
   // The first trip opens the routes, and the second is timed and checked.
-  native.transfer(step);
+  native.transfer(step, 0);
   native.write(shards[rank], 0, stamped(rank));
   await native.synchronize();
   const startedAt = performance.now();
-  native.transfer(step);
+  native.transfer(step, 0);
   await native.synchronize();
   const seconds = (performance.now() - startedAt) / 1000;
 

@@ -129,7 +129,7 @@ export class Batch implements Method {
     report?: ProgressSink,
   ) {
     const given: { pieces: Piece[]; givenAt: number }[] = [];
-    for (let [taken, done] = [0, 0]; ; taken++) {
+    for (let [taken, done, freeAt] = [0, 0, 0]; ; taken++) {
       const startedAt = monotonicMs();
       for (let job; given.length < crew.depth && !(job = jobs.next()).done;) {
         const pieces = job.value;
@@ -145,7 +145,8 @@ export class Batch implements Method {
       const { pieces, givenAt } = given.shift()!;
       const results = await (report ? this.watch(crew.take(), pieces, done, report) : crew.take());
       const returnedAt = monotonicMs();
-      monitor.timeline?.addStep('pass', givenAt, returnedAt);
+      monitor.timeline?.add('pass', Math.max(givenAt, freeAt), returnedAt);
+      freeAt = returnedAt;
       await collectJob(
         pieces,
         results,

@@ -8,13 +8,12 @@ import type { Instruction } from '../../circuit/instruction.js';
 import { rowsOfPoints } from '../../circuit/parameters/points.js';
 import { structuralExpressions } from '../../circuit/parameters/structure.js';
 import { restUnlessStopped } from '../../control/cancellation.js';
-import { InlineCrew } from '../../devices/crew.js';
+import { InlineCrew, type BatchChoice } from '../../devices/crew.js';
 import type { BatchPlacement } from '../../placement/choose-for-batch.js';
 import { chooseInstructionSet, loadAddon, type NativeProgram } from '../../platform/index.js';
 import { MAX_BATCH_QUBITS } from '../qubits-to-store.js';
 import { readsState, type RunRequest } from '../request.js';
 import { ResultTable } from '../result-table.js';
-import type { BatchPlan } from './choose.js';
 import { Collector, collectJob } from './collector.js';
 import { isCliffordAngle } from './encode/clifford.js';
 import { encode } from './encode/encode.js';
@@ -35,8 +34,8 @@ export class KeptPlans {
 
   constructor(private readonly programs: ProgramCache) {}
 
-  /** `plan` has answered all of `request`, and was short enough for the caller's thread. */
-  offer(request: RunRequest, { workloads: [workload], choice }: BatchPlan): void {
+  /** `workload` has answered all of `request`, and was short enough for the caller's thread. */
+  offer(request: RunRequest, workload: Workload, choice: BatchChoice): void {
     const { circuit, load, notices } = request;
     const isPlain =
       choice.placement.backend === 'cpu' &&

@@ -35,11 +35,9 @@ export async function allocateDensities(
   // A superoperator has two qubits, and each shard needs an amplitude.
   const wires = 2 * Math.max(qubits, 2, Math.ceil(Math.log2(shardsAskedFor(options)) / 2));
   const extra = outputs.gradient ? 1 : 0;
-  const choice = await place(
-    wires + extra,
-    options,
-    wires <= MAX_SMALL_WIRES ? () => context.surveys.host() : undefined,
-  ).catch(async (error: unknown) => {
+  const choice = await place(wires + extra, options, {
+    lookAtHost: wires <= MAX_SMALL_WIRES ? () => context.surveys.host() : undefined,
+  }).catch(async (error: unknown) => {
     throw isTooLarge(error) ? await refusal(request, qubits, options) : error;
   });
   context.notify(choice.notices);

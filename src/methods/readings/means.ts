@@ -15,7 +15,7 @@ import {
   smallerSide,
 } from '../../statevec/observe/reduced-state.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
-import type { StateReadings } from '../method.js';
+import type { StateReadings } from '../results.js';
 import type { Yield } from '../shots/counts.js';
 import { ShotMeans, standardErrorOf } from '../shots/means.js';
 

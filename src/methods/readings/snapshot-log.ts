@@ -3,7 +3,7 @@ import { NO_READINGS, type Readings } from '../../circuit/readings/readings.js';
 import { ArgumentError, LimitError } from '../../errors.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
 import { describeValue } from '../../wording.js';
-import type { SnapshotResult } from '../method.js';
+import type { SnapshotResult } from '../results.js';
 import type { Yield } from '../shots/counts.js';
 import { ReadingMeans, type Spread, type StateReader } from './means.js';
 

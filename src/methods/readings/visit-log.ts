@@ -6,7 +6,7 @@ import type { Register } from '../../circuit/instruction.js';
 import { LimitError } from '../../errors.js';
 import { scatterBits } from '../../statevec/observe/outcomes.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
-import type { SnapshotResult } from '../method.js';
+import type { SnapshotResult } from '../results.js';
 import type { Yield } from '../shots/counts.js';
 import { ReadingMeans, type StateReader } from './means.js';
 import { checkNumbers, numbersOf } from './snapshot-log.js';

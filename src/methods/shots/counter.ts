@@ -6,7 +6,7 @@ import { KeyWriter, type ShotRecord } from '../../circuit/classical/shot-record.
 import type { ReadoutErrors } from '../../circuit/noise/attach.js';
 import type { ProgressSink } from '../../control/progress.js';
 import type { StoredQubits } from '../../statevec/stored-qubits.js';
-import type { OutputCounts } from '../method.js';
+import type { OutputCounts } from '../results.js';
 import { Counts, type Yield } from './counts.js';
 import { OutputTally } from './output-tally.js';
 import { ShotRecorder, type AddShots } from './recorder.js';

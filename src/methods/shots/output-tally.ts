@@ -1,5 +1,5 @@
 import type { Output } from '../../circuit/circuit-data.js';
-import type { OutputCounts } from '../method.js';
+import type { OutputCounts } from '../results.js';
 
 /** Counts the shots by the value of each of a program's classical outputs. */
 export class OutputTally {

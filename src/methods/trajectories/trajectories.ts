@@ -86,7 +86,8 @@ export class Trajectories<Prepared extends Point = Point> implements Method {
     const saved =
       load === undefined ? undefined : (await checkpoints()).precisionOf(load, circuit.qubits);
     const options = { ...placement, precision: placement.precision ?? saved };
-    const state = await context.allocate(stored.count + this.ancillas, options, monitor);
+    const gates = circuit.instructions.length * (range.end - range.first);
+    const state = await context.allocate(stored.count + this.ancillas, options, monitor, gates);
     const restart = async () =>
       load === undefined
         ? state.reset()

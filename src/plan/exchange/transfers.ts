@@ -2,6 +2,7 @@
 
 import type { Network } from '../../sharding.js';
 import { and, bit, count, firstBits, members, range, without, type Mask } from '../bits.js';
+import type { Layout } from '../layout.js';
 import type { SwapStep } from '../schedule/steps.js';
 
 /** Two regions, with the same free bits, that trade their amplitudes. */
@@ -32,8 +33,7 @@ const MAX_TRANSFER_BITS = 20;
  */
 export function transfersOf(
   swap: SwapStep,
-  localBits: number,
-  globalBits: number,
+  { localBits, globalBits, isPaged }: Pick<Layout, 'localBits' | 'globalBits' | 'isPaged'>,
   network: Network,
 ): Exchange {
   const shardSize = bit(localBits);
@@ -48,7 +48,7 @@ export function transfersOf(
   const pairUp = (patterns: Mask[], varied: Mask, move: (address: Mask) => Mask): Exchange => {
     const steps = new Map<number, Transfer[]>();
     const free = without(unmasked, varied);
-    const half = free === 0 ? 0 : bit(members(free).at(-1)!);
+    const half = free === 0 || isPaged ? 0 : bit(members(free).at(-1)!);
     for (const shard of shards) {
       for (const pattern of patterns) {
         const address = shard * shardSize + pattern + localOnes;
@@ -93,6 +93,11 @@ export function transfersOf(
       return pairUp([0], varied, (address) => address + (1 - 2 * valueAt(address, at)) * bit(at));
     }),
   ];
+}
+
+/** The address bits that a swap moves amplitudes across. */
+export function involvedBits({ pairs, flips }: Pick<SwapStep, 'pairs' | 'flips'>): Mask {
+  return pairs.reduce((bits, [a, b]) => bits + bit(a) + bit(b), flips);
 }
 
 /** The amplitudes that an exchange sends from one shard to another. */

@@ -63,8 +63,15 @@ export class ScheduleCache {
 
 /** All that scheduling looks at. */
 function signatureOf(operations: readonly Operation[], layout: Layout, target: Target): number[] {
-  const { costs, ...shape } = target;
+  const { costs, links, ...shape } = target;
   const signature = [layout.qubits, layout.globalBits, layout.asleep, ...layout.positionOf];
+  signature.push(
+    +layout.isPaged,
+    ...Object.values<unknown>({ ...links })
+      .flat()
+      .map(Number),
+    -1,
+  );
   signature.push(...Object.values(shape), ...Object.values<number>({ ...costs }));
   for (const { kind, reads, ones, targets } of operations) {
     signature.push(kind, reads, ones, targets.length);

@@ -85,6 +85,17 @@ export function chooseDispensable(
   effort: number,
   preferred: Mask = 0,
 ): number[] {
+  return rankDispensable(demands, pool, size, effort, preferred)[0];
+}
+
+/** Up to `effort` such choices, the best first. */
+export function rankDispensable(
+  demands: Demands,
+  pool: Mask,
+  size: number,
+  effort: number,
+  preferred: Mask,
+): number[][] {
   const TIE = 1e-6;
   let beam = [{ order: [] as number[], wires: 0, loss: 0 }];
   for (let step = 0; step < size; step++) {
@@ -106,5 +117,5 @@ export function chooseDispensable(
     }
     beam = [...next.values()].sort((a, b) => a.loss - b.loss).slice(0, effort);
   }
-  return beam[0].order;
+  return beam.map(({ order }) => order);
 }

@@ -7,24 +7,24 @@ import { effortFor, type Target } from '../target.js';
 import { arrangeRounds, type Round } from './arrange.js';
 import { take, type Split } from './demands.js';
 import { outlineRounds } from './rounds.js';
-import type { StageOutline } from './stages.js';
+import type { Section } from './slices.js';
 import type { Scheduling } from './steps.js';
 import { TileChooser, fillTile } from './tiles.js';
 
-/** `next` is the stage that follows these operations at once, if one does. */
+/** `next` is the section that follows these operations at once, if one does. */
 export function* planPasses(
-  operations: Operation[],
-  next: StageOutline | undefined,
+  { movable: local, operations }: Section,
+  next: Section | undefined,
   layout: Layout,
   target: Target,
 ): Scheduling {
-  const local = layout.localWires;
   const chooser = new TileChooser(operations, local, layout.asleep, target);
   let left = operations;
   let wanted: Mask | undefined;
   while (left.some((op) => op.kind !== OperationKind.Diagonal)) {
     // While every local wire sleeps, any of them may be put on the lowest bits.
-    const low = without(local, layout.asleep) === 0 ? 0 : layout.wiresBelow(target.lowBits);
+    const low =
+      without(layout.localWires, layout.asleep) === 0 ? 0 : layout.wiresBelow(target.lowBits);
     if (wanted === undefined || count(or(wanted, low)) > target.maxTileBits) {
       wanted = chooser.choose(left, low, count(low));
     }
@@ -32,13 +32,14 @@ export function* planPasses(
     const split = takeForPass(left, without(tile, without(layout.asleep, wanted)), target);
     left = split.left;
 
-    let staying = tile;
+    // A wire that is to be left alone is in the tile only until it is off the lowest bits.
+    let staying = and(tile, local);
     if (left.length > 0) {
-      wanted = chooser.choose(left, tile, target.lowBits);
-    } else if (next !== undefined && count(and(tile, next.local)) >= target.lowBits) {
+      wanted = chooser.choose(left, staying, target.lowBits);
+    } else if (next !== undefined && count(and(tile, next.movable)) >= target.lowBits) {
       // Exchanging one of the lowest bits would waste most of each line of memory.
-      staying = and(tile, next.local);
-      const following = new TileChooser(next.operations, next.local, 0, target);
+      staying = and(tile, next.movable);
+      const following = new TileChooser(next.operations, next.movable, 0, target);
       wanted = following.choose(next.operations, staying, target.lowBits);
     } else {
       wanted = 0;

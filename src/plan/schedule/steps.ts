@@ -54,6 +54,8 @@ export interface SwapStep {
   /** Only addresses whose `mask` bits are those of `ones` take part. */
   readonly mask: Mask;
   readonly ones: Mask;
+  /** The part of the mask that a caller chose. The rest is the bits of sleeping wires. */
+  readonly chosen?: Mask;
 }
 
 export type Step = WaitStep | PassStep | WideStep | ClearStep | SwapStep;

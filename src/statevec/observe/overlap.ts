@@ -36,6 +36,6 @@ export async function overlap(
 }
 
 function placeOf({ placement }: ShardedState): string {
-  const { backend, precision, shardDevices, ranks } = placement;
-  return JSON.stringify([backend, precision, shardDevices, ranks?.owners]);
+  const { backend, precision, shardDevices, ranks, inHost } = placement;
+  return JSON.stringify([backend, precision, shardDevices, ranks?.owners, !inHost]);
 }

@@ -172,7 +172,7 @@ class PauliRun {
       const queuedAt = monotonicMs();
       stats.passes++;
       await this.runPass(pass, (index) => left.get(index)!.sign);
-      timeline?.addStep('pass', queuedAt, monotonicMs());
+      timeline?.add('pass', queuedAt, monotonicMs());
     }
     for (const index of ready.keys()) left.delete(index);
   }

@@ -1,38 +1,44 @@
-#include "gpu/gpu_shard.hpp"
+#include "gpu/gpu_lane.hpp"
 
 #include <algorithm>
 #include <bit>
 
 namespace qsim {
 
-GpuShard::GpuShard(int device, size_t bytes) : device_(device) {
+GpuLane::GpuLane(int device, bool isUrgent) : device_(device) {
   GpuRuntime& runtime = gpuRuntime();
   runtime.setDevice(device);
-  stream_ = {device, runtime.createStream()};
+  stream_ = {device, runtime.createStream(isUrgent)};
   mark_ = {device, runtime.createEvent()};
-  memory_ = allocate(bytes);
 }
 
-Stream GpuShard::select() const {
+Stream GpuLane::select() const {
   gpuRuntime().setDevice(device_);
   return stream_.get();
 }
 
-void GpuShard::mark() const {
+void GpuLane::mark() const {
   gpuRuntime().record(mark_.get(), select());
 }
 
-void GpuShard::waitFor(const GpuShard& other) const {
-  gpuRuntime().wait(select(), other.mark_.get());
+OwnedEvent GpuLane::markOnce() const {
+  const Stream stream = select();
+  OwnedEvent event{device_, gpuRuntime().createEvent()};
+  gpuRuntime().record(event.get(), stream);
+  return event;
 }
 
-void GpuShard::synchronize() const {
+void GpuLane::waitFor(const OwnedEvent& event) const {
+  gpuRuntime().wait(select(), event.get());
+}
+
+void GpuLane::synchronize() const {
   gpuRuntime().synchronize(stream_.get());
   sources_.clear();
   sourceBytes_ = 0;
 }
 
-void GpuShard::upload(void* to, const void* from, size_t bytes) const {
+void GpuLane::upload(void* to, const void* from, size_t bytes) const {
   constexpr size_t kMaxKeptBytes = 16 << 20;
   if (sourceBytes_ > kMaxKeptBytes) synchronize();
   const char* first = static_cast<const char*>(from);
@@ -40,17 +46,17 @@ void GpuShard::upload(void* to, const void* from, size_t bytes) const {
   gpuRuntime().upload(to, sources_.emplace_back(first, first + bytes).data(), bytes, select());
 }
 
-void GpuShard::fetch(void* to, const void* from, size_t bytes) const {
+void GpuLane::fetch(void* to, const void* from, size_t bytes) const {
   gpuRuntime().download(to, from, bytes, select());
   synchronize();
 }
 
-DeviceMemory GpuShard::allocate(size_t bytes) const {
+DeviceMemory GpuLane::allocate(size_t bytes) const {
   select();
   return {device_, gpuRuntime().allocate(bytes)};
 }
 
-void* GpuShard::scratch(size_t bytes) {
+void* GpuLane::scratch(size_t bytes) {
   constexpr size_t kMinBytes = 64 << 10;
   if (bytes > scratchBytes_) {
     synchronize();
@@ -63,20 +69,10 @@ void* GpuShard::scratch(size_t bytes) {
   return scratch_.get();
 }
 
-const void* GpuShard::stage(std::span<const char> bytes) {
+const void* GpuLane::stage(std::span<const char> bytes) {
   void* memory = scratch(bytes.size());
   upload(memory, bytes.data(), bytes.size());
   return memory;
-}
-
-GpuShards::GpuShards(const std::vector<int>& devices, size_t bytes, uint32_t first)
-    : first_(first) {
-  shards_.reserve(devices.size());
-  for (int device : devices) shards_.emplace_back(device, bytes);
-}
-
-GpuShards::~GpuShards() {
-  for (const GpuShard& shard : shards_) ignoreFailure([&] { shard.synchronize(); });
 }
 
 }  // namespace qsim
