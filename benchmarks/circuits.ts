@@ -1,4 +1,4 @@
-// The seven families of benchmark circuits, as OpenQASM 2.
+// The families of benchmark circuits, as OpenQASM 2.
 
 const { PI } = Math;
 
@@ -174,10 +174,62 @@ function rcs(writer: Writer): void {
   }
 }
 
-const FAMILIES = { adder, hea, pauli, qaoa, qft, qv, rcs };
+/** Six Trotter steps of XX + YY + ZZ on a grid, each term as Qiskit decomposes it. */
+function heisenberg(writer: Writer): void {
+  const columns = Math.ceil(Math.sqrt(writer.width));
+  const edges = writer.qubits
+    .flatMap((qubit) => [
+      ...((qubit + 1) % columns > 0 ? [[qubit, qubit + 1]] : []),
+      [qubit, qubit + columns],
+    ])
+    .filter(([, partner]) => partner < writer.width);
+  const angles = range(3).map(() => 0.1 + 0.2 * writer.random());
+  for (const qubit of writer.qubits) if (writer.below(2)) writer.gate('x', [qubit]);
+  for (const edge of range(6).flatMap(() => edges)) {
+    angles.forEach((angle, axis) => {
+      const changeBasis = (sign: number) => {
+        for (const qubit of edge) {
+          if (axis === 0) writer.gate('h', [qubit]);
+          if (axis === 1) writer.gate('rx', [qubit], (sign * PI) / 2);
+        }
+      };
+      changeBasis(1);
+      writer.gate('cx', edge);
+      writer.gate('rz', edge.slice(1), angle);
+      writer.gate('cx', edge);
+      changeBasis(-1);
+    });
+  }
+}
+
+/** Eight layers of an ansatz on a ring, routed to a line by swaps. */
+function routed(writer: Writer): void {
+  const line = [...writer.qubits];
+  for (const layer of range(9)) {
+    for (const place of writer.qubits) {
+      writer.gate('ry', [place], writer.angle());
+      writer.gate('rz', [place], writer.angle());
+    }
+    if (layer === 8) break;
+    for (const qubit of writer.qubits) {
+      const target = line.indexOf(qubit);
+      let control = line.indexOf((qubit || writer.width) - 1);
+      for (const step = Math.sign(target - control); control + step !== target; control += step) {
+        writer.gate('swap', [control, control + step]);
+        [line[control], line[control + step]] = [line[control + step], line[control]];
+      }
+      writer.gate('cx', [control, target]);
+    }
+  }
+}
+
+const SUITE = { adder, hea, pauli, qaoa, qft, qv, rcs };
+const FAMILIES = { ...SUITE, heisenberg, routed };
 
 export type FamilyName = keyof typeof FAMILIES;
-export const FAMILY_NAMES = Object.keys(FAMILIES) as FamilyName[];
+/** The seven over which means are taken. */
+export const FAMILY_NAMES = Object.keys(SUITE) as FamilyName[];
+export const ALL_FAMILY_NAMES = Object.keys(FAMILIES) as FamilyName[];
 
 /** The program of a family. `qubits` must be even and at least 8. */
 export function benchmarkProgram(family: FamilyName, qubits: number, seed: number): string {

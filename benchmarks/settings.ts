@@ -15,7 +15,7 @@ import { ArgumentError } from '#internal/errors.js';
 import { PLACEMENT_OPTION_NAMES, type PlacementOptions } from '#internal/placement/options.js';
 import type { Speeds } from '#internal/placement/speeds.js';
 import type { Placement } from '#internal/placement/types.js';
-import { FAMILY_NAMES } from './circuits.js';
+import { ALL_FAMILY_NAMES, FAMILY_NAMES } from './circuits.js';
 import { STARTS, type Start } from './measure.js';
 import { PEER_KEYS, type PeerKey } from './peers.js';
 import type { Repeats } from './repeat.js';
@@ -44,7 +44,7 @@ export const FLAGS = {
   sections: choicesFlag([...SECTION_NAMES, 'all'], 'circuits by default'),
   qubits: numberFlag('N', 'An even number, at least 8; 24 by default'),
   seed: numberFlag('S', 'Chooses the random circuits; 1 by default'),
-  only: choicesFlag(FAMILY_NAMES, 'all by default'),
+  only: choicesFlag(ALL_FAMILY_NAMES, 'the first seven by default'),
   files: listFlag(textFlag('A,B,...', 'Time these programs in place of the families')),
   basis: choicesFlag(BASIS_CHOICES, 'the others transpile to rz, sx, x and that gate'),
   start: choicesFlag(STARTS, 'zero by default'),

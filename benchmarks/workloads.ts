@@ -27,7 +27,9 @@ function parseWorkload(name: string, program: string): Workload {
 }
 
 export function familyWorkload(family: FamilyName, qubits: number, seed: number): Workload {
-  return parseWorkload(family, benchmarkProgram(family, qubits, seed));
+  const workload = parseWorkload(family, benchmarkProgram(family, qubits, seed));
+  // A circuit that has been routed has been compiled too.
+  return family === 'routed' ? { ...inBasis(workload, 'cz'), basis: 'original' } : workload;
 }
 
 /** Qubits that no gate touches are dropped, so that no simulator spends time on them. */
