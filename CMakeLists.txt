@@ -117,6 +117,7 @@ add_library(
   native/addon/native_ranks.cpp
   native/addon/native_state.cpp
   native/addon/reply.cpp
+  native/backend/shared_memory.cpp
   native/backend/work_queue.cpp
   native/batch/compiler.cpp
   native/batch/cpu_runner.cpp

@@ -53,6 +53,14 @@ class Port {
   /// Waits for what has been started in a slot.
   virtual void finish(int slot) = 0;
 
+  /// What lets another process of this host read the outgoing buffers itself. Empty if none can.
+  virtual std::string offerBuffers() { return ""; }
+  /// False if those of that rank cannot be read from here.
+  virtual bool mapBuffers(int /*rank*/, const std::string& /*offer*/) { return false; }
+  /// Has the slot's next `unpack` read an outgoing buffer of that rank, in place of its incoming
+  /// one.
+  virtual void borrow(int /*slot*/, int /*rank*/, int /*theirSlot*/) {}
+
   /// Stamps the shards, whose contents are lost, and returns what lets another process of this host
   /// map them. Empty if none can.
   virtual std::string offerShards(uint64_t /*stamp*/) { return ""; }

@@ -140,14 +140,6 @@ class CudaRuntime final : public GpuRuntime {
 
   void free(void* memory) override { check(cudaFree(memory), "free memory"); }
 
-  void* allocatePinned(size_t bytes) override {
-    void* memory = nullptr;
-    check(cudaMallocHost(&memory, bytes), "allocate pinned memory");
-    return memory;
-  }
-
-  void freePinned(void* memory) override { check(cudaFreeHost(memory), "free pinned memory"); }
-
   void pin(void* memory, size_t bytes) override {
     check(cudaHostRegister(memory, bytes, cudaHostRegisterPortable), "pin host memory");
   }

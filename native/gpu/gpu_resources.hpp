@@ -45,7 +45,6 @@ class Owned {
 };
 
 using DeviceMemory = Owned<void*, &GpuRuntime::free>;
-using PinnedMemory = Owned<void*, &GpuRuntime::freePinned>;
 using PinnedPages = Owned<void*, &GpuRuntime::unpin>;
 using MappedMemory = Owned<void*, &GpuRuntime::unmapMemory>;
 using OwnedStream = Owned<Stream, &GpuRuntime::destroyStream>;

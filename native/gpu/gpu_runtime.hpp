@@ -52,10 +52,8 @@ class GpuRuntime {
   virtual bool enablePeerAccess(int peer) = 0;
   virtual void* allocate(size_t bytes) = 0;
   virtual void free(void* memory) = 0;
-  /// Host memory whose copies overlap with the host's work.
-  virtual void* allocatePinned(size_t bytes) = 0;
-  virtual void freePinned(void* memory) = 0;
-  /// Makes the caller's own pages such memory, for all devices.
+
+  /// Lets copies between these pages and any device overlap with the host's work.
   virtual void pin(void* memory, size_t bytes) = 0;
   virtual void unpin(void* memory) = 0;
   /// Nothing if the driver refuses. Other processes must unmap the memory before it is freed.

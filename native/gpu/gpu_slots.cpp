@@ -16,15 +16,36 @@ void GpuSlots::finishAll() const {
 
 void GpuSlots::reserve(int chunkBits, bool onDevice) {
   chunkBytes_ = amplitudeBytes(precision_) << chunkBits;
-  for (const GpuLane& lane : lanes_) {
-    packed_.push_back(lane.allocate(2 * chunkBytes_));
-    if (!onDevice) pinned_.emplace_back(lane.device(), runtime_.allocatePinned(2 * chunkBytes_));
-  }
+  for (const GpuLane& lane : lanes_) packed_.push_back(lane.allocate(slotBytes()));
+  if (!onDevice) own_.emplace(pin(std::make_unique<SharedMemory>(kSlots * slotBytes())));
+}
+
+GpuSlots::HostBuffers GpuSlots::pin(std::unique_ptr<SharedMemory> memory) const {
+  char* const data = memory->data();
+  lanes_[0].select();
+  runtime_.pin(data, kSlots * slotBytes());
+  return {std::move(memory), {lanes_[0].device(), data}};
+}
+
+bool GpuSlots::mapBuffers(int rank, const std::string& offer) {
+  if (others_.contains(rank)) return true;
+  auto memory = own_ ? SharedMemory::map(offer, kSlots * slotBytes()) : nullptr;
+  return memory && others_.emplace(rank, pin(std::move(memory))).second;
+}
+
+void GpuSlots::borrow(int slot, int rank, int theirSlot) {
+  borrowed_[slot] = others_.at(rank).memory->data() + theirSlot * slotBytes();
 }
 
 Port::Buffers GpuSlots::buffers(int slot) {
-  char* memory = static_cast<char*>(pinned_.empty() ? packed_[slot].get() : pinned_[slot].get());
-  return {memory, memory + chunkBytes_};
+  char* memory =
+      own_ ? own_->memory->data() + slot * slotBytes() : static_cast<char*>(packed_[slot].get());
+  return {memory, borrowed_[slot] ? borrowed_[slot] : memory + chunkBytes_};
+}
+
+void GpuSlots::finish(int slot) {
+  borrowed_[slot] = nullptr;
+  lanes_[slot].synchronize();
 }
 
 void GpuSlots::follow(int slot, const Mark& mark) {
@@ -36,8 +57,8 @@ void GpuSlots::packAt(int slot, size_t offset, const DeviceRegion& from) {
                             {from.region.size() - 1}};
   const Stream stream = lanes_[slot].select();
   runtime_.launch(MoveLaunch{Move::kCopy, precision_, from, packed}, stream);
-  if (pinned_.empty()) return;
-  runtime_.download(static_cast<char*>(pinned_[slot].get()) + offset, packed.memory,
+  if (!own_) return;
+  runtime_.download(own_->memory->data() + slot * slotBytes() + offset, packed.memory,
                     from.region.size() * amplitudeBytes(precision_), stream);
 }
 
@@ -45,7 +66,7 @@ void GpuSlots::unpackAt(int slot, size_t offset, const DeviceRegion& to) {
   const DeviceRegion packed{static_cast<char*>(packed_[slot].get()) + chunkBytes_ + offset,
                             {to.region.size() - 1}};
   const Stream stream = lanes_[slot].select();
-  if (!pinned_.empty()) {
+  if (own_) {
     runtime_.upload(packed.memory, static_cast<char*>(buffers(slot).incoming) + offset,
                     to.region.size() * amplitudeBytes(precision_), stream);
   }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+
 #include "backend/backend.hpp"
+#include "backend/shared_memory.hpp"
 #include "gpu/gpu_lane.hpp"
 
 namespace qsim {
@@ -13,7 +16,10 @@ class GpuSlots : public Port {
   void reserve(int chunkBits, bool onDevice) override;
   Buffers buffers(int slot) override;
   void follow(int slot, const Mark& mark) override;
-  void finish(int slot) override { lanes_[slot].synchronize(); }
+  void finish(int slot) override;
+  std::string offerBuffers() override { return own_ ? own_->memory->offer() : ""; }
+  bool mapBuffers(int rank, const std::string& offer) override;
+  void borrow(int slot, int rank, int theirSlot) override;
 
  protected:
   struct Events : Mark {
@@ -32,13 +38,25 @@ class GpuSlots : public Port {
   const Precision precision_;
 
  private:
+  /// The buffers of all the slots of one rank.
+  struct HostBuffers {
+    std::unique_ptr<SharedMemory> memory;
+    PinnedPages pinned;
+  };
+
+  size_t slotBytes() const { return 2 * chunkBytes_; }
+  HostBuffers pin(std::unique_ptr<SharedMemory> memory) const;
+
   GpuRuntime& runtime_ = gpuRuntime();
   std::vector<GpuLane> lanes_;
   size_t chunkBytes_ = 0;
   /// For each slot, room for an outgoing chunk and then an incoming one.
   std::vector<DeviceMemory> packed_;
   /// The same on the host, unless messages stay on the device.
-  std::vector<PinnedMemory> pinned_;
+  std::optional<HostBuffers> own_;
+  std::map<int, HostBuffers> others_;
+  /// The other rank's buffer that each slot is unpacking, if any.
+  char* borrowed_[kSlots] = {};
 };
 
 }  // namespace qsim

@@ -1,5 +1,5 @@
-// The arithmetic of a round, on amplitudes held in registers. A value is one number on the GPU and
-// a vector of them on the CPU. Every index is a compile-time constant, so no array reaches memory.
+// The arithmetic of a round, on amplitudes held in registers: numbers on the GPU, and vectors of
+// them on the CPU. Every index is a compile-time constant, so no array reaches memory.
 //
 // `Merge` is how a condition that differs between vector lanes keeps the old value in some.
 #pragma once
@@ -29,6 +29,32 @@ QSIM_INLINE void rotate(Complex<Value>* a, const Complex<Value>& partnerOff,
     one.im = turned.im + tangent * zero.im;
     zero.re -= tangent * turned.re;
     zero.im -= tangent * turned.im;
+  }
+}
+
+/// With w = (1 + i slope) v, takes two amplitudes u and v to u + first w and u + second w. That is
+/// any 2x2 unitary in six multiply-adds, but for a factor on each result.
+template <class Value>
+struct Step {
+  Value slope, first, second;
+};
+
+template <class Value, class Factor>
+QSIM_INLINE void applyStep(Complex<Value>& u, Complex<Value>& v, const Step<Factor>& step) {
+  const Complex<Value> w{v.re - step.slope * v.im, v.im + step.slope * v.re};
+  v.re = u.re + step.second * w.re;
+  v.im = u.im + step.second * w.im;
+  u.re += step.first * w.re;
+  u.im += step.first * w.im;
+}
+
+template <int kBits, int kTarget, int kPartner, class Value>
+QSIM_INLINE void applySteps(Complex<Value>* a, const Step<Value>& partnerOff,
+                            const Step<Value>& partnerOn) {
+  QSIM_UNROLL
+  for (int r = 0; r < 1 << kBits; r++) {
+    if (r >> kTarget & 1) continue;
+    applyStep(a[r], a[r | 1 << kTarget], r >> kPartner & 1 ? partnerOn : partnerOff);
   }
 }
 
@@ -113,56 +139,65 @@ QSIM_INLINE void applyPairMatrix(Complex<Value>* a, const Complex<Real>* matrix,
   }
 }
 
-/// With w = (1 + i slope) v, takes two amplitudes u and v to u + first w and u + second w.
+/// A 4x4 unitary as six steps and a factor on its last row: 40 multiply-adds where the matrix takes
+/// 64, all in place. src/plan/bind/pair-steps.ts works them out.
 template <class Real>
-struct alignas(16) PairStep {
-  Real slope, first, second, unused;
+struct alignas(16) PairSteps {
+  Step<Real> steps[6];
+  Real last[2];
 };
 
-/// A 4x4 unitary as six steps and a diagonal: 48 multiply-adds where the matrix takes 64, all in
-/// place. src/plan/bind/pair-steps.ts works them out.
+/// One that keeps the parity: a step on each half, unless its `first` is 0, then a real factor on
+/// each of the odd rows, and the last row's.
 template <class Real>
-struct PairSteps {
-  PairStep<Real> steps[6];
-  Complex<Real> diagonal[4];
+struct alignas(16) ParitySteps {
+  Step<Real> steps[2];
+  Real odd[2];
+  Real last[2];
 };
 
 template <int kBits, int kPair, int kU, int kV, class Value, class Real>
-QSIM_INLINE void applyPairStep(Complex<Value>* a, const PairStep<Real> step, bool taken) {
-  if (!taken) return;
+QSIM_INLINE void applyPairStep(Complex<Value>* a, const Step<Real> step) {
   QSIM_UNROLL
   for (int r = 0; r < 1 << kBits; r++) {
-    if (r & kPair) continue;
-    Complex<Value>& u = a[r | kU];
-    Complex<Value>& v = a[r | kV];
-    const Complex<Value> w{v.re - step.slope * v.im, v.im + step.slope * v.re};
-    v.re = u.re + step.second * w.re;
-    v.im = u.im + step.second * w.im;
-    u.re += step.first * w.re;
-    u.im += step.first * w.im;
+    if ((r & kPair) == 0) applyStep(a[r | kU], a[r | kV], step);
   }
 }
 
-/// Bit i of `taken` is set if step i is needed: all of them, or only those that keep the parity.
+/// The first two steps come apart from the rest, since a GPU loads them sooner.
 template <int kBits, int kLow, int kHigh, class Value, class Real>
-QSIM_INLINE void applyPairSteps(Complex<Value>* a, const PairSteps<Real>& pair, uint32_t taken) {
+QSIM_INLINE void applyPairSteps(Complex<Value>* a, const Step<Real>* first,
+                                const PairSteps<Real>& pair) {
   constexpr int k1 = 1 << kLow;
   constexpr int k2 = 1 << kHigh;
   constexpr int k3 = k1 | k2;
-  if (taken == 0b111111) {
-    applyPairStep<kBits, k3, k2, k3>(a, pair.steps[0], true);
-    applyPairStep<kBits, k3, k1, k3>(a, pair.steps[1], true);
-    applyPairStep<kBits, k3, k1, k2>(a, pair.steps[2], true);
-    applyPairStep<kBits, k3, 0, k3>(a, pair.steps[3], true);
-    applyPairStep<kBits, k3, 0, k2>(a, pair.steps[4], true);
-    applyPairStep<kBits, k3, 0, k1>(a, pair.steps[5], true);
-  } else {
-    applyPairStep<kBits, k3, k1, k2>(a, pair.steps[2], taken >> 2 & 1);
-    applyPairStep<kBits, k3, 0, k3>(a, pair.steps[3], taken >> 3 & 1);
-  }
+  applyPairStep<kBits, k3, k2, k3>(a, first[0]);
+  applyPairStep<kBits, k3, k1, k3>(a, first[1]);
+  applyPairStep<kBits, k3, k1, k2>(a, pair.steps[2]);
+  applyPairStep<kBits, k3, 0, k3>(a, pair.steps[3]);
+  applyPairStep<kBits, k3, 0, k2>(a, pair.steps[4]);
+  applyPairStep<kBits, k3, 0, k1>(a, pair.steps[5]);
   QSIM_UNROLL
   for (int r = 0; r < 1 << kBits; r++) {
-    if (r & k3) a[r] = times(a[r], pair.diagonal[(r >> kLow & 1) | (r >> kHigh & 1) << 1]);
+    if ((r & k3) == k3) a[r] = times(a[r], Complex<Real>{pair.last[0], pair.last[1]});
+  }
+}
+
+template <int kBits, int kLow, int kHigh, class Value, class Real>
+QSIM_INLINE void applyParitySteps(Complex<Value>* a, const Step<Real>* steps,
+                                  const ParitySteps<Real> pair) {
+  constexpr int k1 = 1 << kLow;
+  constexpr int k2 = 1 << kHigh;
+  constexpr int k3 = k1 | k2;
+  if (steps[0].first != 0) applyPairStep<kBits, k3, k1, k2>(a, steps[0]);
+  if (steps[1].first != 0) applyPairStep<kBits, k3, 0, k3>(a, steps[1]);
+  QSIM_UNROLL
+  for (int r = 0; r < 1 << kBits; r++) {
+    if ((r & k3) == k3) {
+      a[r] = times(a[r], Complex<Real>{pair.last[0], pair.last[1]});
+    } else if (r & k3) {
+      a[r] = {a[r].re * pair.odd[r >> kHigh & 1], a[r].im * pair.odd[r >> kHigh & 1]};
+    }
   }
 }
 

@@ -97,11 +97,13 @@ class Decoder {
     op.second = below(shape_.registerBits);
     switch (op.kind) {
       case OpKind::kRotate:
+      case OpKind::kStep:
         require(op.first != op.second, "a partner other than the target");
         op.numbers = numbers(1);
         [[fallthrough]];
       case OpKind::kPhase:
         readLookups(op);
+        require(op.kind != OpKind::kStep || op.lookupCount == 1, "one lookup for a step");
         return op;
       case OpKind::kFlip:
         break;
@@ -113,9 +115,9 @@ class Decoder {
         op.numbers = numbers(32);
         break;
       case OpKind::kPairSteps:
+      case OpKind::kParitySteps:
         require(op.first < op.second, "targets in increasing order");
-        op.numbers = numbers(32);
-        op.steps = word();
+        op.numbers = numbers(op.kind == OpKind::kPairSteps ? 26 : 12);
         return op;
       case OpKind::kScale:
         op.numbers = numbers(2);

@@ -34,6 +34,8 @@ enum class OpKind : uint32_t {
   /// Multiplies the half where `first` is 1 by a factor, which `second` selects from a lookup's
   /// two, then applies [[1, -t], [t, 1]] to `first`.
   kRotate,
+  /// The same with one lookup, and with the half where `first` is 1 left divided by t.
+  kStep,
   /// Multiplies by a factor the registers that have an odd number of the bits `first`, or all of
   /// them if `first` is 0.
   kPhase,
@@ -43,8 +45,9 @@ enum class OpKind : uint32_t {
   kMatrix,
   /// A 4x4 matrix on `first` and `second`, the greater, under a condition.
   kPairMatrix,
-  /// A 4x4 unitary on `first` and `second`, the greater, as `PairSteps`.
+  /// A 4x4 unitary on `first` and `second`, the greater, as `PairSteps` or `ParitySteps`.
   kPairSteps,
+  kParitySteps,
   /// Multiplies by a constant, under a condition.
   kScale,
   /// A real 16x16 matrix, column by column, on the first four register bits.
@@ -76,8 +79,6 @@ struct Op {
   /// The factor of a rotation or phase is the product of these entries of `TileProgram::lookups`.
   uint32_t firstLookup;
   uint32_t lookupCount;
-  /// The steps of a pair that are needed.
-  uint32_t steps;
   Condition condition;
 };
 

@@ -106,8 +106,13 @@ void Courier::trade(const Errand& errand) {
     const int slot = begun_++ % Port::kSlots;
     Part part = errand.parts[number / chunks.count];
     part.region = {chunks.inner, part.region.fixed | chunks.start(number % chunks.count)};
-    flights_[slot] = {part, std::make_unique<Messages>(channel_, stop_), number + 1 == count};
-    flights_[slot].messages->receive(port_.buffers(slot).incoming, bytes, part.rank);
+    Flight& flight = flights_[slot];
+    flight = {part, std::make_unique<Messages>(channel_, stop_), number + 1 == count,
+              static_cast<uint8_t>(slot), 0};
+    if (part.borrows)
+      flight.messages->receive(&flight.theirSlot, 1, part.rank);
+    else
+      flight.messages->receive(port_.buffers(slot).incoming, bytes, part.rank);
     attempt([&] {
       if (errand.mark && number < Port::kSlots) port_.follow(slot, *errand.mark);
       port_.pack(slot, part.shard, part.region);
@@ -119,22 +124,43 @@ void Courier::trade(const Errand& errand) {
 void Courier::advance(uint64_t unsent, uint64_t unreceived, uint64_t unfinished) {
   for (; begun_ - sent_ > unsent; sent_++) {
     const int slot = sent_ % Port::kSlots;
-    const auto& [part, messages, endsErrand] = flights_[slot];
+    const Flight& flight = flights_[slot];
+    const Part& part = flight.part;
     attempt([&] { port_.finish(slot); });
     if (!busySince_) busySince_ = monotonicMs();
-    messages->send(port_.buffers(slot).outgoing, part.region.size() * amplitudeBytes(precision_),
-                   part.rank);
+    const size_t bytes = part.region.size() * amplitudeBytes(precision_);
+    if (part.borrows)
+      flight.messages->send(&flight.slot, 1, part.rank);
+    else
+      flight.messages->send(port_.buffers(slot).outgoing, bytes, part.rank);
   }
+  // A partner that waits for its buffer must not also wait for a later flight of this rank's.
+  finishFlights(std::max(unfinished, begun_ - received_));
   for (; begun_ - received_ > unreceived; received_++) {
     const int slot = received_ % Port::kSlots;
     const Flight& flight = flights_[slot];
     flight.messages->wait(sparesCore_);
-    attempt([&] { port_.unpack(slot, flight.part.shard, flight.part.region); });
+    attempt([&] {
+      if (flight.part.borrows)
+        port_.borrow(slot, flight.part.rank, flight.theirSlot % Port::kSlots);
+      port_.unpack(slot, flight.part.shard, flight.part.region);
+    });
+    finishFlights(std::max(unfinished, begun_ - received_ - 1));
   }
+}
+
+void Courier::finishFlights(uint64_t unfinished) {
   for (; begun_ - finished_ > unfinished; finished_++) {
     const int slot = finished_ % Port::kSlots;
     attempt([&] { port_.finish(slot); });
-    if (flights_[slot].endsErrand) endErrand();
+    Flight& flight = flights_[slot];
+    if (flight.part.borrows) {
+      Messages receipts(channel_, stop_, Messages::kReceipts);
+      receipts.receive(&flight.theirSlot, 1, flight.part.rank);
+      receipts.send(&flight.slot, 1, flight.part.rank);
+      receipts.wait();
+    }
+    if (flight.endsErrand) endErrand();
   }
 }
 

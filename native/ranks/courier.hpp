@@ -23,6 +23,8 @@ class Courier {
     uint32_t shard;
     Region region;
     int rank;
+    /// Whether the two read each other's buffers, so that their messages only say when to.
+    bool borrows;
   };
 
   /// This rank's share of one step of an exchange.
@@ -61,6 +63,8 @@ class Courier {
     Part part;
     std::unique_ptr<Messages> messages;
     bool endsErrand;
+    /// For a part that borrows: the slot on each side.
+    uint8_t slot, theirSlot;
   };
 
   void serve();
@@ -70,6 +74,7 @@ class Courier {
   void trade(const Errand& errand);
   /// Moves the flights on, until at most so many have not been sent, received and unpacked.
   void advance(uint64_t unsent, uint64_t unreceived, uint64_t unfinished);
+  void finishFlights(uint64_t unfinished);
   void endErrand();
   template <class Work>
   void attempt(Work work);

@@ -81,10 +81,11 @@ std::unique_lock<std::mutex> Job::lock() {
 }
 
 Messages::Messages(uint64_t channel)
-    : tag_(kFarewellTag + 1 + 2 * static_cast<int>(channel % (job_.world_.largestTag / 2))) {}
+    : tag_(kFarewellTag + 1 +
+           kKinds * static_cast<int>(channel % (job_.world_.largestTag / kKinds))) {}
 
-Messages::Messages(uint64_t channel, const StopFlag& stop) : Messages(channel) {
-  tag_++;
+Messages::Messages(uint64_t channel, const StopFlag& stop, Kind kind) : Messages(channel) {
+  tag_ += kind;
   stop_ = stop;
 }
 

@@ -58,9 +58,11 @@ class Job {
 /// ranks, are matched in order. Channels do not wait for one another.
 class Messages {
  public:
+  enum Kind { kChunks = 1, kReceipts, kKinds };
+
   explicit Messages(uint64_t channel);
   /// A courier's, which are kept apart from the channel's others, and given up when it is to stop.
-  Messages(uint64_t channel, const StopFlag& stop);
+  Messages(uint64_t channel, const StopFlag& stop, Kind kind = kChunks);
   Messages(const Messages&) = delete;
   ~Messages();
 

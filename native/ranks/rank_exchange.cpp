@@ -18,6 +18,19 @@ RankExchange::~RankExchange() {
   failureOf([&] { finish(); });
 }
 
+template <class Offer, class Map>
+std::vector<std::string> RankExchange::mapWithinHosts(Offer offer, Map map) {
+  std::string own;
+  if (own_) team_.attempt([&] { own = offer(); });
+  const std::vector<std::string> offers = team_.gather(own);
+  std::string mapped(team_.size(), false);
+  for (int rank = 0; own_ && rank < team_.size(); rank++) {
+    if (rank == team_.rank() || sharing_.hosts[rank] != sharing_.hosts[team_.rank()]) continue;
+    team_.attempt([&] { mapped[rank] = map(rank, offers[rank]); });
+  }
+  return team_.gather(mapped);
+}
+
 void RankExchange::connect() {
   if (own_) team_.attempt([&] { port_ = own_->openPort(); });
   if (sharing_.isOnGpus && sharing_.bestRoute == RankRoute::kDevice &&
@@ -28,17 +41,11 @@ void RankExchange::connect() {
 
   // Memory that an earlier state left behind must not pass for this one's.
   const uint64_t stamp = team_.channel() << 32;
-  std::string offer;
-  if (own_) team_.attempt([&] { offer = port_->offerShards(stamp); });
-  const std::vector<std::string> offers = team_.gather(offer);
-  std::string mapped(team_.size(), false);
-  for (int rank = 0; own_ && rank < team_.size(); rank++) {
-    if (rank == team_.rank() || sharing_.hosts[rank] != sharing_.hosts[team_.rank()]) continue;
-    team_.attempt([&] { mapped[rank] = port_->mapShards(offers[rank], stamp); });
-  }
-  const std::vector<std::string> table = team_.gather(mapped);
+  const std::vector<std::string> table =
+      mapWithinHosts([&] { return port_->offerShards(stamp); },
+                     [&](int, const std::string& offer) { return port_->mapShards(offer, stamp); });
   for (int rank = 0; rank < team_.size(); rank++)
-    isMapped_[rank] = mapped[rank] && table[rank][team_.rank()];
+    isMapped_[rank] = table[team_.rank()][rank] && table[rank][team_.rank()];
   chooseMessageRoute(table);
 }
 
@@ -89,8 +96,8 @@ void RankExchange::run(const std::vector<Transfer>& step, Address asleep) {
       continue;
     }
     const Courier::Part part = worker == team_.rank()
-                                   ? Courier::Part{shard, {free, fixed}, visited}
-                                   : Courier::Part{partner, {free, partnerFixed}, worker};
+                                   ? Courier::Part{shard, {free, fixed}, visited, false}
+                                   : Courier::Part{partner, {free, partnerFixed}, worker, false};
     outer.push_back({part.shard, part.region});
     if (!isMapped_[part.rank]) {
       errand.parts.push_back(part);
@@ -109,6 +116,7 @@ void RankExchange::run(const std::vector<Transfer>& step, Address asleep) {
   }
   if (!crosses) return;
   if (own_ && !courier_) team_.attempt([&] { startCourier(); });
+  if (sharing_.isOnGpus && borrows_.empty()) shareBuffers();
   // Ranks that have parted ways learn of it here, and not by waiting for each other's messages.
   if (metAt_ != team_.meetings()) team_.meet();
   metAt_ = team_.meetings();
@@ -125,10 +133,22 @@ void RankExchange::startCourier() {
   courier_.emplace(*port_, shape_.precision, chunkBits, team_.channel(), !sharing_.isOnGpus, log_);
 }
 
+/// An MPI copies a message within a host at a fraction of the speed of a GPU's link.
+void RankExchange::shareBuffers() {
+  const std::vector<std::string> table =
+      mapWithinHosts([&] { return port_->offerBuffers(); },
+                     [&](int rank, const std::string& offer) {
+                       return !isMapped_[rank] && port_->mapBuffers(rank, offer);
+                     });
+  for (int rank = 0; rank < team_.size(); rank++)
+    borrows_.push_back(table[team_.rank()][rank] && table[rank][team_.rank()]);
+}
+
 /// In each turn of the order that the parts get, the ranks are paired off.
 void RankExchange::dispatch(Courier::Errand errand, std::vector<Piece> pieces) {
   std::ranges::stable_sort(errand.parts, {},
                            [&](const Courier::Part& part) { return part.rank ^ team_.rank(); });
+  for (Courier::Part& part : errand.parts) part.borrows = !borrows_.empty() && borrows_[part.rank];
   team_.attempt([&] {
     finishIn(pieces, 0);
     errand.mark = port_->mark();

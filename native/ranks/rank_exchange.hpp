@@ -39,7 +39,11 @@ class RankExchange {
   };
 
   void chooseMessageRoute(const std::vector<std::string>& mapped);
+  /// Each rank gives an offer, and maps those of its host. Row a says which ranks a has mapped.
+  template <class Offer, class Map>
+  std::vector<std::string> mapWithinHosts(Offer offer, Map map);
   void startCourier();
+  void shareBuffers();
   void dispatch(Courier::Errand errand, std::vector<Piece> pieces);
   /// Waits for the errands that touch these pieces, whatever the address bits `ignored` are.
   void finishIn(std::span<const Piece> pieces, Address ignored);
@@ -58,7 +62,9 @@ class RankExchange {
   uint64_t metAt_ = 0;
   /// For each rank, whether it and this one have mapped each other's shards.
   std::vector<bool> isMapped_ = std::vector<bool>(team_.size());
-  /// The route between ranks that have not. It is the same on all.
+  /// The same for their buffers in host memory. It is empty before the first exchange.
+  std::vector<bool> borrows_;
+  /// The route between ranks that have not mapped their shards. It is the same on all.
   RankRoute messageRoute_ = RankRoute::kHost;
   std::string whyStaged_;
 };

@@ -5,7 +5,7 @@ import { formatBytes, plural } from '../wording.js';
 import { HOST_RESERVE_SHARE, MIN_SHARD, asksForCuda, shardCounts } from './candidates.js';
 import { BATCH_MEMORY_SHARE, type BatchPlacementChoice } from './choose-for-batch.js';
 import { dealShards } from './deal-shards.js';
-import { usableBytesOf } from './gpu-sets.js';
+import { leastSharedBytes, usableBytesOf } from './gpu-sets.js';
 import { pageOut, pinnableBytes } from './host-shards.js';
 import { MAX_SHARDS, MAX_THREADS, gpusAskedFor, type PlacementOptions } from './options.js';
 import { AMPLITUDE_BYTES, DEFAULT_PRECISION } from './precision.js';
@@ -81,6 +81,7 @@ export function chooseAcrossRanks(
       network: network === 'auto' ? 'switch' : network,
       ...(inHost && { inHost }),
       ...(gpuMemory && { gpuMemory }),
+      ...(backend === 'cuda' && leastSharedBytes(ranks.map(({ gpu }) => gpu))),
       ...(new Set(hosts).size > 1 && { hosts }),
     },
     owners,

@@ -3,6 +3,7 @@ import type { Network } from '../sharding.js';
 import { plural } from '../wording.js';
 import { asksForCuda, candidates, fits, shardsAskedFor, usableGpus } from './candidates.js';
 import type { Candidate, Machine } from './candidates.js';
+import { leastSharedBytes } from './gpu-sets.js';
 import { chooseNetwork } from './network.js';
 import { MAX_THREADS, gpusAskedFor, type PlacementOptions } from './options.js';
 import { DEFAULT_PRECISION } from './precision.js';
@@ -52,6 +53,8 @@ export function choosePlacement(
       ...(inHost && { inHost }),
       ...(gpuMemory && { gpuMemory }),
       ...(nvLinks && { nvLinks }),
+      ...(chosen.backend === 'cuda' &&
+        leastSharedBytes(machine.survey!.gpus.filter(({ id }) => shardDevices.includes(id)))),
     },
     notices: noticesFor(chosen, qubits, options, machine),
   };

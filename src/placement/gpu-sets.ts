@@ -88,3 +88,9 @@ export function secondsOn(
     UNHIDDEN_SHARE * Math.min(moving, passes)
   );
 }
+
+/** The part of a placement that chooses the size of its tiles. */
+export function leastSharedBytes(gpus: readonly (Gpu | undefined)[]): { sharedBytes?: number } {
+  const sharedBytes = Math.min(...gpus.map((gpu) => gpu?.sharedBytes ?? Infinity));
+  return sharedBytes < Infinity ? { sharedBytes } : {};
+}

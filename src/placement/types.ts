@@ -13,6 +13,8 @@ export interface Placement {
   readonly inHost?: readonly boolean[];
   /** The most that may be taken of each GPU, if the caller has said. */
   readonly gpuMemory?: number;
+  /** The least shared memory that a block may have on any of the GPUs. */
+  readonly sharedBytes?: number;
   /** As in `GpuSurvey`, if one process has several GPUs. */
   readonly nvLinks?: GpuSurvey['nvLinks'];
   /** Present if the shards are on several hosts: a number for the host of each. */

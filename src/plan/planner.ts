@@ -78,11 +78,7 @@ export class Planner {
       const steps =
         options.schedules?.schedule(operations, layout, target) ??
         schedule(operations, layout, target);
-      yield* this.bind(steps, [
-        this.totalCost(operations),
-        start / gates.length,
-        end / gates.length,
-      ]);
+      yield* this.bind(steps, operations, [start / gates.length, end / gates.length]);
     }
   }
 
@@ -99,11 +95,7 @@ export class Planner {
       const both = flips * (1 + bit(SUPEROPERATOR_BITS));
       return superoperator(wires, flips === 0 ? matrix : matrix.map((_, at) => matrix[at ^ both]));
     });
-    yield* this.bind(
-      schedules.schedule(operations, layout, target),
-      [this.totalCost(operations), 0, 1],
-      true,
-    );
+    yield* this.bind(schedules.schedule(operations, layout, target), operations, [0, 1], true);
   }
 
   /** For one of the plans in exchange/moves.ts. */
@@ -137,12 +129,17 @@ export class Planner {
     );
   }
 
-  /** Binds steps of this `cost` that take the progress `from` one share `to` another. */
-  private *bind(steps: Scheduling, [cost, from, to] = [0, 0, 0], isReal = false): Generator<Stage> {
+  /** Binds the steps of `all` operations, which take the progress `from` one share `to` another. */
+  private *bind(
+    steps: Scheduling,
+    all: readonly Operation[] = [],
+    [from, to] = [0, 0],
+    isReal = false,
+  ): Generator<Stage> {
     const { registerBits } = isReal ? realTarget(this.target) : this.target;
     const { qubits } = this.current;
     let binder: Binder | undefined;
-    let [left, done] = [cost, 0];
+    let [left, done] = [this.totalCost(all), 0];
     /** Work on a state that partly sleeps counts for less. What is left is taken to be on all of it. */
     const progressAfter = (own: number, written: number): number => {
       left = Math.max(left - own, 0);
@@ -150,7 +147,7 @@ export class Planner {
       return from + ((to - from) * done) / (done + left || 1);
     };
     const bindStep = (step: Exclude<Step, SwapStep>): Pass | undefined => {
-      binder ??= new Binder(this.current, registerBits, isReal);
+      binder ??= new Binder(this.current, all, registerBits, isReal);
       if (step.kind === 'wait') return void binder.bindWaiting(step.operations);
       const { read, written, operations } = workOf(step);
       const own = this.totalCost(operations);

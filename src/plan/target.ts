@@ -42,10 +42,15 @@ const GATE_COSTS = { controlledNot: 0.5, matrix: 2, pairMatrix: 3.7 };
 /** A warp's 32 threads are the five lowest coordinates. */
 export const WARP_LANE_BITS = 5;
 
-export function gpuTarget(shape: TileShape): Target {
+/** With no more shared memory than this for a block, two of the largest tiles do not fit together. */
+const LITTLE_SHARED_BYTES = 100 * 1024;
+
+export function gpuTarget(shape: TileShape, sharedBytes = Infinity): Target {
+  const tileBits = sharedBytes > LITTLE_SHARED_BYTES ? shape.maxTileBits : shape.minTileBits;
+  const sized = { ...shape, minTileBits: tileBits, maxTileBits: tileBits };
   const costs = { ...GATE_COSTS, round: 2, pass: 20 };
   // Both a line of memory and a row of banks are 128 bytes.
-  return { ...shape, lowBits: shape.bankBits, maxPassOperations: 192, costs, cheapBits: 24 };
+  return { ...sized, lowBits: shape.bankBits, maxPassOperations: 192, costs, cheapBits: 24 };
 }
 
 /** A small state gets smaller tiles, so that every thread has some. */

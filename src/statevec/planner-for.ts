@@ -23,7 +23,10 @@ export function plannerFor(qubits: number, placement: Placement): Planner {
     precision,
     instructionSet: instructionSetOf(placement),
   });
-  const target = backend === 'cuda' ? gpuTarget(shape) : cpuTarget(shape, qubits, threads);
+  const target =
+    backend === 'cuda'
+      ? gpuTarget(shape, placement.sharedBytes)
+      : cpuTarget(shape, qubits, threads);
   const layout = new Layout(qubits, Math.log2(shardDevices.length), inHost !== undefined);
   const links = linkCostsOf(placement, speedsOf(placement));
   return new Planner(layout, links ? { ...target, links } : target, network);
@@ -59,7 +62,8 @@ function linkCostsOf(placement: Placement, speeds: Speeds): LinkCosts | undefine
     exchange: bits.map((at) => speeds.rotation * meanOver(at, secondsPerByte)),
     deviceBits: choosing((shard) => processorOf(placement, shard), 0.5),
     hostBits: choosing((shard) => hosts[shard] ?? hosts[0], 0),
-    overlaps: !inHost,
+    // Between CPU ranks of one host, a transfer is a copy that takes its cores from the passes.
+    overlaps: !inHost && (placement.backend === 'cuda' || hostCount > 1),
     trip: (speeds.rotation * hostShareOf(placement)) / speeds.host,
   };
 }

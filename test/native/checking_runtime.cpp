@@ -22,7 +22,10 @@ namespace qsim::checking {
 namespace {
 
 /// Small, so that modest states have several tiles.
-constexpr GpuLimits kLimits{2, 64 << 10};
+/// The first two GPUs have room for the largest tiles, and the others have not.
+constexpr GpuLimits limitsOf(int device) {
+  return {2, device < 2 ? 128u << 10 : 64u << 10};
+}
 
 /// CUDA starts each thread on GPU 0, but code that relies on that is wrong.
 thread_local int currentDevice = -1;
@@ -118,7 +121,8 @@ class CheckingRuntime final : public GpuRuntime {
       // A busy GPU looks like any other until it is selected.
       const size_t bytes = machine_.bytes[device] ? machine_.bytes[device] : size_t{1} << 31;
       return GpuDescription{"Pretend GPU", "GPU-" + std::to_string(device),
-                            bytes - memory_.bytesOn(device), bytes, kLimits.sharedBytesPerBlock};
+                            bytes - memory_.bytesOn(device), bytes,
+                            limitsOf(device).sharedBytesPerBlock};
     });
   }
 
@@ -134,7 +138,7 @@ class CheckingRuntime final : public GpuRuntime {
   }
 
   GpuLimits limits() override {
-    return ask<GpuLimits>("limits", [&] { return current(), kLimits; });
+    return ask<GpuLimits>("limits", [&] { return limitsOf(current()); });
   }
 
   bool enablePeerAccess(int peer) override {
@@ -161,20 +165,6 @@ class CheckingRuntime final : public GpuRuntime {
 
   void free(void* memory) override {
     finish("free", [&] { memory_.free(memory); });
-  }
-
-  void* allocatePinned(size_t bytes) override {
-    return ask<void*>("allocatePinned", [&] {
-      pinned_++;
-      return new char[bytes];
-    });
-  }
-
-  void freePinned(void* memory) override {
-    finish("freePinned", [&] {
-      pinned_--;
-      delete[] static_cast<char*>(memory);
-    });
   }
 
   void pin(void* memory, size_t bytes) override {
@@ -414,7 +404,7 @@ class CheckingRuntime final : public GpuRuntime {
   void start(const BatchLaunch& launch, Stream stream) {
     queue("launchBatch", stream, [&] {
       const batch::Queue& own = launch.queue;
-      expect(launch.sharedBytes <= kLimits.sharedBytesPerBlock,
+      expect(launch.sharedBytes <= limitsOf(current()).sharedBytesPerBlock,
              "a block has too much shared memory");
       touchOwn(own.tasks, own.taskCount * sizeof *own.tasks, Use::kRead);
       for (const batch::Task& task : std::span(own.tasks, own.taskCount)) {

@@ -5,6 +5,7 @@
 #include "failure.hpp"
 #include "kernels/cpu/region_kernels.hpp"
 #include "kernels/cuda/line_shuffle.hpp"
+#include "kernels/cuda/pass_thread.hpp"
 
 namespace qsim::checking {
 namespace {
@@ -15,8 +16,11 @@ template <class Real>
 struct HostRegisters {
   static constexpr int kCount = 1 << kRegisterBits<Real>;
 
+  using Move = MergeAll;
+
   Complex<Real> values[kCount];
 
+  void rejoin() const {}
   void get(Complex<Real>* a) const { std::copy_n(values, kCount, a); }
   void set(const Complex<Real>* a) { std::copy_n(a, kCount, values); }
 };
@@ -28,18 +32,23 @@ class Block {
   explicit Block(const PassLaunch& launch) : launch_(launch), header_(launch.pass->header) {}
 
   void run(uint64_t number) {
-    const Address tile = header_.tiles(number);
+    Address tile = 0;
+    for (int lane = 0; lane < 32; lane++) {
+      const auto [low, high] = walk_.tileBits[lane];
+      tile |= (Address{(number & low) != 0} | Address{(number & high) != 0} << 32) << lane;
+    }
     Complex<Real>* amplitudes = static_cast<Complex<Real>*>(launch_.shard) + tile;
-    for (uint32_t i = 0; i < kThreads; i++) {
+    for (uint32_t i = 0; i < threads_.size(); i++) {
       threads_[i].number = i;
       threads_[i].outer = launch_.globalBits | tile;
       threads_[i].start(launch_.program, header_.ops);
     }
     forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
       const bool absent = (thread & header_.absentThreadBits) || (header_.absentRegisters >> r & 1);
-      value = absent ? Complex<Real>{0, 0} : amplitudes[addressOf(header_.load, thread, r)];
+      value = absent ? Complex<Real>{0, 0}
+                     : amplitudes[addressOf(walk_.load.of(thread), header_.loadRegisters[r])];
     });
-    for (const DeviceRound* round = enter(threads_[0].template at<DeviceRound>(0));;) {
+    for (const DeviceRound* round = enter(walk_.firstRound);;) {
       const DeviceRound* next = nullptr;
       for (HostThread& thread : threads_)
         next = launch_.pass->isReal ? runReal(thread) : thread.runRound();
@@ -50,12 +59,12 @@ class Block {
       round = enter(*next);
       forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
         const Slot& slot = shared_.at(slotOf(*round, thread, r));
-        require(round->crossesWarps || slot.warp == thread >> kWarpLaneBits, "a barrier");
+        require(round->shape.crossesWarps || slot.warp == thread >> kWarpLaneBits, "a barrier");
         value = slot.value;
       });
     }
     forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
-      amplitudes[addressOf(header_.store, thread, r)] = value;
+      amplitudes[addressOf(walk_.store.of(thread), header_.storeRegisters[r])] = value;
     });
   }
 
@@ -72,7 +81,8 @@ class Block {
     Complex<Real>* values = thread.amplitudes.values;
     for (size_t r = 0; r < std::size(a); r++) a[r] = values[r].re;
     const DeviceRound* next = runRealRound(
-        a, thread.program, &thread.template at<Superoperator<Real>>(header_.superoperators),
+        a, thread.program,
+        reinterpret_cast<const Superoperator<Real>*>(thread.program + header_.superoperators),
         thread.upcoming);
     for (size_t r = 0; r < std::size(a); r++) values[r] = {a[r], 0};
     return next;
@@ -80,25 +90,24 @@ class Block {
 
   template <class Visit>
   void forEachRegister(Visit visit) {
-    for (uint32_t thread = 0; thread < kThreads; thread++) {
+    for (uint32_t thread = 0; thread < threads_.size(); thread++) {
       for (int r = 0; r < HostRegisters<Real>::kCount; r++) {
         visit(thread, r, threads_[thread].amplitudes.values[r]);
       }
     }
   }
 
-  static Address addressOf(const DeviceAddresses& addresses, uint32_t thread, int r) {
-    return (combine(thread, addresses.threads, kThreadBits) | addresses.registers[r]) /
-           sizeof(Complex<Real>);
+  static Address addressOf(Address threadBytes, Address lines) {
+    return (threadBytes + lines * kCacheLineBytes) / sizeof(Complex<Real>);
   }
 
   size_t slotOf(const DeviceRound& round, uint32_t thread, int r) const {
-    return (firstSlots_[thread] ^ combine(r, round.registerSlots, kRegisterBits<Real>)) /
+    return (firstSlots_[thread] ^ combine(r, round.shape.registerSlots, kRegisterBits<Real>)) /
            sizeof(Complex<Real>);
   }
 
   const DeviceRound* enter(const DeviceRound& round) {
-    for (uint32_t warp = 0; warp < kThreads / 32; warp++) {
+    for (uint32_t warp = 0; warp < threads_.size() / 32; warp++) {
       const uint64_t place = threads_[0].outer | uint64_t{warp} << kMaxAddressBits;
       LaneShare ballots{0, 0};
       for (int lane = 0; lane < 32; lane++) {
@@ -115,9 +124,10 @@ class Block {
 
   const PassLaunch& launch_;
   const PassHeader& header_;
-  std::vector<HostThread> threads_{kThreads};
-  std::vector<Slot> shared_{kTileBytes / sizeof(Complex<Real>)};
-  uint32_t firstSlots_[kThreads];
+  const DeviceWalk& walk_ = *static_cast<const DeviceWalk*>(launch_.program);
+  std::vector<HostThread> threads_{launch_.pass->threads};
+  std::vector<Slot> shared_{threads_.size() * kTileBytesPerThread / sizeof(Complex<Real>)};
+  uint32_t firstSlots_[kMaxThreads];
 };
 
 template <class Body>

@@ -2,12 +2,13 @@
 
 import { describe, expect, test } from 'vitest';
 import { Circuit } from '../../src/circuit/circuit.js';
+import { toPairSteps } from '../../src/plan/bind/pair-steps.js';
 import { range } from '../../src/plan/bits.js';
 import { Layout } from '../../src/plan/layout.js';
 import { cancelControlledNots } from '../../src/plan/lower/cancel.js';
 import { fusePairs } from '../../src/plan/lower/fuse.js';
 import { lower } from '../../src/plan/lower/lower.js';
-import { GPU, awake, gatesOf, listed, operationsOf } from './planning.js';
+import { GPU, awake, gatesOf, layer, listed, operationsOf } from './planning.js';
 
 describe('lowering', () => {
   test('puts X and SWAP into the layout', () => {
@@ -30,6 +31,14 @@ describe('lowering', () => {
 
   test('finds the CX in a CZ between Hadamards', () => {
     expect(listed(operationsOf(new Circuit(2).h(1).cz(0, 1).h(1)))).toEqual(['Not 1']);
+  });
+
+  test('finds the SWAP in three CZ gates, unless one of their angles is off', () => {
+    const cx = (circuit: Circuit, a: number, b: number) => circuit.h(b).cz(a, b).h(b);
+    const swap = (flaw: number) =>
+      lower(gatesOf(cx(cx(cx(new Circuit(2), 0, 1).rx(flaw, 0), 1, 0).ry(flaw, 0), 0, 1)), awake(2));
+    expect([swap(0).operations.filter(({ moves }) => moves), swap(0).layout.wireOf]).toEqual([[], [1, 0]]);
+    expect(swap(1e-12).layout.wireOf).toEqual([0, 1]);
   });
 
   test('keeps a Kraus operator as a matrix, though it is diagonal', () => {
@@ -83,4 +92,15 @@ describe('fusing', () => {
   test("goes by the target's costs", () => {
     expect(fused(3, { ...GPU.costs, pairMatrix: 100 })).toHaveLength(9);
   });
+});
+
+test('fusing leaves each edge of a Trotter step a gate that keeps the parity', () => {
+  const edge = (circuit: Circuit, at: number) => {
+    const [a, b] = [at % 4, (at + 1) % 4];
+    return circuit.rxx(0.1, a, b).rzz(0.2, a, b).ryy(0.3, a, b).h(a).h(a);
+  };
+  const fused = fusePairs(operationsOf(range(12).reduce(edge, layer(4))), 4, GPU.costs);
+  const pairs = fused.filter(({ targets }) => targets.length === 2);
+  expect(pairs.map(({ matrix }) => toPairSteps(matrix, 1, 1)?.keepsParity)).toEqual(range(12).map(() => true));
+  expect(fused.length - pairs.length).toBeLessThanOrEqual(8);
 });

@@ -10,7 +10,7 @@ import { cpuTarget, gpuTarget } from '../../src/plan/target.js';
 
 /** The kernels' shapes in single precision. */
 export const GPU = gpuTarget({
-  minTileBits: 13,
+  minTileBits: 12,
   maxTileBits: 13,
   registerBits: 5,
   laneBits: 0,

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "failure.hpp"
+#include "kernels/steps.hpp"
 
 namespace qsim::cpu {
 namespace {
@@ -125,6 +126,8 @@ class CompiledPass::Compiler {
     switch (op.kind) {
       case OpKind::kRotate:
         return addLookups(op, kRotateCode + 3 * op.first + op.second, constants(op, 1));
+      case OpKind::kStep:
+        return addLookups(op, kStepCode + 3 * op.first + op.second, 0);
       case OpKind::kPhase:
         return addLookups(op, kPhaseCode + op.first, 0);
       case OpKind::kFlip:
@@ -134,12 +137,10 @@ class CompiledPass::Compiler {
       case OpKind::kPairMatrix:
         return addConditional(
             op, (onLanes ? kLanePairMatrixCode : kPairMatrixCode) + op.first + op.second - 1, 32);
-      case OpKind::kPairSteps: {
-        VectorOp& compiled = push(kPairStepsCode + op.first + op.second - 1);
-        compiled.numbers = constants(op, 32);
-        compiled.registers = op.steps;
-        return;
-      }
+      case OpKind::kPairSteps:
+        return addSteps<PairSteps>(op, kPairStepsCode);
+      case OpKind::kParitySteps:
+        return addSteps<ParitySteps>(op, kParityStepsCode);
       case OpKind::kScale:
         return addConditional(op, kScaleCode, 2);
       case OpKind::kSuperoperator:
@@ -148,8 +149,17 @@ class CompiledPass::Compiler {
     }
   }
 
+  template <template <class> class Steps>
+  void addSteps(const Op& op, uint32_t family) {
+    const auto steps = roundedSteps<Steps, Real>(&program_.numbers[op.numbers]);
+    const uint32_t offset = reserve(sizeof steps / sizeof(Real));
+    std::memcpy(at(offset), &steps, sizeof steps);
+    push(family + op.first + op.second - 1).numbers = offset;
+  }
+
   /// Each entry of a table becomes whole vectors, with the lanes' share of the tests folded in.
   void addLookups(const Op& op, uint32_t code, uint32_t numbers) {
+    const uint32_t parts = op.kind == OpKind::kStep ? 6 : 4;
     for (uint32_t i = 0; i < op.lookupCount; i++) {
       const Lookup& lookup = program_.lookups[op.firstLookup + i];
       const uint32_t field = (1u << lookup.bits) - 1;
@@ -158,15 +168,16 @@ class CompiledPass::Compiler {
       compiled.shift = lookup.shift;
       compiled.field = groupTests_ >> lookup.shift & field;
       compiled.moreLookups = op.lookupCount - 1 - i;
-      compiled.vectors = reserve((compiled.field + 1) * 4 * lanes_);
+      compiled.vectors = reserve((compiled.field + 1) * parts * lanes_);
+      Real rounded[1 << kMaxLookupBits][6];
+      for (uint32_t entry = 0; entry <= field; entry++)
+        roundEntry(program_, op, lookup, entry, rounded[entry]);
       Real* table = at(compiled.vectors);
       for (uint32_t entry = 0; entry <= compiled.field; entry++) {
         for (uint32_t lane = 0; lane < lanes_; lane++) {
           const uint32_t source = entry ^ (laneTests_[lane] >> lookup.shift & field);
-          const double* factors = &program_.numbers[lookup.numbers + 4 * source];
-          for (int part = 0; part < 4; part++) {
-            table[(4 * entry + part) * lanes_ + lane] = static_cast<Real>(factors[part]);
-          }
+          for (uint32_t part = 0; part < parts; part++)
+            table[(parts * entry + part) * lanes_ + lane] = rounded[source][part];
         }
       }
     }

@@ -75,7 +75,11 @@ struct Tiles : Cells<Real, Vector> {
   QSIM_CASE(kRotateCode + 3 * target + partner, target < kRegisterBits && partner < kRegisterBits, \
             const Real tangent = numbers()->re;                                                    \
             Cell factors[2]; lookUp<2>(op, data, tests, factors);                                  \
-            rotate<kRegisterBits, target, partner>(a, factors[0], factors[1], tangent))
+            rotate<kRegisterBits, target, partner>(a, factors[0], factors[1], tangent))            \
+  QSIM_CASE(kStepCode + 3 * target + partner, target < kRegisterBits && partner < kRegisterBits,   \
+            const auto* steps = reinterpret_cast<const Step<Vector>*>(data + op->vectors) +        \
+                                2 * (tests >> op->shift & op->field);                              \
+            applySteps<kRegisterBits, target, partner>(a, steps[0], steps[1]))
 #define QSIM_PHASE(mask)                                       \
   QSIM_CASE(kPhaseCode + mask, mask < kRegisters, Cell factor; \
             lookUp<1>(op, data, tests, &factor); phase<kRegisterBits, mask>(a, factor))
@@ -97,8 +101,11 @@ struct Tiles : Cells<Real, Vector> {
   QSIM_ROTATE(low, high)                                                                        \
   QSIM_ROTATE(high, low)                                                                        \
   QSIM_CASE(kPairStepsCode + low + high - 1, high < kRegisterBits,                              \
-            applyPairSteps<kRegisterBits, low, high>(                                           \
-                a, *reinterpret_cast<const PairSteps<Real>*>(numbers()), op->registers))        \
+            const auto& pair = *reinterpret_cast<const PairSteps<Real>*>(numbers());            \
+            applyPairSteps<kRegisterBits, low, high>(a, pair.steps, pair))                      \
+  QSIM_CASE(kParityStepsCode + low + high - 1, high < kRegisterBits,                            \
+            const auto& pair = *reinterpret_cast<const ParitySteps<Real>*>(numbers());          \
+            applyParitySteps<kRegisterBits, low, high>(a, pair.steps, pair))                    \
   QSIM_CASE(kPairMatrixCode + low + high - 1, high < kRegisterBits,                             \
             if (holds()) applyPairMatrix<kRegisterBits, low, high>(a, numbers(), op->registers, \
                                                                    MergeAll()))                 \

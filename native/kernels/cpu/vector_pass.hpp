@@ -11,7 +11,8 @@ namespace qsim::cpu {
 /// The cases of the kernel's one switch. Each family is followed by room for its variants.
 enum Code : uint32_t {
   kRotateCode = 0,                            // + 3 * target + partner
-  kPhaseCode = kRotateCode + 9,               // + mask
+  kStepCode = kRotateCode + 9,                // + 3 * target + partner
+  kPhaseCode = kStepCode + 9,                 // + mask
   kTradeCode = kPhaseCode + 8,                // + 4 * register + lane
   kFlipCode = kTradeCode + 12,                // + target
   kLaneFlipCode = kFlipCode + 3,              // + target
@@ -19,7 +20,8 @@ enum Code : uint32_t {
   kPairMatrixCode = kMatrixCode + 3,          // + low + high - 1
   kLanePairMatrixCode = kPairMatrixCode + 3,  // + low + high - 1
   kPairStepsCode = kLanePairMatrixCode + 3,   // + low + high - 1
-  kScaleCode = kPairStepsCode + 3,
+  kParityStepsCode = kPairStepsCode + 3,      // + low + high - 1
+  kScaleCode = kParityStepsCode + 3,
   kEndCode,
   /// The cases of a real pass.
   kRealTradeCode,  // + 4 * register + lane
@@ -35,7 +37,7 @@ struct VectorOp {
   /// Byte offsets into `VectorPass::data`: a lookup's table, or the mask of lanes that take part.
   uint32_t vectors;
   uint32_t numbers;
-  /// The registers that take part, or the steps of a pair that are needed.
+  /// The registers that take part.
   uint32_t registers;
   /// The condition on the tile's address, and on the group's number in the bits above it.
   uint64_t mask;

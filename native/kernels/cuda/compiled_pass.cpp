@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "failure.hpp"
+#include "kernels/steps.hpp"
 
 namespace qsim::cuda {
 namespace {
@@ -11,61 +13,93 @@ namespace {
 template <class Real>
 class Compiler {
  public:
-  Compiler(const TileProgram& program, CompiledPass& out) : program_(program), out_(out) {}
+  Compiler(const TileProgram& program, CompiledPass& out)
+      : program_(program), out_(out), tileBits_(program.tileBits), threadBits_(tileBits_ - kBits) {}
 
   void compile() {
+    const DeviceWalk walk = compileWalk();
+    append(&walk, sizeof walk);
     bool waited = false;
     const Round* previous = nullptr;
     for (const Round& round : program_.rounds) {
-      DeviceRound compiled = compileRound(round);
-      compiled.crossesWarps =
-          previous && !keepsSections(*previous, round, kTileBits, kBits, kWarpLaneBits);
-      waited |= compiled.crossesWarps;
-      const uint32_t offset = append(&compiled, sizeof compiled);
-      if (previous) push(kTransposeCode, 0, {offset});
+      if (previous) {
+        DeviceRound compiled = compileRound(round);
+        waited |= compiled.shape.crossesWarps =
+            !keepsSections(*previous, round, tileBits_, kBits, kWarpLaneBits);
+        push(kTransposeCode, append(&compiled, sizeof compiled));
+      }
       for (const Op& op : round.ops) addOp(op);
       previous = &round;
     }
     // A thread fetches one op ahead, so the end comes twice.
-    for (int i = 0; i < 2; i++) push(kEndCode, 0, {});
+    for (int i = 0; i < 2; i++) push(kEndCode, 0);
 
-    const bool permutes = previous != &program_.rounds.front() ||
-                          !std::equal(program_.load, program_.load + kTileBits, program_.store);
-    uint32_t absentBits = 0;
-    uint32_t absentRegisters = 0;
-    for (int i = 0; i < kTileBits; i++) {
+    PassHeader& header = out_.header;
+    fillRegisters(header.loadRegisters, program_.load);
+    fillRegisters(header.storeRegisters, program_.store);
+    for (int i = 0; i < tileBits_; i++) {
       if ((program_.load[i] & program_.absent) == 0) continue;
-      absentBits |= 1u << i;
-      if (i >= kThreadBits) absentRegisters |= registersWith(i - kThreadBits, kBits);
+      if (i < threadBits_)
+        header.absentThreadBits |= 1u << i;
+      else
+        header.absentRegisters |= registersWith(i - threadBits_, kBits);
     }
-    out_.header = {Spreader(program_.outer),
-                   absentBits & (kThreads - 1),
-                   absentRegisters,
-                   addresses(program_.load),
-                   addresses(program_.store),
-                   append(ops_.data(), ops_.size() * sizeof(DeviceOp)),
-                   permutes && !waited,
-                   superoperators_.empty()
-                       ? 0
-                       : append(superoperators_.data(), std::span(superoperators_).size_bytes()),
-                   static_cast<uint32_t>(superoperators_.size())};
+    header.ops = append(ops_.data(), std::span(ops_).size_bytes());
+    const bool permutes = previous != &program_.rounds.front() ||
+                          !std::equal(program_.load, program_.load + tileBits_, program_.store);
+    header.waitsBeforeStore = permutes && !waited;
+    header.superoperatorCount = superoperators_.size();
+    if (!superoperators_.empty())
+      header.superoperators =
+          append(superoperators_.data(), std::span(superoperators_).size_bytes());
+    out_.threads = 1u << threadBits_;
     out_.outer = program_.outer;
-    out_.tile = combine(~uint64_t{0}, program_.load, kTileBits);
+    out_.tile = combine(~uint64_t{0}, program_.load, tileBits_);
   }
 
  private:
   static constexpr int kBits = kRegisterBits<Real>;
-  static constexpr int kTileBits = kThreadBits + kBits;
 
-  static DeviceAddresses addresses(const Address* map) {
-    DeviceAddresses result{};
-    for (int i = 0; i < kThreadBits; i++) result.threads[i] = map[i] * sizeof(Complex<Real>);
-    for (int r = 0; r < 1 << kBits; r++)
-      result.registers[r] = combine(r, map + kThreadBits, kBits) * sizeof(Complex<Real>);
-    return result;
+  /// What a thread's number, or a register's above it, adds to an address.
+  Address bytesTo(uint32_t coordinates, const Address* map) const {
+    return combine(coordinates, map, tileBits_) * sizeof(Complex<Real>);
   }
 
-  static DeviceRound compileRound(const Round& round) {
+  void fillRegisters(uint32_t* lines, const Address* map) const {
+    for (uint32_t r = 0; r < 1 << kBits; r++) {
+      const Address bytes = bytesTo(r << threadBits_, map);
+      lines[r] = static_cast<uint32_t>(bytes / kCacheLineBytes);
+      require(Address{lines[r]} * kCacheLineBytes == bytes, "registers that are whole lines apart");
+    }
+  }
+
+  DeviceWalk compileWalk() const {
+    constexpr uint32_t kLanesPerLine = kCacheLineBytes / sizeof(Complex<Real>);
+    DeviceWalk walk{};
+    uint32_t blockBit = 1;
+    for (Address rest = program_.outer; rest != 0; rest &= rest - 1, blockBit <<= 1) {
+      const int position = std::countr_zero(rest);
+      auto& bits = walk.tileBits[position % 32];
+      (position < 32 ? bits.low : bits.high) = blockBit;
+    }
+    for (uint32_t lane = 0; lane < 32; lane++) {
+      walk.load.lanes[lane] = bytesTo(lane, program_.load);
+      walk.store.lanes[lane] = bytesTo(lane, program_.store);
+      for (uint32_t i = 0; i < 2; i++) {
+        const uint32_t r = lane % kLanesPerLine * 2 + i;
+        walk.lines[lane].offsets[i] =
+            bytesTo((lane & -kLanesPerLine) | r << threadBits_, program_.load);
+      }
+    }
+    for (uint32_t warp = 0; warp < 1u << (threadBits_ - kWarpLaneBits); warp++) {
+      walk.load.warps[warp] = bytesTo(warp << kWarpLaneBits, program_.load);
+      walk.store.warps[warp] = bytesTo(warp << kWarpLaneBits, program_.store);
+    }
+    walk.firstRound = compileRound(program_.rounds.front());
+    return walk;
+  }
+
+  DeviceRound compileRound(const Round& round) const {
     constexpr int kSlotShift = std::countr_zero(sizeof(Complex<Real>));
     const auto place = [](Address outer, uint32_t threadMask) {
       return outer | uint64_t{threadMask >> kWarpLaneBits} << kMaxAddressBits;
@@ -79,9 +113,9 @@ class Compiler {
         testColumns[bit] |= (test.threadMask >> bit & 1) << i;
       }
     }
-    for (int bit = 0; bit < kTileBits; bit++) {
+    for (int bit = 0; bit < tileBits_; bit++) {
       uint32_t threadMask = 0;
-      for (int i = 0; i < kThreadBits; i++) threadMask |= (round.columns[i] >> bit & 1) << i;
+      for (int i = 0; i < threadBits_; i++) threadMask |= (round.columns[i] >> bit & 1) << i;
       result.setups[bit + kSlotShift].slotTest = place(round.slotTests[bit], threadMask);
     }
     for (int lane = 0; lane < 32; lane++) {
@@ -89,7 +123,7 @@ class Compiler {
                              combine(lane, round.columns, kWarpLaneBits) << kSlotShift};
     }
     for (int i = 0; i < kBits; i++) {
-      result.registerSlots[i] = round.columns[kThreadBits + i] << kSlotShift;
+      result.shape.registerSlots[i] = round.columns[threadBits_ + i] << kSlotShift;
     }
     return result;
   }
@@ -97,9 +131,11 @@ class Compiler {
   void addOp(const Op& op) {
     switch (op.kind) {
       case OpKind::kRotate:
-        return addLookups(op, kRotateCode + 5 * op.first + op.second, program_.numbers[op.numbers]);
+        return addLookups(op, kRotateCode + 5 * op.first + op.second);
+      case OpKind::kStep:
+        return addLookups(op, kStepCode + 5 * op.first + op.second);
       case OpKind::kPhase:
-        return addLookups(op, kPhaseCode + op.first, 0);
+        return addLookups(op, kPhaseCode + op.first);
       case OpKind::kFlip:
         return addConditional(op, flipCode(op), 0);
       case OpKind::kMatrix:
@@ -107,13 +143,14 @@ class Compiler {
       case OpKind::kPairMatrix:
         return addConditional(op, kPairMatrixCode + 5 * op.first + op.second, 32);
       case OpKind::kPairSteps:
-        return push(kPairStepsCode + 5 * op.first + op.second, appendNumbers(op.numbers, 32),
-                    {op.steps});
+        return addSteps<PairSteps>(op, kPairStepsCode);
+      case OpKind::kParitySteps:
+        return addSteps<ParitySteps>(op, kParityStepsCode);
       case OpKind::kScale:
         return addConditional(op, kScaleCode, 2);
       case OpKind::kSuperoperator: {
         require(superoperators_.size() < kMaxSuperoperators, "fewer superoperators");
-        push(kSuperoperatorCode, superoperators_.size(), {});
+        push(kSuperoperatorCode, superoperators_.size());
         auto& columns = superoperators_.emplace_back().columns;
         std::copy_n(&program_.numbers[op.numbers], std::size(columns), columns);
         return;
@@ -121,9 +158,7 @@ class Compiler {
     }
   }
 
-  void push(uint32_t code, uint32_t data, OpTail tail) {
-    ops_.push_back({{code << 8, data}, tail});
-  }
+  void push(uint32_t code, uint32_t data) { ops_.push_back({code << 8, data}); }
 
   static uint32_t flipCode(const Op& op) {
     for (uint32_t control = 0; control < kBits; control++) {
@@ -134,35 +169,39 @@ class Compiler {
     return kFlipCode + op.first;
   }
 
-  void addLookups(const Op& op, uint32_t code, double tangent) {
-    const Real rounded = static_cast<Real>(tangent);
-    OpTail tail{};
-    std::memcpy(&tail, &rounded, sizeof rounded);
+  void addLookups(const Op& op, uint32_t code) {
     for (uint32_t i = 0; i < op.lookupCount; i++) {
       const Lookup& lookup = program_.lookups[op.firstLookup + i];
       const uint32_t entries = 1u << lookup.bits;
+      Entry<Real> table[1 << kMaxLookupBits] = {};
+      for (uint32_t at = 0; at < entries; at++)
+        roundEntry(program_, op, lookup, at, table[at].values);
       pad(entries);
-      push(i + 1 < op.lookupCount ? kFactorCode : code, appendNumbers(lookup.numbers, 4 * entries),
-           tail);
-      ops_.back().head.bits |= lookup.shift | (entries - 1) << 16;
+      push(i + 1 < op.lookupCount ? kFactorCode : code, append(table, entries * sizeof table[0]));
+      ops_.back().bits |=
+          lookup.shift | (i > 0 ? DeviceOp::kFollowsFactor : 0) | (entries - 1) << 16;
     }
   }
 
+  template <template <class> class Steps>
+  void addSteps(const Op& op, uint32_t family) {
+    const auto steps = roundedSteps<Steps, Real>(&program_.numbers[op.numbers]);
+    push(family + 5 * op.first + op.second, append(&steps, sizeof steps));
+  }
+
   void addConditional(const Op& op, uint32_t code, int constants) {
-    const Condition& condition = op.condition;
-    const OuterCondition outer{condition.outerMask, condition.outerValue};
-    push(code, append(&outer, sizeof outer),
-         {condition.registers, condition.threadMask | condition.threadValue << 16});
-    if (constants > 0) appendNumbers(op.numbers, constants);
+    const auto& [registers, threadMask, threadValue, outerMask, outerValue] = op.condition;
+    const DeviceCondition condition{outerMask, outerValue, registers,
+                                    static_cast<uint16_t>(threadMask),
+                                    static_cast<uint16_t>(threadValue)};
+    push(code, append(&condition, sizeof condition));
+    if (constants == 0) return;
+    Real rounded[32];
+    std::copy_n(&program_.numbers[op.numbers], constants, rounded);
+    append(rounded, constants * sizeof(Real));
   }
 
-  uint32_t appendNumbers(uint32_t start, int count) {
-    Real rounded[4 << kMaxLookupBits];
-    std::copy_n(&program_.numbers[start], count, rounded);
-    return append(rounded, count * sizeof(Real));
-  }
-
-  /// Returns where the bytes start, in factor pairs.
+  /// Returns where the bytes start, in entries.
   uint32_t append(const void* bytes, size_t size) {
     std::vector<char>& program = out_.program;
     const size_t offset = program.size();
@@ -170,16 +209,18 @@ class Compiler {
     program.resize(offset + size);
     std::memcpy(&program[offset], bytes, size);
     pad(1);
-    return static_cast<uint32_t>(offset / sizeof(FactorPair<Real>));
+    return static_cast<uint32_t>(offset / sizeof(Entry<Real>));
   }
 
-  void pad(size_t pairs) {
-    const size_t unit = pairs * sizeof(FactorPair<Real>);
+  void pad(size_t entries) {
+    const size_t unit = entries * sizeof(Entry<Real>);
     out_.program.resize((out_.program.size() + unit - 1) / unit * unit);
   }
 
   const TileProgram& program_;
   CompiledPass& out_;
+  const int tileBits_;
+  const int threadBits_;
   std::vector<DeviceOp> ops_;
   std::vector<Superoperator<Real>> superoperators_;
 };

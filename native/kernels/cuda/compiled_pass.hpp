@@ -11,6 +11,7 @@ struct CompiledPass {
   PassHeader header;
   Precision precision;
   bool isReal;
+  uint32_t threads;
   /// The rounds, tables and ops, to be copied to each device.
   std::vector<char> program;
   /// The address bits that number the tiles, and those within a tile.

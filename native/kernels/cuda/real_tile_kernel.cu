@@ -6,55 +6,54 @@ namespace qsim::cuda {
 namespace {
 
 template <class Real>
-__global__ void __launch_bounds__(kThreads, 2)
-    runRealPass(Pair<Real>* shard, Address globalBits, const FactorPair<Real>* __restrict__ program,
+__global__ void __launch_bounds__(kMaxThreads, 2)
+    runRealPass(Pair<Real>* shard, Address globalBits, const Entry<Real>* __restrict__ program,
                 const __grid_constant__ PassHeader header) {
   constexpr int kRegisters = 1 << kRegisterBits<Real>;
-  __shared__ Real buffer[kThreads * kRegisters];
+  __shared__ Real buffer[kMaxThreads * kRegisters];
   __shared__ Superoperator<Real> matrices[kMaxSuperoperators];
   // Slots count the bytes of whole amplitudes.
   const auto slotAt = [&](uint32_t slot) -> Real& {
     return *reinterpret_cast<Real*>(reinterpret_cast<char*>(buffer) + slot / 2);
   };
 
-  const Address tile = header.tiles(blockIdx.x);
+  const DeviceWalk& walk = *reinterpret_cast<const DeviceWalk*>(program);
+  const uint32_t lineBytes = inRegister<uint32_t>(kCacheLineBytes);
+  const Address tile = tileOf(walk, blockIdx.x);
   char* first = reinterpret_cast<char*>(shard + tile);
-  const char* from = first + combine(threadIdx.x, header.load.threads, kThreadBits);
+  char* from = first + walk.load.of(threadIdx.x);
   const uint32_t absent = threadIdx.x & header.absentThreadBits ? ~0u : header.absentRegisters;
   Real a[kRegisters];
 #pragma unroll
   for (int r = 0; r < kRegisters; r++) {
-    a[r] = absent >> r & 1 ? 0
-                           : __ldcg(reinterpret_cast<const Real*>(from + header.load.registers[r]));
+    a[r] = absent >> r & 1 ? 0 : __ldcg(inLine<Real>(from, header.loadRegisters[r], lineBytes));
   }
 
-  static_assert(kThreads == kSuperoperatorSize * kSuperoperatorSize);
+  if (absent == 0 && header.absentThreadBits == 0) prefetchTile(shard, walk);
+
   const auto* given = reinterpret_cast<const Superoperator<Real>*>(program + header.superoperators);
   for (uint32_t at = 0; at < header.superoperatorCount; at++) {
-    matrices[at].columns[threadIdx.x] = given[at].columns[threadIdx.x];
+    for (uint32_t i = threadIdx.x; i < kSuperoperatorSize * kSuperoperatorSize; i += blockDim.x)
+      matrices[at].columns[i] = given[at].columns[i];
   }
   __syncthreads();
 
   uint32_t tests;
-  auto slots =
-      enter<Real>(*reinterpret_cast<const DeviceRound*>(program), globalBits | tile, tests);
+  auto slots = RoundEntry(walk.firstRound).enter<Real>(globalBits | tile, tests);
   const DeviceOp* op = reinterpret_cast<const DeviceOp*>(program + header.ops);
-  while (const DeviceRound* round = runRealRound(a, program, matrices, op)) {
+  while (const DeviceRound* next = runRealRound(a, program, matrices, op)) {
+    const RoundEntry round(*next);
     slots.forEach([&](int r, uint32_t slot) { slotAt(slot) = a[r]; });
-    slots = enter<Real>(*round, globalBits | tile, tests);
-    if (round->crossesWarps) {
-      __syncthreads();
-    } else {
-      __syncwarp();
-    }
+    slots = round.enter<Real>(globalBits | tile, tests);
+    round.waitForStores();
     slots.forEach([&](int r, uint32_t slot) { a[r] = slotAt(slot); });
   }
 
   if (header.waitsBeforeStore) __syncthreads();
-  char* to = first + combine(threadIdx.x, header.store.threads, kThreadBits);
+  char* to = first + walk.store.of(threadIdx.x);
 #pragma unroll
   for (int r = 0; r < kRegisters; r++) {
-    __stcg(reinterpret_cast<Pair<Real>*>(to + header.store.registers[r]), Pair<Real>{a[r], 0});
+    __stcg(inLine<Pair<Real>>(to, header.storeRegisters[r], lineBytes), Pair<Real>{a[r], 0});
   }
 }
 
@@ -62,9 +61,9 @@ __global__ void __launch_bounds__(kThreads, 2)
 
 cudaError_t startReal(const PassLaunch& launch, cudaStream_t stream) {
   return inPrecision(launch.pass->precision, [&]<class Real>(Real) {
-    runRealPass<Real><<<1u << countBits(launch.pass->outer), kThreads, 0, stream>>>(
+    runRealPass<Real><<<1u << countBits(launch.pass->outer), launch.pass->threads, 0, stream>>>(
         static_cast<Pair<Real>*>(launch.shard), launch.globalBits,
-        static_cast<const FactorPair<Real>*>(launch.program), launch.pass->header);
+        static_cast<const Entry<Real>*>(launch.program), launch.pass->header);
     return cudaGetLastError();
   });
 }

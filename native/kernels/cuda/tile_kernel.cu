@@ -13,7 +13,7 @@ namespace qsim::cuda {
 namespace {
 
 /// A thread's amplitudes, in PTX registers that the C++ compiler does not see. Were they variables,
-/// it would copy all of them at each of the switch's hundred joins, and spill.
+/// it would copy all of them at each of the switch's many joins, and spill.
 template <class Real>
 struct NamedRegisters {
   using Each = std::make_integer_sequence<int, 1 << kRegisterBits<Real>>;
@@ -56,6 +56,19 @@ struct NamedRegisters {
     (setOne<kIndex>(a[kIndex]), ...);
   }
 
+  /// Moves run at half the rate of additions in f32, so a swap makes some of each.
+  struct Move {
+    __device__ __forceinline__ Complex<Real> operator()(Complex<Real> a,
+                                                        const Complex<Real>&) const {
+      if constexpr (sizeof(Real) == 4) {
+        asm("add.rn.f32 %0, %0, 0f00000000; add.rn.f32 %1, %1, 0f00000000;"
+            : "+f"(a.re), "+f"(a.im));
+      }
+      return a;
+    }
+  };
+
+  __device__ __forceinline__ void rejoin() const { __syncwarp(); }
   __device__ __forceinline__ void get(Complex<Real>* a) const { getAll(a, Each()); }
   __device__ __forceinline__ void set(const Complex<Real>* a) const { setAll(a, Each()); }
 };
@@ -92,13 +105,15 @@ struct SharedTile {
 };
 
 template <class Real>
-__global__ void __launch_bounds__(kThreads, 2)
+__global__ void __launch_bounds__(kMaxThreads, 2)
     runPass(Pair<Real>* shard, Address globalBits, const void* __restrict__ program,
             const __grid_constant__ PassHeader header) {
   constexpr int kRegisters = 1 << kRegisterBits<Real>;
   const SharedTile buffer{};
 
-  const Address tile = header.tiles(blockIdx.x);
+  const DeviceWalk& walk = *static_cast<const DeviceWalk*>(program);
+  const uint32_t lineBytes = inRegister<uint32_t>(kCacheLineBytes);
+  const Address tile = tileOf(walk, blockIdx.x);
   NamedRegisters<Real>::declare();
   DeviceThread<Real> thread;
   thread.number = threadIdx.x;
@@ -106,15 +121,15 @@ __global__ void __launch_bounds__(kThreads, 2)
   Complex<Real> a[kRegisters];
 
   char* first = reinterpret_cast<char*>(shard + tile);
-  const char* from = first + combine(threadIdx.x, header.load.threads, kThreadBits);
+  char* from = first + walk.load.of(threadIdx.x);
   const auto load = [&](int r) {
-    const Pair<Real> value =
-        __ldcg(reinterpret_cast<const Pair<Real>*>(from + header.load.registers[r]));
+    const Pair<Real> value = __ldcg(inLine<Pair<Real>>(from, header.loadRegisters[r], lineBytes));
     return Complex<Real>{value.x, value.y};
   };
   if ((header.absentThreadBits | header.absentRegisters) == 0) {
 #pragma unroll
     for (int r = 0; r < kRegisters; r++) a[r] = load(r);
+    prefetchTile(shard, walk);
   } else {
     const uint32_t absent = threadIdx.x & header.absentThreadBits ? ~0u : header.absentRegisters;
 #pragma unroll
@@ -122,29 +137,27 @@ __global__ void __launch_bounds__(kThreads, 2)
   }
   thread.amplitudes.set(a);
 
-  thread.start(program, header.ops);
-  auto slots = enter<Real>(thread.template at<DeviceRound>(0), thread.outer, thread.tests);
+  const void* const memory =
+      reinterpret_cast<const void*>(inRegister(reinterpret_cast<uint64_t>(program)));
+  __builtin_assume(__isGlobal(memory));
+  thread.start(memory, header.ops);
+  auto slots = RoundEntry(walk.firstRound).enter<Real>(thread.outer, thread.tests);
   while (const DeviceRound* next = thread.runRound()) {
-    const DeviceRound& round = *next;
-    const bool crossesWarps = round.crossesWarps;
+    const RoundEntry round(*next);
     thread.amplitudes.get(a);
     slots.forEach([&](int r, uint32_t slot) { buffer.at<Real>(slot) = a[r]; });
-    slots = enter<Real>(round, thread.outer, thread.tests);
-    if (crossesWarps) {
-      __syncthreads();
-    } else {
-      __syncwarp();
-    }
+    slots = round.enter<Real>(thread.outer, thread.tests);
+    round.waitForStores();
     slots.forEach([&](int r, uint32_t slot) { a[r] = buffer.at<Real>(slot); });
     thread.amplitudes.set(a);
   }
 
   if (header.waitsBeforeStore) __syncthreads();
   thread.amplitudes.get(a);
-  char* to = first + combine(threadIdx.x, header.store.threads, kThreadBits);
+  char* to = first + walk.store.of(threadIdx.x);
 #pragma unroll
   for (int r = 0; r < kRegisters; r++) {
-    __stcg(reinterpret_cast<Pair<Real>*>(to + header.store.registers[r]),
+    __stcg(inLine<Pair<Real>>(to, header.storeRegisters[r], lineBytes),
            Pair<Real>{a[r].re, a[r].im});
   }
 }
@@ -152,12 +165,14 @@ __global__ void __launch_bounds__(kThreads, 2)
 template <class Real>
 cudaError_t launchAs(const PassLaunch& launch, cudaStream_t stream) {
   const cudaError_t error =
-      cudaFuncSetAttribute(runPass<Real>, cudaFuncAttributeMaxDynamicSharedMemorySize, kTileBytes);
+      cudaFuncSetAttribute(runPass<Real>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                           kMaxThreads * kTileBytesPerThread);
   if (error != cudaSuccess) return error;
   const unsigned tiles = 1u << countBits(launch.pass->outer);
-  runPass<Real><<<tiles, kThreads, kTileBytes, stream>>>(static_cast<Pair<Real>*>(launch.shard),
-                                                         launch.globalBits, launch.program,
-                                                         launch.pass->header);
+  const unsigned threads = launch.pass->threads;
+  runPass<Real><<<tiles, threads, threads * kTileBytesPerThread, stream>>>(
+      static_cast<Pair<Real>*>(launch.shard), launch.globalBits, launch.program,
+      launch.pass->header);
   return cudaGetLastError();
 }
 

@@ -1,9 +1,11 @@
-// What the kernels of passes share: how a thread finds its slots of the tile in shared memory.
+// What the kernels of passes share: how a thread finds its amplitudes, in the shard and in shared
+// memory.
 #pragma once
 
 #include <type_traits>
 
 #include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/pass_thread.hpp"
 
 namespace qsim::cuda {
 
@@ -33,19 +35,73 @@ struct Slots {
   }
 };
 
-/// Starts a round of the tile at the address `outer`, and sets the thread's `tests`.
-template <class Real>
-__device__ __forceinline__ Slots<kRegisterBits<Real>> enter(const DeviceRound& round, Address outer,
-                                                            uint32_t& tests) {
-  const uint64_t place = outer | uint64_t{threadIdx.x >> kWarpLaneBits} << kMaxAddressBits;
-  const LaneSetup setup = round.setups[threadIdx.x % 32];
-  const LaneShare share = round.shares[threadIdx.x % 32];
-  tests = share.tests ^ __ballot_sync(kWholeWarp, parity(place & setup.test));
-  Slots<kRegisterBits<Real>> slots;
-  slots.first = share.slot ^ __ballot_sync(kWholeWarp, parity(place & setup.slotTest));
+/// What a thread needs of a round. It is loaded early, and used once the last round has been
+/// stored.
+struct RoundEntry {
+  RoundShape shape;
+  LaneSetup setup;
+  LaneShare share;
+
+  __device__ __forceinline__ explicit RoundEntry(const DeviceRound& round)
+      : shape(round.shape),
+        setup(round.setups[threadIdx.x % 32]),
+        share(round.shares[threadIdx.x % 32]) {}
+
+  /// Starts the round of the tile at the address `outer`, and sets the thread's `tests`.
+  template <class Real>
+  __device__ __forceinline__ Slots<kRegisterBits<Real>> enter(Address outer,
+                                                              uint32_t& tests) const {
+    const uint64_t place = outer | uint64_t{threadIdx.x >> kWarpLaneBits} << kMaxAddressBits;
+    tests = share.tests ^ __ballot_sync(kWholeWarp, parity(place & setup.test));
+    Slots<kRegisterBits<Real>> slots;
+    slots.first = share.slot ^ __ballot_sync(kWholeWarp, parity(place & setup.slotTest));
 #pragma unroll
-  for (int i = 0; i < kRegisterBits<Real>; i++) slots.registers[i] = round.registerSlots[i];
-  return slots;
+    for (int i = 0; i < kRegisterBits<Real>; i++) slots.registers[i] = shape.registerSlots[i];
+    return slots;
+  }
+
+  __device__ __forceinline__ void waitForStores() const {
+    if (shape.crossesWarps) {
+      __syncthreads();
+    } else {
+      __syncwarp();
+    }
+  }
+};
+
+/// The address of a block's tile.
+__device__ __forceinline__ Address tileOf(const DeviceWalk& walk, uint32_t block) {
+  const auto bits = walk.tileBits[threadIdx.x % 32];
+  return __ballot_sync(kWholeWarp, block & bits.low) |
+         Address{__ballot_sync(kWholeWarp, block & bits.high)} << 32;
+}
+
+/// The same value, of which the compiler then knows nothing. It would otherwise read a parameter
+/// again at each use, and spend three instructions on a multiply-add with a constant.
+template <class Word>
+__device__ __forceinline__ Word inRegister(Word value) {
+  return __shfl_sync(kWholeWarp, value, threadIdx.x);
+}
+
+/// The address `lines` lines on from a thread's first.
+template <class T>
+__device__ __forceinline__ T* inLine(char* first, uint32_t lines, uint32_t lineBytes) {
+  T* address;
+  asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(lines), "r"(lineBytes), "l"(first));
+  return address;
+}
+
+/// Asks the L2 cache for the tile of a block that will start while this one computes.
+template <class Amplitude>
+__device__ __forceinline__ void prefetchTile(const Amplitude* shard, const DeviceWalk& walk) {
+  constexpr uint32_t kBlocksAhead = 48;
+  if (blockIdx.x + kBlocksAhead >= gridDim.x) return;
+  const char* first =
+      reinterpret_cast<const char*>(shard + tileOf(walk, blockIdx.x + kBlocksAhead)) +
+      walk.load.warps[threadIdx.x / 32];
+  const auto lines = walk.lines[threadIdx.x % 32];
+  for (Address offset : lines.offsets)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(first + offset));
 }
 
 }  // namespace qsim::cuda

@@ -11,6 +11,7 @@ import { WaitingPhases, type PhaseTerm } from '../phases.js';
 import type { PassStep } from '../schedule/steps.js';
 import { eulerAngles, relabel, swapTwoBits, turnEntries } from '../small-matrix.js';
 import { wrap } from '../turns.js';
+import { Gains } from './gains.js';
 import { toPairSteps } from './pair-steps.js';
 import { MAX_TESTS, OpKind, TileProgramWriter } from './tile-program.js';
 import type { Factor, FactorTerm, TileProgram } from './tile-program.js';
@@ -18,6 +19,7 @@ import type { Factor, FactorTerm, TileProgram } from './tile-program.js';
 /** Rotations are not normalised, so amplitudes grow. These keep them well within a float's range. */
 const MIN_COSINE = 2 ** -10;
 const MIN_SCALE = 2 ** -56;
+const MIN_SCALE_WITH_GAINS = 2 ** -68;
 /** Every gate looks through the waiting terms, so they are applied once there are this many. */
 const MAX_WAITING_TERMS = 512;
 
@@ -25,18 +27,22 @@ const MAX_WAITING_TERMS = 512;
 export class Binder {
   readonly phases: WaitingPhases;
   scale: number;
+  private readonly gains: Gains;
   private readonly norm: number;
   private readonly qubitWires: Mask;
   private writer!: TileProgramWriter;
   /** The wires that the round has in registers. */
   private registers: Mask = 0;
 
+  /** `operations` are all that it will be given, in the order of the circuit. */
   constructor(
     layout: Layout,
+    operations: readonly Operation[],
     private readonly registerBits: number,
     private readonly isReal = false,
   ) {
     this.phases = layout.phases.clone();
+    this.gains = new Gains(operations);
     ({ scale: this.scale, norm: this.norm, qubitWires: this.qubitWires } = layout);
   }
 
@@ -103,7 +109,7 @@ export class Binder {
   }
 
   private rotate(op: Operation): void {
-    const { writer, registers } = this;
+    const { writer, registers, gains } = this;
     const angles = eulerAngles(op.matrix);
     if (angles.cos < MIN_COSINE) return this.multiply(op);
     this.leaveRoomToGrow();
@@ -119,19 +125,23 @@ export class Binder {
     }
     this.applyHalves(others);
 
-    const target = writer.registerOf(op.targets[0]);
-    writer.rotate(
+    const wire = op.targets[0];
+    const target = writer.registerOf(wire);
+    const tangent = angles.sin / angles.cos;
+    const steps = writer.rotate(
       target,
       partner === 0 ? (target + 1) % this.registerBits : writer.registerOf(lowest(partner)),
-      angles.sin / angles.cos,
-      this.halfFactor(own, op.moves, angles.before, this.phases),
+      tangent,
+      this.halfFactor(own, op.moves, angles.before, this.phases, gains.take(wire)),
+      gains.mayLeave(op, wire, tangent),
     );
+    if (steps) gains.leave(wire, tangent);
     this.scale *= angles.cos;
     this.phases.addGlobal(angles.global);
     this.phases.add(op.moves, angles.after);
   }
 
-  /** Without controls, terms on the targets alone become part of the matrix. */
+  /** Without controls, gains and the terms on the targets alone become part of the matrix. */
   private multiply(op: Operation): void {
     const size = 1 << op.targets.length;
     let { matrix } = op;
@@ -150,27 +160,41 @@ export class Binder {
       }
     }
     this.applyHalves(others);
-    if (size === 2) return this.conditional(OpKind.Matrix, op, matrix);
-    if (op.reads !== 0 || !this.stepPair(op, matrix))
-      this.conditional(OpKind.PairMatrix, op, matrix);
+    const isPlainPair = size === 4 && op.reads === 0;
+    if (isPlainPair) this.leaveRoomToGrow();
+    const gains = op.targets.map((wire) => this.gains.take(wire));
+    if (isPlainPair && this.stepPair(op, matrix, gains)) return;
+    if (gains.some((gain) => gain !== 1)) {
+      const gainOf = (column: number) => (column & 1 ? gains[0] : 1) * (column & 2 ? gains[1] : 1);
+      matrix = matrix.map((part, at) => part * gainOf((at >> 1) % size));
+    }
+    this.conditional(size === 2 ? OpKind.Matrix : OpKind.PairMatrix, op, matrix);
   }
 
   /** False if the matrix is not one that steps can do. */
-  private stepPair(op: Operation, matrix: Float64Array): boolean {
-    const { writer } = this;
-    const first = writer.registerOf(op.targets[0]);
-    const second = writer.registerOf(op.targets[1]);
-    const steps = toPairSteps(first < second ? matrix : relabel(matrix, swapTwoBits));
+  private stepPair(op: Operation, matrix: Float64Array, gains: readonly number[]): boolean {
+    const { writer, phases } = this;
+    const low = Number(writer.registerOf(op.targets[0]) > writer.registerOf(op.targets[1]));
+    const ordered = low === 0 ? matrix : relabel(matrix, swapTwoBits);
+    const steps = toPairSteps(ordered, gains[low], gains[1 - low]);
     if (steps === undefined) return false;
-    this.leaveRoomToGrow();
-    writer.pairSteps(Math.min(first, second), Math.max(first, second), steps);
-    this.scale *= steps.scale;
-    this.phases.addGlobal(steps.global);
+    const wires = [op.targets[low], op.targets[1 - low]];
+    writer.pairSteps(writer.registerOf(wires[0]), writer.registerOf(wires[1]), steps);
+    this.scale *= steps.lengths[0];
+    phases.addGlobal(steps.turns[0]);
+    wires.forEach((wire, at) => {
+      const magnitude = steps.lengths[at + 1];
+      phases.add(bit(wire), steps.turns[at + 1]);
+      if (magnitude === 1) return;
+      if (this.gains.mayLeave(op, wire, magnitude)) this.gains.leave(wire, magnitude);
+      else writer.phase(writer.registersOf(bit(wire)), { magnitude, turns: 0, terms: [] });
+    });
     return true;
   }
 
   private leaveRoomToGrow(): void {
-    if (this.scale < MIN_SCALE * this.norm) this.applyScale();
+    const scale = this.scale / this.norm;
+    if (scale < MIN_SCALE || scale * this.gains.least < MIN_SCALE_WITH_GAINS) this.applyScale();
   }
 
   /** Applies the part of each term that depends on the registers, of which it has at least one. */
@@ -219,6 +243,7 @@ export class Binder {
     half: Mask,
     extraTurns: number,
     rests: WaitingPhases,
+    magnitude = 1,
   ): Factor {
     let turns = wrap(extraTurns);
     const factorTerms: FactorTerm[] = [];
@@ -231,7 +256,7 @@ export class Binder {
       const twice = wrap(-2 * term.turns);
       if (twice !== 0) factorTerms.push({ wires, withPartner: wires !== rest, turns: twice });
     }
-    return { magnitude: 1, turns, terms: factorTerms };
+    return { magnitude, turns, terms: factorTerms };
   }
 }
 

@@ -1,21 +1,21 @@
-// Writes a 4x4 unitary as the kernels' PairSteps (native/kernels/register_ops.hpp).
+// Writes a 4x4 unitary as the kernels' PairSteps or ParitySteps (native/kernels/register_ops.hpp).
 //
 // Six Givens rotations make the matrix diagonal, so it is that diagonal followed by their inverses.
 // Let each amplitude be stored divided by a factor of our choosing. A rotation's first column can then
 // go into the factors, and since it is unitary its other two entries share one phase. That leaves
-// three real numbers and six multiply-adds a step. The factors are multiplied in at the end.
+// three real numbers and six multiply-adds a step. Of the factors that are left at the end, one is the
+// whole state's and two are those of the wires, so the kernel need only apply the last row's.
 
 import type { Matrix } from '../../circuit/matrix.js';
-import { argument } from '../turns.js';
+import { argument, cosine, sine, wrap } from '../turns.js';
 
 export interface PairSteps {
-  /** Four numbers for each step, then the diagonal. */
+  /** Four numbers for each step, then the factors that the kernel applies. */
   readonly numbers: Float64Array;
-  /** Bit i is set if step i is needed. */
-  readonly taken: number;
-  /** What is left out of the result: a length, and a phase in turns. */
-  readonly scale: number;
-  readonly global: number;
+  readonly keepsParity: boolean;
+  /** What is left out of the result: lengths and phases, for all rows and for each wire's 1s. */
+  readonly lengths: readonly [all: number, low: number, high: number];
+  readonly turns: readonly [all: number, low: number, high: number];
 }
 
 /** The two rows of each step, in the kernel's order. */
@@ -26,9 +26,8 @@ const PARITY_STEPS = 0b001100;
 
 /** Rounding error, as the products of a run of gates leave it. */
 const NEGLIGIBLE = 1e-14;
-/** Stored amplitudes grow by the inverse of their factors, and a step's slope by that of a cosine. */
+/** Stored amplitudes grow by the inverse of their factors. */
 const MIN_FACTOR = 2 ** -14;
-const MIN_COSINE = 2 ** -54;
 
 // Reused from matrix to matrix.
 const work = new Float64Array(32);
@@ -36,8 +35,15 @@ const work = new Float64Array(32);
 const rotations = new Float64Array(24);
 const factors = new Float64Array(8);
 
-/** Undefined if the matrix is not unitary, or a step would be too close to a swap or to nothing. */
-export function toPairSteps(matrix: Matrix): PairSteps | undefined {
+/**
+ * For amplitudes whose 1s on each wire are still to be multiplied by its gain. Undefined if the matrix
+ * is not unitary, or a step would be too close to a swap or to nothing.
+ */
+export function toPairSteps(
+  matrix: Matrix,
+  lowGain: number,
+  highGain: number,
+): PairSteps | undefined {
   work.set(matrix);
   let taken = 0;
   for (let step = 5; step >= 0; step--) {
@@ -45,19 +51,30 @@ export function toPairSteps(matrix: Matrix): PairSteps | undefined {
   }
   if ((taken !== ALL_STEPS && (taken & ~PARITY_STEPS) !== 0) || !takeDiagonal()) return undefined;
 
-  const numbers = new Float64Array(32);
+  for (let at = 2; at < 8; at++) factors[at] *= (at & 2 ? lowGain : 1) * (at & 4 ? highGain : 1);
+
+  const keepsParity = taken !== ALL_STEPS;
+  const numbers = new Float64Array(keepsParity ? 12 : 26);
   for (let step = 0; step < 6; step++) {
-    if (taken & (1 << step) && !writeStep(step, numbers)) return undefined;
+    const at = 4 * (keepsParity ? step - 2 : step);
+    if (taken & (1 << step) && !writeStep(step, numbers, at)) return undefined;
   }
-  const re = factors[0];
-  const im = factors[1];
-  const squared = re * re + im * im;
-  for (let at = 0; at < 8; at += 2) {
-    numbers[24 + at] = (factors[at] * re + factors[at + 1] * im) / squared;
-    numbers[25 + at] = (factors[at + 1] * re - factors[at] * im) / squared;
-  }
-  return { numbers, taken, scale: Math.sqrt(squared), global: argument(re, im) };
+  const all = lengthOf(0);
+  const [low, high] = [lengthOf(1) / all, lengthOf(2) / all];
+  const first = turnsOf(0);
+  const turns = [first, turnsOf(1) - first, turnsOf(2) - first] as const;
+  // Small angles give the rows of a parity's steps very unequal lengths, so those are applied at once.
+  const lengths = keepsParity ? ([all, 1, 1] as const) : ([all, low, high] as const);
+  if (keepsParity) numbers.set([low, high], 8);
+  const length = lengthOf(3) / (all * lengths[1] * lengths[2]);
+  const last = wrap(turnsOf(3) - first - turns[1] - turns[2]);
+  numbers[numbers.length - 2] = length * cosine(last);
+  numbers[numbers.length - 1] = length * sine(last);
+  return { numbers, keepsParity, lengths, turns };
 }
+
+const lengthOf = (row: number) => Math.sqrt(factors[2 * row] ** 2 + factors[2 * row + 1] ** 2);
+const turnsOf = (row: number) => argument(factors[2 * row], factors[2 * row + 1]);
 
 /** Rotates the step's rows so that the lower has 0 under the upper's diagonal. False if it has. */
 function eliminate(step: number): boolean {
@@ -97,7 +114,7 @@ function takeDiagonal(): boolean {
   return true;
 }
 
-function writeStep(step: number, numbers: Float64Array): boolean {
+function writeStep(step: number, numbers: Float64Array, at: number): boolean {
   const u = 2 * UPPER[step];
   const v = 2 * LOWER[step];
   const xRe = rotations[4 * step];
@@ -119,11 +136,9 @@ function writeStep(step: number, numbers: Float64Array): boolean {
   // With z = conj(y) (v's old factor) conj(u's new factor), v adds -z / |u's|^2 to u, z / |v's|^2 to v.
   const re = yRe * oldRe + yIm * oldIm;
   const im = yRe * oldIm - yIm * oldRe;
-  const zIm = im * uRe - re * uIm;
-  const exact = re * uRe + im * uIm;
-  const zRe = Math.abs(exact) < MIN_COSINE * Math.abs(zIm) ? MIN_COSINE * zIm : exact;
-  numbers[4 * step] = zIm / zRe;
-  numbers[4 * step + 1] = -zRe / uSquared;
-  numbers[4 * step + 2] = zRe / vSquared;
+  numbers[at] = re * uRe + im * uIm;
+  numbers[at + 1] = im * uRe - re * uIm;
+  numbers[at + 2] = -1 / uSquared;
+  numbers[at + 3] = 1 / vSquared;
   return true;
 }

@@ -24,11 +24,13 @@ export interface TileProgram {
 
 export enum OpKind {
   Rotate,
+  Step,
   Phase,
   Flip,
   Matrix,
   PairMatrix,
   PairSteps,
+  ParitySteps,
   Scale,
   Superoperator,
 }
@@ -98,12 +100,22 @@ export class TileProgramWriter {
     return this.coordinatesOf(wires) >> this.threadBits;
   }
 
-  rotate(target: number, partner: number, tangent: number, factor: Factor): void {
+  /** True if it has become a step, which leaves the target's 1s divided by the tangent. */
+  rotate(
+    target: number,
+    partner: number,
+    tangent: number,
+    factor: Factor,
+    mayStep: boolean,
+  ): boolean {
     this.makeRoomFor(factor);
+    const kindAt = this.words.length;
     this.startOp(OpKind.Rotate, target, partner);
     this.words.push(this.numbers.length);
     this.numbers.push(tangent);
-    this.pushLookups(factor);
+    const steps = this.pushLookups(factor) === 1 && mayStep;
+    if (steps) this.words.values[kindAt] = OpKind.Step;
+    return steps;
   }
 
   /** Acts on the registers with an odd number of the bits `registers`, or on all if that is 0. */
@@ -113,9 +125,9 @@ export class TileProgramWriter {
     this.pushLookups(factor);
   }
 
-  pairSteps(low: number, high: number, { numbers, taken }: PairSteps): void {
-    this.startOp(OpKind.PairSteps, low, high);
-    this.words.push(this.numbers.length).push(taken);
+  pairSteps(low: number, high: number, { numbers, keepsParity }: PairSteps): void {
+    this.startOp(keepsParity ? OpKind.ParitySteps : OpKind.PairSteps, low, high);
+    this.words.push(this.numbers.length);
     for (let at = 0; at < numbers.length; at++) this.numbers.push(numbers[at]);
   }
 
@@ -227,8 +239,8 @@ export class TileProgramWriter {
     if (this.tests.length + fresh.length > MAX_TESTS) this.openRound(this.round, []);
   }
 
-  /** Covers the factor's tests with tables of a few neighbouring tests each. */
-  private pushLookups(factor: Factor): void {
+  /** Covers the factor's tests with tables of a few neighbouring tests each, and counts them. */
+  private pushLookups(factor: Factor): number {
     // With the partner at 1, a term that involves it is e^(i turns) e^(-i turns parity).
     const off = factor.turns;
     let on = factor.turns;
@@ -262,7 +274,7 @@ export class TileProgramWriter {
         .push(32 - Math.clz32(field))
         .push(first);
       this.growTable(first, shift, field);
-      if (used === 0) return;
+      if (used === 0) return this.words.values[countAt];
       first = this.numbers.length;
       this.numbers.push(1).push(0).push(1).push(0);
     }

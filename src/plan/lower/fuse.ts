@@ -2,12 +2,17 @@
 
 import { identity, type Matrix } from '../../circuit/matrix.js';
 import { and, bit, count, lowest, members, withoutLowest, type Mask } from '../bits.js';
-import { OperationKind, costOf, dense, type Operation } from '../operation.js';
+import { OperationKind, costOf, dense, rotation, type Operation } from '../operation.js';
 import { PAULI_X, mixRows, product, relabel, swapTwoBits, turnEntries } from '../small-matrix.js';
 import type { Costs } from '../target.js';
+import { splitOffAxes } from './two-qubit.js';
+
+const NONE: readonly Operation[] = [];
 
 interface PairRun {
   readonly wires: Mask;
+  /** The operations on one of them alone that come first. */
+  readonly leading: readonly Operation[];
   readonly operations: Operation[];
   cost: number;
 }
@@ -15,18 +20,26 @@ interface PairRun {
 export function fusePairs(input: readonly Operation[], wires: number, costs: Costs): Operation[] {
   const output: Operation[] = [];
   const runs = new Array<PairRun | undefined>(wires).fill(undefined);
-  // For each wire, the operations on it alone that follow its run.
+  // For each wire, the operations on it alone that follow its run, after any gate that the run left over.
   const loose = Array.from({ length: wires }, (): Operation[] => []);
+  const leftOver = new Array<Matrix | undefined>(wires).fill(undefined);
 
-  const append = (run: PairRun, op: Operation): void => {
-    run.operations.push(op);
-    run.cost += costOf(op, costs);
+  const takeLoose = (wire: number): readonly Operation[] => {
+    const [operations, first] = [loose[wire], leftOver[wire]];
+    if (operations.length === 0 && !first) return NONE;
+    [loose[wire], leftOver[wire]] = [[], undefined];
+    return first ? merged(first, operations, wire) : operations;
   };
 
-  const absorbLoose = (run: PairRun, wire: number): void => {
-    if (loose[wire].length === 0) return;
-    for (const op of loose[wire]) append(run, op);
-    loose[wire] = [];
+  const append = (run: PairRun, operations: readonly Operation[]): void => {
+    for (const op of operations) {
+      run.operations.push(op);
+      run.cost += costOf(op, costs);
+    }
+  };
+
+  const emit = (operations: readonly Operation[]): void => {
+    for (const op of operations) output.push(op);
   };
 
   const close = (wire: number): void => {
@@ -35,19 +48,25 @@ export function fusePairs(input: readonly Operation[], wires: number, costs: Cos
     const low = lowest(run.wires);
     const high = lowest(withoutLowest(run.wires));
     runs[low] = runs[high] = undefined;
-    if (run.cost < costs.pairMatrix) {
-      for (const op of run.operations) output.push(op);
-      return;
+    const { leading } = run;
+    if (leading.reduce((sum, op) => sum + costOf(op, costs), run.cost) < costs.pairMatrix) {
+      emit(leading);
+      return emit(run.operations);
     }
-    absorbLoose(run, low);
-    absorbLoose(run, high);
-    output.push(dense([low, high], multiplyOut(run.operations, low, high)));
+    // What one gate of a Trotter step leaves over usually cancels with what leads up to the next.
+    const inner = multiplyOut(run.operations, low, high, identity(4));
+    const whole = product(inner, multiplyOut(leading, low, high, identity(4)));
+    let split = splitOffAxes(whole);
+    if (!split && (split = splitOffAxes(inner))) emit(leading);
+    if (split) [leftOver[low], leftOver[high]] = split.after;
+    const matrix =
+      split?.core ?? multiplyOut(takeLoose(low).concat(takeLoose(high)), low, high, whole);
+    output.push(dense([low, high], matrix));
   };
 
   const drain = (wire: number): void => {
     close(wire);
-    for (const op of loose[wire]) output.push(op);
-    loose[wire] = [];
+    emit(takeLoose(wire));
   };
 
   for (const op of input) {
@@ -62,11 +81,19 @@ export function fusePairs(input: readonly Operation[], wires: number, costs: Cos
       if (run?.wires !== touched) {
         close(low);
         close(high);
-        run = runs[low] = runs[high] = { wires: touched, operations: [], cost: 0 };
+        run =
+          runs[low] =
+          runs[high] =
+            {
+              wires: touched,
+              leading: takeLoose(low).concat(takeLoose(high)),
+              operations: [],
+              cost: 0,
+            };
       }
-      absorbLoose(run, low);
-      absorbLoose(run, high);
-      append(run, op);
+      append(run, takeLoose(low));
+      append(run, takeLoose(high));
+      append(run, [op]);
     } else {
       members(touched).forEach(drain);
       output.push(op);
@@ -76,10 +103,27 @@ export function fusePairs(input: readonly Operation[], wires: number, costs: Cos
   return output;
 }
 
-function multiplyOut(operations: readonly Operation[], low: number, high: number): Matrix {
+/** The gate `first` and then operations on its wire, of which those that are unitary become one. */
+function merged(first: Matrix, operations: Operation[], wire: number): Operation[] {
+  if (operations.some(({ kind }) => kind === OperationKind.Matrix))
+    return [rotation(wire, first), ...operations];
+  let matrix = first;
+  for (const op of operations) {
+    if (op.kind === OperationKind.Rotation) matrix = product(op.matrix, matrix);
+    for (const { turns } of op.terms) turnEntries(matrix, 2, 1, 2, turns);
+  }
+  return [rotation(wire, matrix)];
+}
+
+/** Multiplies `matrix`, which it may overwrite, by the operations that follow it. */
+function multiplyOut(
+  operations: readonly Operation[],
+  low: number,
+  high: number,
+  matrix: Matrix,
+): Matrix {
   const inPair = (wires: Mask): number =>
     (and(wires, bit(low)) === 0 ? 0 : 1) | (and(wires, bit(high)) === 0 ? 0 : 2);
-  let matrix = identity(4);
   for (const op of operations) {
     if (op.kind === OperationKind.Diagonal) {
       for (const { wires, turns } of op.terms) {

@@ -34,6 +34,7 @@ import {
   relabel,
 } from '../small-matrix.js';
 import { argument, wrap } from '../turns.js';
+import { findSwaps, type FoundSwap } from './find-swaps.js';
 import { HADAMARD, OperationList } from './rebase.js';
 
 /** A diagonal gate on k wires is up to 2^k - 1 waiting terms, so a wider one runs at once. */
@@ -49,9 +50,10 @@ export interface Lowered {
 
 export function lower(actions: readonly (Gate | KrausOperator)[], layout: Layout): Lowered {
   const lowering = new Lowering(layout);
-  for (const action of actions) {
-    if (action.kind === 'gate') lowering.add(action);
-    else lowering.addOperator(action);
+  for (const action of findSwaps(actions, layout.qubits)) {
+    if (action?.kind === 'gate') lowering.add(action);
+    else if (action?.kind === 'found-swap') lowering.addSwap(action);
+    else if (action) lowering.addOperator(action);
   }
   return lowering.finish();
 }
@@ -110,6 +112,13 @@ class Lowering {
       else if (!this.addPairPhase(gate, targets, controls, ones))
         this.addOther(gate, targets, controls, ones);
     }
+  }
+
+  addSwap({ qubits: [a, b], before }: FoundSwap): void {
+    const { wireOf } = this;
+    this.hold(wireOf[a], before[0]);
+    this.hold(wireOf[b], before[1]);
+    [wireOf[a], wireOf[b]] = [wireOf[b], wireOf[a]];
   }
 
   finish(): Lowered {

@@ -1,0 +1,78 @@
+// Finds the SWAP gates of a routed circuit, each of which a compiler has made three entangling gates
+// with one-qubit gates between. A SWAP only renames wires, where its parts would bring both into a tile.
+
+import { gateMatrix, type Gate, type KrausOperator } from '../../circuit/gates.js';
+import { identity } from '../../circuit/matrix.js';
+import { mixRows, product, relabel, swapTwoBits } from '../small-matrix.js';
+import { applyLocal, splitIntoLocals, type Locals } from './two-qubit.js';
+
+type Action = Gate | KrausOperator;
+
+/** A gate on each of two qubits, and then a SWAP. */
+export interface FoundSwap {
+  readonly kind: 'found-swap';
+  readonly qubits: readonly [number, number];
+  readonly before: Locals;
+}
+
+/** Entangling gates on one pair, by their places, with nothing between but one-qubit gates. */
+interface Run {
+  readonly entanglers: number[];
+  readonly places: number[];
+}
+
+export function findSwaps(
+  actions: readonly Action[],
+  qubits: number,
+): (Action | FoundSwap | undefined)[] {
+  const output: (Action | FoundSwap | undefined)[] = actions.slice();
+  const runs = new Array<Run | undefined>(qubits).fill(undefined);
+  actions.forEach((action, place) => {
+    const { targets, controls = [] } = action;
+    if (action.kind === 'gate' && targets.length === 1 && controls.length === 0)
+      return void runs[targets[0]]?.places.push(place);
+    if (!isEntangler(action)) {
+      for (const qubit of targets) runs[qubit] = undefined;
+      for (const { qubit } of controls) runs[qubit] = undefined;
+      return;
+    }
+    const [a, b] = [targets[0], targets[1] ?? controls[0].qubit];
+    if (runs[a] !== runs[b] || !runs[a]) runs[a] = runs[b] = { entanglers: [], places: [] };
+    const { entanglers, places } = runs[a];
+    entanglers.push(places.push(place) - 1);
+    if (entanglers.length < 3) return;
+    const parts = places.slice(entanglers.at(-3));
+    const before = splitIntoLocals(
+      unswapped(
+        parts.map((at) => actions[at] as Gate),
+        a,
+      ),
+    );
+    if (!before) return;
+    for (const at of parts) output[at] = undefined;
+    output[place] = { kind: 'found-swap', qubits: [a, b], before };
+    runs[a] = runs[b] = undefined;
+  });
+  return output;
+}
+
+function isEntangler(action: Action): boolean {
+  if (action.kind !== 'gate') return false;
+  const { name, controls } = action;
+  if (name === 'ecr') return controls.length === 0;
+  return (name === 'x' || name === 'z') && controls.length === 1 && controls[0].value === 1;
+}
+
+/** The product of gates on `first` and one other qubit, followed by a SWAP. */
+function unswapped(gates: readonly Gate[], first: number) {
+  let matrix = identity(4);
+  for (const gate of gates) {
+    const own = gateMatrix(gate);
+    const target = Number(gate.targets[0] !== first);
+    if (gate.targets.length === 2)
+      matrix = product(target === 0 ? own : relabel(own, swapTwoBits), matrix);
+    else if (gate.controls.length === 1) mixRows(matrix, 4, 2 >> target, 3, own);
+    else applyLocal(matrix, target, own);
+  }
+  return relabel(matrix, swapTwoBits, (column) => column);
+}
