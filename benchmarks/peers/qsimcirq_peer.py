@@ -1,6 +1,7 @@
 """Times the CPU simulator of Google's qsim with its own gate fusion, at several fusion sizes.
 
 Needs NumPy and qsimcirq 0.21 on x86-64 Linux, but not Cirq. It has only f32.
+Under QSIM_CPU_ISA=avx2 it uses its AVX2 module, as qsim does.
 Timed, by that simulator's own clock: fusion and gates on an allocated, zeroed state.
 """
 
@@ -30,9 +31,8 @@ def load_simulator() -> ModuleType:
         sys.exit(f"{sys.executable} has no qsimcirq")
     sys.path += package.submodule_search_locations or []
     with open("/proc/cpuinfo") as cpuinfo:
-        return importlib.import_module(
-            "qsim_avx512" if "avx512f" in cpuinfo.read() else "qsim_avx2"
-        )
+        is_wide = "avx512f" in cpuinfo.read() and os.environ.get("QSIM_CPU_ISA") != "avx2"
+    return importlib.import_module("qsim_avx512" if is_wide else "qsim_avx2")
 
 
 simulator = load_simulator()

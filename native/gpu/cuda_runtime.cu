@@ -229,6 +229,18 @@ class CudaRuntime final : public GpuRuntime {
           "copy from a GPU");
   }
 
+  void copyRows(const RowCopy& copy, Stream stream) override {
+    const auto pitched = [&](const RowCopy::Side& side) {
+      return cudaPitchedPtr{side.first, side.rowPitch, copy.width, side.layerPitch / side.rowPitch};
+    };
+    cudaMemcpy3DParms parameters{};
+    parameters.srcPtr = pitched(copy.uploads ? copy.host : copy.device);
+    parameters.dstPtr = pitched(copy.uploads ? copy.device : copy.host);
+    parameters.extent = {copy.width, copy.rows, copy.layers};
+    parameters.kind = copy.uploads ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+    check(cudaMemcpy3DAsync(&parameters, native(stream)), "copy between a GPU and the host");
+  }
+
   void copyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
                 Stream stream) override {
     check(cudaMemcpyPeerAsync(to, toDevice, from, fromDevice, bytes, native(stream)),

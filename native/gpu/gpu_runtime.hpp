@@ -31,6 +31,23 @@ struct GpuLimits {
   uint32_t sharedBytesPerBlock;
 };
 
+/// Layers of rows, between the current device and pinned memory. Widths and pitches are in bytes.
+struct RowCopy {
+  /// The most that CUDA takes as a pitch.
+  static constexpr size_t kMaxPitch = (size_t{1} << 31) - 1;
+
+  struct Side {
+    char* first;
+    size_t rowPitch;
+    /// A multiple of that of the rows.
+    size_t layerPitch;
+  };
+
+  bool uploads;
+  Side device, host;
+  size_t width, rows, layers;
+};
+
 class GpuRuntime {
  public:
   /// Throws, with the reason, where there is no usable GPU.
@@ -80,6 +97,7 @@ class GpuRuntime {
   virtual void upload(void* to, const void* from, size_t bytes, Stream stream) = 0;
   /// The host memory is filled once the stream has been synchronised.
   virtual void download(void* to, const void* from, size_t bytes, Stream stream) = 0;
+  virtual void copyRows(const RowCopy& copy, Stream stream) = 0;
   virtual void copyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
                         Stream stream) = 0;
 

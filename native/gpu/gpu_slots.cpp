@@ -1,5 +1,9 @@
 #include "gpu/gpu_slots.hpp"
 
+#include <algorithm>
+
+#include "kernels/subsets.hpp"
+
 namespace qsim {
 
 GpuSlots::GpuSlots(int device, Precision precision) : precision_(precision) {
@@ -56,21 +60,63 @@ void GpuSlots::packAt(int slot, size_t offset, const DeviceRegion& from) {
   const DeviceRegion packed{static_cast<char*>(packed_[slot].get()) + offset,
                             {from.region.size() - 1}};
   const Stream stream = lanes_[slot].select();
+  char* const host = own_ ? own_->memory->data() + slot * slotBytes() + offset : nullptr;
+  if (host && copyByRows(false, from, host, stream)) return;
   runtime_.launch(MoveLaunch{Move::kCopy, precision_, from, packed}, stream);
-  if (!own_) return;
-  runtime_.download(own_->memory->data() + slot * slotBytes() + offset, packed.memory,
-                    from.region.size() * amplitudeBytes(precision_), stream);
+  if (host)
+    runtime_.download(host, packed.memory, from.region.size() * amplitudeBytes(precision_), stream);
 }
 
 void GpuSlots::unpackAt(int slot, size_t offset, const DeviceRegion& to) {
   const DeviceRegion packed{static_cast<char*>(packed_[slot].get()) + chunkBytes_ + offset,
                             {to.region.size() - 1}};
   const Stream stream = lanes_[slot].select();
-  if (own_) {
-    runtime_.upload(packed.memory, static_cast<char*>(buffers(slot).incoming) + offset,
-                    to.region.size() * amplitudeBytes(precision_), stream);
-  }
+  char* const host = own_ ? static_cast<char*>(buffers(slot).incoming) + offset : nullptr;
+  if (host && copyByRows(true, to, host, stream)) return;
+  if (host)
+    runtime_.upload(packed.memory, host, to.region.size() * amplitudeBytes(precision_), stream);
   runtime_.launch(MoveLaunch{Move::kCopy, precision_, packed, to}, stream);
+}
+
+/// The copy engines need no kernel, which would wait for the passes of other ranks on the GPU. A
+/// row is the leading run of free bits, and the two longest of the others number the rows and
+/// layers of one copy. False if the rows would be too narrow, or the copies too many.
+bool GpuSlots::copyByRows(bool uploads, const DeviceRegion& device, char* host, Stream stream) {
+  constexpr size_t kNarrowestRow = 512;
+  constexpr int kMostCopyBits = 4;
+  const size_t bytes = amplitudeBytes(precision_);
+  const Address free = device.region.free;
+  const Address row = leadingRun(free);
+  const Address pitchable = (free ^ row) & RowCopy::kMaxPitch / bytes;
+  const Address longest = longestRun(pitchable);
+  const Address next = longestRun(pitchable ^ longest);
+  const Address rows = next == 0 ? longest : std::min(longest, next);
+  const Address layers = rows ^ longest ^ next;
+  const Address others = free ^ row ^ rows ^ layers;
+  const size_t width = (row + 1) * bytes;
+  if (width < kNarrowestRow || countBits(others) > kMostCopyBits) return false;
+
+  const auto packed = [&](Address address) {
+    Address place = 0;
+    for (; address != 0; address &= address - 1)
+      place |= Region{free & ((address & -address) - 1)}.size();
+    return place;
+  };
+  const size_t rowCount = Region{rows}.size();
+  const auto sideOf = [&](char* memory, Address first, Address rowStep, Address layerStep) {
+    const size_t rowPitch = std::max(rowStep * bytes, width);
+    return RowCopy::Side{memory + first * bytes, rowPitch,
+                         std::max(layerStep * bytes, rowPitch * rowCount)};
+  };
+  forEachSubset(others, [&](Address first) {
+    runtime_.copyRows({uploads,
+                       sideOf(static_cast<char*>(device.memory), device.region.fixed | first,
+                              rows & -rows, layers & -layers),
+                       sideOf(host, packed(first), packed(rows & -rows), packed(layers & -layers)),
+                       width, rowCount, Region{layers}.size()},
+                      stream);
+  });
+  return true;
 }
 
 }  // namespace qsim

@@ -44,6 +44,7 @@ class GpuSlots : public Port {
     PinnedPages pinned;
   };
 
+  bool copyByRows(bool uploads, const DeviceRegion& region, char* host, Stream stream);
   size_t slotBytes() const { return 2 * chunkBytes_; }
   HostBuffers pin(std::unique_ptr<SharedMemory> memory) const;
 

@@ -49,4 +49,19 @@ class Subspace {
   int size_ = 0;
 };
 
+/// The run of set bits that starts at bit 0, if one does.
+inline Address leadingRun(Address bits) {
+  return bits & ~(bits + 1);
+}
+
+/// The longest run of set bits, and the lowest of equals.
+inline Address longestRun(Address bits) {
+  Address longest = 0;
+  for (Address run; bits != 0; bits ^= run) {
+    run = bits & ~(bits + (bits & -bits));
+    if (countBits(run) > countBits(longest)) longest = run;
+  }
+  return longest;
+}
+
 }  // namespace qsim

@@ -6,6 +6,17 @@
 #include "kernels/subsets.hpp"
 
 namespace qsim {
+namespace {
+
+/// The free bits of a chunk: long runs, so that a GPU can copy it in few calls.
+Address chunkOf(Address free, int bits) {
+  Address chunk = Pieces(leadingRun(free), bits).inner;
+  while (countBits(chunk) < bits && chunk != free)
+    chunk |= Pieces(longestRun(free ^ chunk), bits - countBits(chunk)).inner;
+  return chunk;
+}
+
+}  // namespace
 
 Courier::Courier(Port& port, Precision precision, int chunkBits, uint64_t channel, bool sharesCores,
                  SpanLog log)
@@ -99,13 +110,15 @@ void Courier::swapInPlace(const Errand& errand) {
 }
 
 void Courier::trade(const Errand& errand) {
-  const Pieces chunks(errand.parts[0].region.free, chunkBits_);
-  const size_t bytes = Region{chunks.inner}.size() * amplitudeBytes(precision_);
+  const Address free = errand.parts[0].region.free;
+  const Address inner = sharesCores_ ? Pieces(free, chunkBits_).inner : chunkOf(free, chunkBits_);
+  const Pieces chunks(free ^ inner, 0);
+  const size_t bytes = Region{inner}.size() * amplitudeBytes(precision_);
   const uint64_t count = errand.parts.size() * chunks.count;
   for (uint64_t number = 0; number < count; number++) {
     const int slot = begun_++ % Port::kSlots;
     Part part = errand.parts[number / chunks.count];
-    part.region = {chunks.inner, part.region.fixed | chunks.start(number % chunks.count)};
+    part.region = {inner, part.region.fixed | chunks.start(number % chunks.count)};
     Flight& flight = flights_[slot];
     flight = {part, std::make_unique<Messages>(channel_, stop_), number + 1 == count,
               static_cast<uint8_t>(slot), 0};

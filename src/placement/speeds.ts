@@ -6,7 +6,7 @@ import type { LinkKind, Placement } from './types.js';
 export interface Speeds {
   /** Of one device's memory, reads and writes together. */
   readonly memory: number;
-  /** One way: for a GPU or a rank, and with `network` for a whole host. */
+  /** One way: for a GPU or a CPU rank, and with `network` for a whole host. */
   readonly links: Readonly<Record<Exclude<LinkKind, 'memory'>, number>>;
   /** Between a GPU and pinned host memory, each way while both are busy. */
   readonly host: number;
@@ -17,12 +17,12 @@ export interface Speeds {
 /** An H100, and the links that usually go with it, at the rates that copies reach. */
 export const GPU_SPEEDS: Speeds = {
   memory: 3e12,
-  links: { nvlink: 370e9, pcie: 12e9, staged: 4e9, network: 50e9 },
-  host: 30e9,
-  rotation: 32e12,
+  links: { nvlink: 370e9, pcie: 12e9, staged: 36e9, network: 50e9 },
+  host: 34e9,
+  rotation: 54e12,
 };
 /** One direction alone is this much faster. */
-export const ONE_WAY_GAIN = 1.65;
+export const ONE_WAY_GAIN = 1.5;
 
 /** One core, whose memory is that of a host up to so many of them. */
 const CORE = { memory: 25e9, rotation: 190e9, mostForMemory: 8 };
@@ -32,7 +32,7 @@ export function speedsOf({ backend, threads }: Pick<Placement, 'backend' | 'thre
   return {
     ...GPU_SPEEDS,
     memory: CORE.memory * Math.min(threads, CORE.mostForMemory),
-    links: { ...GPU_SPEEDS.links, network: 1.25e9 },
+    links: { ...GPU_SPEEDS.links, staged: 3e9, network: 1.25e9 },
     rotation: CORE.rotation * threads,
   };
 }

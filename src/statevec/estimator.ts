@@ -117,9 +117,7 @@ export class Estimator {
       if (placement.inHost && from !== to && (link === 'memory' || !placement.ranks)) return;
       memories.add(processorOf(placement, from), (2 * bytes) / speeds.memory);
       if (link === 'memory') return;
-      const [sender, receiver] = [from, to].map(
-        (shard) => placement.ranks?.owners[shard] ?? placement.shardDevices[shard],
-      );
+      const [sender, receiver] = [from, to].map((shard) => processorOf(placement, shard));
       const isOwnLink = link === 'nvlink' && network === 'full-mesh';
       const name =
         link === 'network'

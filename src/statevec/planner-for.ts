@@ -40,16 +40,13 @@ function linkCostsOf(placement: Placement, speeds: Speeds): LinkCosts | undefine
   if (!inHost && shards.every((shard) => linkBetween(placement, shard, last) === 'memory'))
     return undefined;
   const processors = new Set(shards.map((shard) => processorOf(placement, shard))).size;
-  const workers = ranks ? new Set(ranks.owners).size : processors;
   const secondsPerByte = (a: number, b: number) => {
     const link = linkBetween(placement, a, b);
     // In one process, pages change places for nothing.
     if (inHost && (!ranks || link === 'memory')) return 0;
     if (link === 'memory') return 2 / speeds.memory;
-    // A host's devices share its link to the network, and ranks may share a device.
-    return (
-      (link === 'network' ? processors / hostCount : processors / workers) / speeds.links[link]
-    );
+    // A host's devices share its link to the network.
+    return (link === 'network' ? processors / hostCount : 1) / speeds.links[link];
   };
   const hostCount = new Set(hosts).size;
   const meanOver = (at: number, valueOf: (a: number, b: number) => number) =>

@@ -269,6 +269,25 @@ class CheckingRuntime final : public GpuRuntime {
     });
   }
 
+  void copyRows(const RowCopy& copy, Stream stream) override {
+    queue("copyRows", stream, [&] {
+      expect(memory_.isPinned(copy.host.first),
+             "rows were copied to or from memory that is not pinned");
+      for (size_t row = 0; row < copy.rows * copy.layers; row++) {
+        const auto startOn = [&](const RowCopy::Side& side) {
+          expect(side.rowPitch >= copy.width && side.layerPitch >= side.rowPitch * copy.rows,
+                 "rows overlap");
+          return side.first + row % copy.rows * side.rowPitch + row / copy.rows * side.layerPitch;
+        };
+        char* const device = startOn(copy.device);
+        char* const host = startOn(copy.host);
+        touchOwn(device, copy.width, copy.uploads ? Use::kWrite : Use::kRead);
+        memory_.touch(*working_, host, copy.width, copy.uploads ? Use::kRead : Use::kWrite);
+        std::memcpy(copy.uploads ? device : host, copy.uploads ? host : device, copy.width);
+      }
+    });
+  }
+
   void copyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
                 Stream stream) override {
     queue("copyPeer", stream, [&] {

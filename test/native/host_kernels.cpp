@@ -41,7 +41,7 @@ class Block {
     for (uint32_t i = 0; i < threads_.size(); i++) {
       threads_[i].number = i;
       threads_[i].outer = launch_.globalBits | tile;
-      threads_[i].start(launch_.program, header_.ops);
+      threads_[i].start(walk_);
     }
     forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
       const bool absent = (thread & header_.absentThreadBits) || (header_.absentRegisters >> r & 1);
@@ -80,10 +80,11 @@ class Block {
     Real a[HostRegisters<Real>::kCount];
     Complex<Real>* values = thread.amplitudes.values;
     for (size_t r = 0; r < std::size(a); r++) a[r] = values[r].re;
-    const DeviceRound* next = runRealRound(
-        a, thread.program,
-        reinterpret_cast<const Superoperator<Real>*>(thread.program + header_.superoperators),
-        thread.upcoming);
+    const DeviceRound* next =
+        runRealRound(a,
+                     reinterpret_cast<const Superoperator<Real>*>(
+                         static_cast<const char*>(launch_.program) + header_.superoperators),
+                     thread.upcoming);
     for (size_t r = 0; r < std::size(a); r++) values[r] = {a[r], 0};
     return next;
   }

@@ -36,8 +36,14 @@ describe('lowering', () => {
   test('finds the SWAP in three CZ gates, unless one of their angles is off', () => {
     const cx = (circuit: Circuit, a: number, b: number) => circuit.h(b).cz(a, b).h(b);
     const swap = (flaw: number) =>
-      lower(gatesOf(cx(cx(cx(new Circuit(2), 0, 1).rx(flaw, 0), 1, 0).ry(flaw, 0), 0, 1)), awake(2));
-    expect([swap(0).operations.filter(({ moves }) => moves), swap(0).layout.wireOf]).toEqual([[], [1, 0]]);
+      lower(
+        gatesOf(cx(cx(cx(new Circuit(2), 0, 1).rx(flaw, 0), 1, 0).ry(flaw, 0), 0, 1)),
+        awake(2),
+      );
+    expect([swap(0).operations.filter(({ moves }) => moves), swap(0).layout.wireOf]).toEqual([
+      [],
+      [1, 0],
+    ]);
     expect(swap(1e-12).layout.wireOf).toEqual([0, 1]);
   });
 
@@ -101,6 +107,8 @@ test('fusing leaves each edge of a Trotter step a gate that keeps the parity', (
   };
   const fused = fusePairs(operationsOf(range(12).reduce(edge, layer(4))), 4, GPU.costs);
   const pairs = fused.filter(({ targets }) => targets.length === 2);
-  expect(pairs.map(({ matrix }) => toPairSteps(matrix, 1, 1)?.keepsParity)).toEqual(range(12).map(() => true));
+  expect(pairs.map(({ matrix }) => toPairSteps(matrix, 1, 1)?.keepsParity)).toEqual(
+    range(12).map(() => true),
+  );
   expect(fused.length - pairs.length).toBeLessThanOrEqual(8);
 });

@@ -70,7 +70,7 @@ describe.skipIf(!HAS_MPI)('MPI ranks (needs Open MPI)', () => {
     },
   );
 
-  it.each(['launchCopy', 'download', 'wait', 'launchPass'])(
+  it.each(['copyRows', 'wait', 'launchPass'])(
     'all reject when %s fails on one in the middle of an exchange',
     async (call) => {
       const body = `const circuit = qsim.parseQasm(${JSON.stringify(benchmarkProgram('qv', 16, 1))});
@@ -174,7 +174,7 @@ describe.skipIf(!HAS_MPI)('MPI ranks (needs Open MPI)', () => {
       const stopped = outcome(circuit, { signal: stop.signal });
       if (rank === 1) stop.abort(new Error('rank 1 stopped the run'));
       results.push(await stopped);
-      for (const call of ['allocate', 'launchCopy']) {
+      for (const call of ['allocate', 'pin']) {
         device.disturb(rank ? { effect: 'fail', call, first: 0, last: 0 } : undefined);
         results.push(await outcome(circuit, { backend: 'cuda' }));
       }
@@ -188,7 +188,7 @@ describe.skipIf(!HAS_MPI)('MPI ranks (needs Open MPI)', () => {
       'differ in the size or the placement',
       'rank 1 stopped the run',
       'on rank 1, the pretend GPU failed in allocate',
-      'on rank 1, the pretend GPU failed in launchCopy',
+      'on rank 1, the pretend GPU failed in pin',
     ];
     const expected = [...parts.map((part): unknown => expect.stringContaining(part)), 'ran', '0'];
     expect(results).toEqual([expected, expected]);

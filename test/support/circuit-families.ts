@@ -138,7 +138,8 @@ function compiledSwap(qubits: Qubits): Arbitrary<Step[]> {
     const cx = (control: number, target: number): Step[] => {
       const entangler = step(name, [control, target]);
       if (name === 'cz') return [step('h', [target]), entangler, step('h', [target])];
-      if (name === 'cx') return [step('rz', [control], twist), entangler, step('rz', [control], -twist)];
+      if (name === 'cx')
+        return [step('rz', [control], twist), entangler, step('rz', [control], -twist)];
       return [step('sdg', [control]), step('sxdg', [target]), entangler, step('x', [control])];
     };
     return b === undefined ? [] : [...cx(a, b), step('ry', [a], angle), ...cx(b, a), ...cx(a, b)];
@@ -148,19 +149,28 @@ function compiledSwap(qubits: Qubits): Arbitrary<Step[]> {
 /** Some of the XX, YY and ZZ terms of an edge, in any order, whole or as CX gates round a rotation. */
 function trotterEdge(qubits: Qubits): Arbitrary<Step[]> {
   const terms = fc.shuffledSubarray<GateName>(['rxx', 'ryy', 'rzz'], { minLength: 2 });
-  const angles = fc.oneof(fc.tuple(anyAngle, anyAngle, anyAngle), anyAngle.map((angle) => [angle, angle, angle]));
-  return fc.tuple(pick(qubits, 2), terms, angles, fc.boolean()).map(([pair, names, values, isWhole]) =>
-    names.flatMap((name, at) => {
-      if (pair.length < 2) return [];
-      if (isWhole) return step(name, pair, values[at]);
-      const basis = (sign: number) =>
-        pair.flatMap((qubit) =>
-          name === 'rzz' ? [] : name === 'rxx' ? step('h', [qubit]) : step('rx', [qubit], (sign * PI) / 2),
-        );
-      const cx = step('cx', pair);
-      return [...basis(1), cx, step('rz', [pair[1]], values[at]), cx, ...basis(-1)];
-    }),
+  const angles = fc.oneof(
+    fc.tuple(anyAngle, anyAngle, anyAngle),
+    anyAngle.map((angle) => [angle, angle, angle]),
   );
+  return fc
+    .tuple(pick(qubits, 2), terms, angles, fc.boolean())
+    .map(([pair, names, values, isWhole]) =>
+      names.flatMap((name, at) => {
+        if (pair.length < 2) return [];
+        if (isWhole) return step(name, pair, values[at]);
+        const basis = (sign: number) =>
+          pair.flatMap((qubit) =>
+            name === 'rzz'
+              ? []
+              : name === 'rxx'
+                ? step('h', [qubit])
+                : step('rx', [qubit], (sign * PI) / 2),
+          );
+        const cx = step('cx', pair);
+        return [...basis(1), cx, step('rz', [pair[1]], values[at]), cx, ...basis(-1)];
+      }),
+    );
 }
 
 /** A rotation of its own on each of the qubits. */
@@ -300,14 +310,24 @@ export const FAMILIES: Readonly<Record<string, Family>> = {
     ),
   'runs on one pair': (qubits) => sequence(12, [1, runOnOnePair(qubits)]),
   'SWAP gates that a compiler has taken apart': (qubits) =>
-    sequence(16, [3, compiledSwap(qubits)], [2, gate(qubits, GATE_NAMES)], [1, gate(qubits, ['u'])]),
+    sequence(
+      16,
+      [3, compiledSwap(qubits)],
+      [2, gate(qubits, GATE_NAMES)],
+      [1, gate(qubits, ['u'])],
+    ),
   'Trotter steps of a spin model': (qubits) =>
     sequence(16, [6, trotterEdge(qubits)], [1, gate(qubits, ['rz', 'x', 'rx', 'cx'])]),
   // Each leaves its wire short of a factor near the limit, and all of them pass the limit for all.
   'layers of rotations that are all flat or all steep': (qubits) => {
-    const layer = fc.constantFrom(0.06, 0.07, 0.2, PI - 0.2, PI - 0.07, PI - 0.06).map((angle) =>
-      qubits.flatMap((qubit, at) => [step('rx', [qubit], angle), ...(at > 0 ? [step('cp', [qubits[at - 1], qubit], 1)] : [])]),
-    );
+    const layer = fc
+      .constantFrom(0.06, 0.07, 0.2, PI - 0.2, PI - 0.07, PI - 0.06)
+      .map((angle) =>
+        qubits.flatMap((qubit, at) => [
+          step('rx', [qubit], angle),
+          ...(at > 0 ? [step('cp', [qubits[at - 1], qubit], 1)] : []),
+        ]),
+      );
     return sequence(10, [4, layer], [1, unitary(qubits, 1)], [1, runOnOnePair(qubits)]);
   },
   'layers across all qubits': (qubits) =>

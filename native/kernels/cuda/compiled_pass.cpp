@@ -17,8 +17,6 @@ class Compiler {
       : program_(program), out_(out), tileBits_(program.tileBits), threadBits_(tileBits_ - kBits) {}
 
   void compile() {
-    const DeviceWalk walk = compileWalk();
-    append(&walk, sizeof walk);
     bool waited = false;
     const Round* previous = nullptr;
     for (const Round& round : program_.rounds) {
@@ -44,14 +42,13 @@ class Compiler {
       else
         header.absentRegisters |= registersWith(i - threadBits_, kBits);
     }
-    header.ops = append(ops_.data(), std::span(ops_).size_bytes());
     const bool permutes = previous != &program_.rounds.front() ||
                           !std::equal(program_.load, program_.load + tileBits_, program_.store);
     header.waitsBeforeStore = permutes && !waited;
     header.superoperatorCount = superoperators_.size();
-    if (!superoperators_.empty())
-      header.superoperators =
-          append(superoperators_.data(), std::span(superoperators_).size_bytes());
+    assemble();
+    header.superoperators = out_.program.size();
+    appendTo(out_.program, superoperators_.data(), std::span(superoperators_).size_bytes());
     out_.threads = 1u << threadBits_;
     out_.outer = program_.outer;
     out_.tile = combine(~uint64_t{0}, program_.load, tileBits_);
@@ -150,7 +147,8 @@ class Compiler {
         return addConditional(op, kScaleCode, 2);
       case OpKind::kSuperoperator: {
         require(superoperators_.size() < kMaxSuperoperators, "fewer superoperators");
-        push(kSuperoperatorCode, superoperators_.size());
+        push(kSuperoperatorCode, 0);
+        ops_.back().bits |= superoperators_.size() << 16;
         auto& columns = superoperators_.emplace_back().columns;
         std::copy_n(&program_.numbers[op.numbers], std::size(columns), columns);
         return;
@@ -176,7 +174,6 @@ class Compiler {
       Entry<Real> table[1 << kMaxLookupBits] = {};
       for (uint32_t at = 0; at < entries; at++)
         roundEntry(program_, op, lookup, at, table[at].values);
-      pad(entries);
       push(i + 1 < op.lookupCount ? kFactorCode : code, append(table, entries * sizeof table[0]));
       ops_.back().bits |=
           lookup.shift | (i > 0 ? DeviceOp::kFollowsFactor : 0) | (entries - 1) << 16;
@@ -194,27 +191,39 @@ class Compiler {
     const DeviceCondition condition{outerMask, outerValue, registers,
                                     static_cast<uint16_t>(threadMask),
                                     static_cast<uint16_t>(threadValue)};
-    push(code, append(&condition, sizeof condition));
+    Entry<Real> entry{};
+    std::memcpy(entry.values, &condition, sizeof condition);
+    push(code, append(&entry, sizeof entry));
     if (constants == 0) return;
     Real rounded[32];
     std::copy_n(&program_.numbers[op.numbers], constants, rounded);
     append(rounded, constants * sizeof(Real));
   }
 
-  /// Returns where the bytes start, in entries.
+  /// Returns where the bytes start among the data.
   uint32_t append(const void* bytes, size_t size) {
-    std::vector<char>& program = out_.program;
-    const size_t offset = program.size();
+    const size_t offset = data_.size();
     require(offset < size_t{1} << 30, "a shorter pass");
-    program.resize(offset + size);
-    std::memcpy(&program[offset], bytes, size);
-    pad(1);
-    return static_cast<uint32_t>(offset / sizeof(Entry<Real>));
+    appendTo(data_, bytes, size);
+    return static_cast<uint32_t>(offset);
   }
 
-  void pad(size_t entries) {
-    const size_t unit = entries * sizeof(Entry<Real>);
-    out_.program.resize((out_.program.size() + unit - 1) / unit * unit);
+  static void appendTo(std::vector<char>& to, const void* bytes, size_t size) {
+    to.insert(to.end(), static_cast<const char*>(bytes), static_cast<const char*>(bytes) + size);
+    to.resize((to.size() + alignof(Entry<Real>) - 1) & -alignof(Entry<Real>));
+  }
+
+  /// Lays out the walk, the ops and their data.
+  void assemble() {
+    // Every op has an entry loaded, though it may use none.
+    data_.resize(data_.size() + sizeof(Entry<Real>));
+    if (ops_.size() % 2 == 1) push(kEndCode, 0);
+    for (size_t at = 0; at < ops_.size(); at++)
+      ops_[at].data += (ops_.size() - at) * sizeof(DeviceOp);
+    const DeviceWalk walk = compileWalk();
+    appendTo(out_.program, &walk, sizeof walk);
+    appendTo(out_.program, ops_.data(), std::span(ops_).size_bytes());
+    appendTo(out_.program, data_.data(), data_.size());
   }
 
   const TileProgram& program_;
@@ -222,6 +231,7 @@ class Compiler {
   const int tileBits_;
   const int threadBits_;
   std::vector<DeviceOp> ops_;
+  std::vector<char> data_;
   std::vector<Superoperator<Real>> superoperators_;
 };
 

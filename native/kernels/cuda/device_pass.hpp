@@ -48,7 +48,7 @@ enum Code : uint32_t {
   kFactorCode = 255,
 };
 
-/// The unit of a program: the numbers that a thread loads for an op while it jumps to its case.
+/// The numbers that a thread loads for an op while it jumps to its case.
 /// They are two steps; two factors and a tangent; or a condition, which constants may follow.
 template <class Real>
 struct alignas(16) Entry {
@@ -60,14 +60,18 @@ struct alignas(8) DeviceOp {
   /// Set beside the shift if the op before has worked out this one's entry.
   static constexpr uint32_t kFollowsFactor = 1 << 7;
 
-  /// From the low byte up: a lookup's shift, the code, and the lookup's field.
+  /// From the low byte up: a lookup's shift, the code, and the lookup's field or a
+  /// superoperator's number.
   uint32_t bits;
-  /// Where the op's table, constants or round start, in entries. A table is aligned to its size.
+  /// How many bytes after the op its table, constants or round start.
   uint32_t data;
 
   QSIM_INLINE uint32_t code() const { return bits >> 8 & 0xff; }
-  QSIM_INLINE uint32_t entry(uint32_t tests) const {
-    return (tests >> (bits & 31) & bits >> 16) | data;
+  QSIM_INLINE uint32_t field() const { return bits >> 16; }
+  /// The bytes from the op to a thread's entry.
+  template <class Real>
+  QSIM_INLINE uint32_t toEntry(uint32_t tests) const {
+    return (tests >> (bits & 31) & field()) * uint32_t{sizeof(Entry<Real>)} + data;
   }
 };
 
@@ -113,7 +117,7 @@ struct ThreadOffsets {
   QSIM_INLINE Address of(uint32_t thread) const { return lanes[thread % 32] + warps[thread / 32]; }
 };
 
-/// The start of a program.
+/// The start of a program. Its ops follow, and then their data.
 struct DeviceWalk {
   /// For lane i: the bits of a block's number that become bits i and i + 32 of its tile's address.
   struct alignas(8) {
@@ -126,6 +130,8 @@ struct DeviceWalk {
   ThreadOffsets load;
   ThreadOffsets store;
   DeviceRound firstRound;
+
+  QSIM_INLINE const DeviceOp* ops() const { return reinterpret_cast<const DeviceOp*>(this + 1); }
 };
 
 /// The kernel's parameters that do not depend on the precision.
@@ -136,11 +142,9 @@ struct PassHeader {
   /// The bits of a thread's number, and the registers, whose amplitudes are 0 and are not loaded.
   uint32_t absentThreadBits;
   uint32_t absentRegisters;
-  /// Where the ops start.
-  uint32_t ops;
   /// Whether a thread could overwrite what another has yet to load.
   uint32_t waitsBeforeStore;
-  /// Where a real pass's matrices start, in the order of their ops, and how many there are.
+  /// The byte at which a real pass's matrices start, and how many there are.
   uint32_t superoperators;
   uint32_t superoperatorCount;
 };

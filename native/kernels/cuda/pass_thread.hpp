@@ -33,24 +33,31 @@ struct Thread {
   uint32_t number;
   uint32_t tests;
   Address outer;
-  const Entry<Real>* program;
-  const DeviceOp* upcoming;
+  /// The op that is to run next, and its place.
   DeviceOp next;
+  const DeviceOp* upcoming;
 
-  QSIM_INLINE void start(const void* memory, uint32_t ops) {
-    program = static_cast<const Entry<Real>*>(memory);
-    upcoming = reinterpret_cast<const DeviceOp*>(program + ops);
+  QSIM_INLINE void start(const DeviceWalk& walk) {
+    upcoming = walk.ops();
     next = *upcoming;
+  }
+
+  QSIM_INLINE const Entry<Real>* nextEntry() const {
+    return reinterpret_cast<const Entry<Real>*>(reinterpret_cast<const char*>(upcoming) +
+                                                next.toEntry<Real>(tests));
   }
 
   /// Moves on to the next op, and returns its code.
   QSIM_INLINE uint32_t advance(const Entry<Real>*& data, Real* values) {
     const uint32_t code = next.code();
+    const uint32_t isLoaded = next.bits & DeviceOp::kFollowsFactor;
 #ifdef __CUDA_ARCH__
-    // As PTX, the loads stay before the jump, and are not copied into the cases.
-    asm volatile("mad.wide.u32 %0, %1, %2, %3;"
-                 : "=l"(data)
-                 : "r"(next.entry(tests)), "n"(sizeof(Entry<Real>)), "l"(program));
+    // As PTX, all this stays before the jump, and is not copied into the cases.
+    asm volatile(
+        "{ .reg .u64 bytes; cvt.u64.u32 bytes, %4; add.u64 %0, %1, bytes; add.u64 %1, %1, 8;"
+        "ld.global.nc.v2.u32 {%2, %3}, [%1]; }"
+        : "=l"(data), "+l"(upcoming), "=r"(next.bits), "=r"(next.data)
+        : "r"(next.toEntry<Real>(tests)));
     __builtin_assume(__isGlobal(data));
     if constexpr (sizeof(Real) == 4) {
       asm volatile(
@@ -59,7 +66,7 @@ struct Thread {
           "@p ld.global.nc.v2.f32 {%4, %5}, [%6 + 16]; }"
           : "+f"(values[0]), "+f"(values[1]), "+f"(values[2]), "+f"(values[3]), "+f"(values[4]),
             "+f"(values[5])
-          : "l"(data), "r"(next.bits & DeviceOp::kFollowsFactor));
+          : "l"(data), "r"(isLoaded));
     } else {
       asm volatile(
           "{ .reg .pred p; setp.eq.u32 p, %7, 0;"
@@ -68,13 +75,13 @@ struct Thread {
           "@p ld.global.nc.v2.f64 {%4, %5}, [%6 + 32]; }"
           : "+d"(values[0]), "+d"(values[1]), "+d"(values[2]), "+d"(values[3]), "+d"(values[4]),
             "+d"(values[5])
-          : "l"(data), "r"(next.bits & DeviceOp::kFollowsFactor));
+          : "l"(data), "r"(isLoaded));
     }
 #else
-    data = program + next.entry(tests);
-    if (!(next.bits & DeviceOp::kFollowsFactor)) memcpy(values, data, sizeof data->values);
-#endif
+    data = nextEntry();
+    if (!isLoaded) memcpy(values, data, sizeof data->values);
     next = *++upcoming;
+#endif
     return code;
   }
 
@@ -190,7 +197,7 @@ struct Thread {
   /// Leaves in `values` the entry of the op that the factors are for.
   QSIM_INLINE void multiplyFactors(Complex<Real> off, Complex<Real> on, Real* values) {
     for (;; next = *++upcoming) {
-      const Entry<Real> entry = program[next.entry(tests)];
+      const Entry<Real> entry = *nextEntry();
       off = times(off, Complex<Real>{entry.values[0], entry.values[1]});
       on = times(on, Complex<Real>{entry.values[2], entry.values[3]});
       values[4] = entry.values[4];
@@ -205,15 +212,14 @@ struct Thread {
 
 /// Runs the ops of a real pass's round, from `op` on. Returns the next round, or null at the end.
 template <class Real>
-QSIM_INLINE const DeviceRound* runRealRound(Real* a, const Entry<Real>* program,
-                                            const Superoperator<Real>* matrices,
+QSIM_INLINE const DeviceRound* runRealRound(Real* a, const Superoperator<Real>* matrices,
                                             const DeviceOp*& op) {
   for (;;) {
+    const char* const place = reinterpret_cast<const char*>(op);
     const DeviceOp own = *op++;
     if (own.code() == kEndCode) return nullptr;
-    if (own.code() == kTransposeCode)
-      return reinterpret_cast<const DeviceRound*>(program + own.data);
-    multiplyReal<1 << kRegisterBits<Real>, kSuperoperatorSize>(a, matrices[own.data].columns);
+    if (own.code() == kTransposeCode) return reinterpret_cast<const DeviceRound*>(place + own.data);
+    multiplyReal<1 << kRegisterBits<Real>, kSuperoperatorSize>(a, matrices[own.field()].columns);
   }
 }
 

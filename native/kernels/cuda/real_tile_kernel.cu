@@ -7,7 +7,7 @@ namespace {
 
 template <class Real>
 __global__ void __launch_bounds__(kMaxThreads, 2)
-    runRealPass(Pair<Real>* shard, Address globalBits, const Entry<Real>* __restrict__ program,
+    runRealPass(Pair<Real>* shard, Address globalBits, const char* __restrict__ program,
                 const __grid_constant__ PassHeader header) {
   constexpr int kRegisters = 1 << kRegisterBits<Real>;
   __shared__ Real buffer[kMaxThreads * kRegisters];
@@ -18,7 +18,6 @@ __global__ void __launch_bounds__(kMaxThreads, 2)
   };
 
   const DeviceWalk& walk = *reinterpret_cast<const DeviceWalk*>(program);
-  const uint32_t lineBytes = inRegister<uint32_t>(kCacheLineBytes);
   const Address tile = tileOf(walk, blockIdx.x);
   char* first = reinterpret_cast<char*>(shard + tile);
   char* from = first + walk.load.of(threadIdx.x);
@@ -26,7 +25,7 @@ __global__ void __launch_bounds__(kMaxThreads, 2)
   Real a[kRegisters];
 #pragma unroll
   for (int r = 0; r < kRegisters; r++) {
-    a[r] = absent >> r & 1 ? 0 : __ldcg(inLine<Real>(from, header.loadRegisters[r], lineBytes));
+    a[r] = absent >> r & 1 ? 0 : __ldcg(inLine<Real>(from, header.loadRegisters[r]));
   }
 
   if (absent == 0 && header.absentThreadBits == 0) prefetchTile(shard, walk);
@@ -40,8 +39,8 @@ __global__ void __launch_bounds__(kMaxThreads, 2)
 
   uint32_t tests;
   auto slots = RoundEntry(walk.firstRound).enter<Real>(globalBits | tile, tests);
-  const DeviceOp* op = reinterpret_cast<const DeviceOp*>(program + header.ops);
-  while (const DeviceRound* next = runRealRound(a, program, matrices, op)) {
+  const DeviceOp* op = walk.ops();
+  while (const DeviceRound* next = runRealRound(a, matrices, op)) {
     const RoundEntry round(*next);
     slots.forEach([&](int r, uint32_t slot) { slotAt(slot) = a[r]; });
     slots = round.enter<Real>(globalBits | tile, tests);
@@ -53,7 +52,7 @@ __global__ void __launch_bounds__(kMaxThreads, 2)
   char* to = first + walk.store.of(threadIdx.x);
 #pragma unroll
   for (int r = 0; r < kRegisters; r++) {
-    __stcg(inLine<Pair<Real>>(to, header.storeRegisters[r], lineBytes), Pair<Real>{a[r], 0});
+    __stcg(inLine<Pair<Real>>(to, header.storeRegisters[r]), Pair<Real>{a[r], 0});
   }
 }
 
@@ -63,7 +62,7 @@ cudaError_t startReal(const PassLaunch& launch, cudaStream_t stream) {
   return inPrecision(launch.pass->precision, [&]<class Real>(Real) {
     runRealPass<Real><<<1u << countBits(launch.pass->outer), launch.pass->threads, 0, stream>>>(
         static_cast<Pair<Real>*>(launch.shard), launch.globalBits,
-        static_cast<const Entry<Real>*>(launch.program), launch.pass->header);
+        static_cast<const char*>(launch.program), launch.pass->header);
     return cudaGetLastError();
   });
 }

@@ -112,7 +112,6 @@ __global__ void __launch_bounds__(kMaxThreads, 2)
   const SharedTile buffer{};
 
   const DeviceWalk& walk = *static_cast<const DeviceWalk*>(program);
-  const uint32_t lineBytes = inRegister<uint32_t>(kCacheLineBytes);
   const Address tile = tileOf(walk, blockIdx.x);
   NamedRegisters<Real>::declare();
   DeviceThread<Real> thread;
@@ -123,7 +122,7 @@ __global__ void __launch_bounds__(kMaxThreads, 2)
   char* first = reinterpret_cast<char*>(shard + tile);
   char* from = first + walk.load.of(threadIdx.x);
   const auto load = [&](int r) {
-    const Pair<Real> value = __ldcg(inLine<Pair<Real>>(from, header.loadRegisters[r], lineBytes));
+    const Pair<Real> value = __ldcg(inLine<Pair<Real>>(from, header.loadRegisters[r]));
     return Complex<Real>{value.x, value.y};
   };
   if ((header.absentThreadBits | header.absentRegisters) == 0) {
@@ -137,10 +136,7 @@ __global__ void __launch_bounds__(kMaxThreads, 2)
   }
   thread.amplitudes.set(a);
 
-  const void* const memory =
-      reinterpret_cast<const void*>(inRegister(reinterpret_cast<uint64_t>(program)));
-  __builtin_assume(__isGlobal(memory));
-  thread.start(memory, header.ops);
+  thread.start(walk);
   auto slots = RoundEntry(walk.firstRound).enter<Real>(thread.outer, thread.tests);
   while (const DeviceRound* next = thread.runRound()) {
     const RoundEntry round(*next);
@@ -157,8 +153,7 @@ __global__ void __launch_bounds__(kMaxThreads, 2)
   char* to = first + walk.store.of(threadIdx.x);
 #pragma unroll
   for (int r = 0; r < kRegisters; r++) {
-    __stcg(inLine<Pair<Real>>(to, header.storeRegisters[r], lineBytes),
-           Pair<Real>{a[r].re, a[r].im});
+    __stcg(inLine<Pair<Real>>(to, header.storeRegisters[r]), Pair<Real>{a[r].re, a[r].im});
   }
 }
 

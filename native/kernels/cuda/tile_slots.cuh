@@ -76,19 +76,10 @@ __device__ __forceinline__ Address tileOf(const DeviceWalk& walk, uint32_t block
          Address{__ballot_sync(kWholeWarp, block & bits.high)} << 32;
 }
 
-/// The same value, of which the compiler then knows nothing. It would otherwise read a parameter
-/// again at each use, and spend three instructions on a multiply-add with a constant.
-template <class Word>
-__device__ __forceinline__ Word inRegister(Word value) {
-  return __shfl_sync(kWholeWarp, value, threadIdx.x);
-}
-
 /// The address `lines` lines on from a thread's first.
 template <class T>
-__device__ __forceinline__ T* inLine(char* first, uint32_t lines, uint32_t lineBytes) {
-  T* address;
-  asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(lines), "r"(lineBytes), "l"(first));
-  return address;
+__device__ __forceinline__ T* inLine(char* first, uint32_t lines) {
+  return reinterpret_cast<T*>(first + uint64_t{lines} * kCacheLineBytes);
 }
 
 /// Asks the L2 cache for the tile of a block that will start while this one computes.

@@ -55,7 +55,8 @@ export function fusePairs(input: readonly Operation[], wires: number, costs: Cos
     }
     // What one gate of a Trotter step leaves over usually cancels with what leads up to the next.
     const inner = multiplyOut(run.operations, low, high, identity(4));
-    const whole = product(inner, multiplyOut(leading, low, high, identity(4)));
+    const whole =
+      leading.length === 0 ? inner : product(inner, multiplyOut(leading, low, high, identity(4)));
     let split = splitOffAxes(whole);
     if (!split && (split = splitOffAxes(inner))) emit(leading);
     if (split) [leftOver[low], leftOver[high]] = split.after;

@@ -16,6 +16,11 @@ export function applyLocal(matrix: Matrix, qubit: number, gate: Matrix): void {
 
 /** The one-qubit gates whose product it is, if it is one. */
 export function splitIntoLocals(matrix: Matrix): Locals | undefined {
+  // Its first column must be a product too, with no determinant. Most gates fail there.
+  const m = matrix;
+  if (Math.abs(m[0] * m[24] - m[1] * m[25] - m[8] * m[16] + m[9] * m[17]) > NEGLIGIBLE)
+    return undefined;
+
   const weight = (row: number) => matrix[8 * row] ** 2 + matrix[8 * row + 1] ** 2;
   const pivot = [1, 2, 3].reduce((best, row) => (weight(row) > weight(best) ? row : best), 0);
   const top = pivot & 2;
