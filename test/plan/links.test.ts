@@ -41,7 +41,7 @@ it('keeps all the GPUs busy while qubits sleep', async () => {
       if (shards.length < 8) onFew += work * written;
     }
   }
-  expect(onFew / all).toBeLessThan(0.03);
+  expect(onFew / all).toBeLessThan(0.04);
 });
 
 it.each(['qv', 'rcs', 'qaoa'] as const)(

@@ -42,12 +42,8 @@ export function findSwaps(
     entanglers.push(places.push(place) - 1);
     if (entanglers.length < 3) return;
     const parts = places.slice(entanglers.at(-3));
-    const before = splitIntoLocals(
-      unswapped(
-        parts.map((at) => actions[at] as Gate),
-        a,
-      ),
-    );
+    const gates = parts.map((at) => actions[at] as Gate);
+    const before = keepsProductState(gates, a) && splitIntoLocals(unswapped(gates, a));
     if (!before) return;
     for (const at of parts) output[at] = undefined;
     output[place] = { kind: 'found-swap', qubits: [a, b], before };
@@ -61,6 +57,24 @@ function isEntangler(action: Action): boolean {
   const { name, controls } = action;
   if (name === 'ecr') return controls.length === 0;
   return (name === 'x' || name === 'z') && controls.length === 1 && controls[0].value === 1;
+}
+
+/** A product of two states that lie on no axis, and room to work on it. */
+const PROBE = Float64Array.of(0.48, 0, 0.216, 0.288, 0.384, -0.512, 0.48, 0);
+const state = new Float64Array(8);
+
+/** A quick test, which most gates on `first` and one other qubit fail. */
+function keepsProductState(gates: readonly Gate[], first: number): boolean {
+  state.set(PROBE);
+  for (const gate of gates) {
+    if (gate.targets.length === 2) return true;
+    const [own, target] = [gateMatrix(gate), Number(gate.targets[0] !== first)];
+    if (gate.controls.length === 0) mixRows(state, 1, 0, 1 << target, own);
+    mixRows(state, 1, 2 >> target, 3, own);
+  }
+  const determinant =
+    state[0] * state[6] - state[1] * state[7] - state[2] * state[4] + state[3] * state[5];
+  return Math.abs(determinant) < 1e-9;
 }
 
 /** The product of gates on `first` and one other qubit, followed by a SWAP. */

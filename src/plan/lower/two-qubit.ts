@@ -1,6 +1,6 @@
 // Finds structure in 4x4 unitaries. The low bit of a row's number is the first qubit's.
 
-import { adjoint, identity, type Matrix } from '../../circuit/matrix.js';
+import { adjoint, type Matrix } from '../../circuit/matrix.js';
 import { PAULI_X, mixRows, onlyFlips, product } from '../small-matrix.js';
 
 /** Rounding error, as the products of a run of gates leave it. */
@@ -14,29 +14,40 @@ export function applyLocal(matrix: Matrix, qubit: number, gate: Matrix): void {
   mixRows(matrix, 4, 2 >> qubit, 3, gate);
 }
 
+// Reused from matrix to matrix.
+const rest = new Float64Array(32);
+const image = new Float64Array(32);
+
 /** The one-qubit gates whose product it is, if it is one. */
 export function splitIntoLocals(matrix: Matrix): Locals | undefined {
-  // Its first column must be a product too, with no determinant. Most gates fail there.
-  const m = matrix;
-  if (Math.abs(m[0] * m[24] - m[1] * m[25] - m[8] * m[16] + m[9] * m[17]) > NEGLIGIBLE)
-    return undefined;
-
   const weight = (row: number) => matrix[8 * row] ** 2 + matrix[8 * row + 1] ** 2;
-  const pivot = [1, 2, 3].reduce((best, row) => (weight(row) > weight(best) ? row : best), 0);
-  const top = pivot & 2;
+  const top = weight(0) + weight(1) > 0.5 ? 0 : 2;
   const length = Math.sqrt(weight(top) + weight(top + 1));
-  const first = new Float64Array(8).map(
-    (_, at) => matrix[8 * (top + (at >> 2)) + (at & 3)] / length,
-  );
-  const rest = matrix.slice();
+  const [first, second] = [new Float64Array(8), new Float64Array(8)];
+  for (let at = 0; at < 8; at++) first[at] = matrix[8 * (top + (at >> 2)) + (at & 3)] / length;
+  rest.set(matrix);
   applyLocal(rest, 0, adjoint(first));
-  const second = new Float64Array(8).map((_, at) => rest[16 * (at >> 2) + 2 * (at & 2) + (at & 1)]);
+  for (let at = 0; at < 8; at++) second[at] = rest[16 * (at >> 2) + 2 * (at & 2) + (at & 1)];
 
-  const whole = identity(4);
-  applyLocal(whole, 0, first);
-  applyLocal(whole, 1, second);
-  const agrees = whole.every((part, at) => Math.abs(part - matrix[at]) < NEGLIGIBLE);
-  return agrees ? [first, second] : undefined;
+  rest.fill(0);
+  for (let at = 0; at < 32; at += 10) rest[at] = 1;
+  applyLocal(rest, 0, first);
+  applyLocal(rest, 1, second);
+  for (let at = 0; at < 32; at++)
+    if (!(Math.abs(rest[at] - matrix[at]) < NEGLIGIBLE)) return undefined;
+  return [first, second];
+}
+
+/** Works out one entry of the `image` of ZZ under the gate, and gives its real part. */
+function imageOfParity(matrix: Matrix, row: number, column: number): number {
+  let [re, im] = [0, 0];
+  for (let at = 0; at < 8; at += 2) {
+    const [a, b, sign] = [8 * row + at, 8 * column + at, (at + 2) & 4 ? -1 : 1];
+    re += sign * (matrix[a] * matrix[b] + matrix[a + 1] * matrix[b + 1]);
+    im += sign * (matrix[a + 1] * matrix[b] - matrix[a] * matrix[b + 1]);
+  }
+  image[8 * row + 2 * column + 1] = im;
+  return (image[8 * row + 2 * column] = re);
 }
 
 /**
@@ -46,27 +57,20 @@ export function splitIntoLocals(matrix: Matrix): Locals | undefined {
 export function splitOffAxes(
   matrix: Matrix,
 ): { core: Matrix; after: (Matrix | undefined)[] } | undefined {
-  const signed = matrix.map((part, at) => ((at + 2) & 4 ? -part : part));
   // The diagonal of a product of two axes is d, -d, -d, d. Most gates fail there.
-  let sum = 0;
-  for (let at = 0; at < 16; at++) sum += signed[at] * matrix[at];
-  if (Math.abs(sum) > NEGLIGIBLE) return undefined;
-
-  const axes = splitIntoLocals(product(signed, adjoint(matrix)));
+  if (Math.abs(imageOfParity(matrix, 0, 0) + imageOfParity(matrix, 1, 1)) > NEGLIGIBLE)
+    return undefined;
+  for (let at = 0; at < 16; at++) imageOfParity(matrix, at >> 2, at & 3);
+  const axes = splitIntoLocals(image);
   if (!axes || axes.some((axis) => Math.hypot(axis[0] + axis[6], axis[1] + axis[7]) > NEGLIGIBLE))
     return undefined;
   // Each is an axis times a phase, and the two phases are each other's inverse.
   const [a] = axes;
-  const [x, y, z] = [
-    [a[4] + a[2], a[5] + a[3]],
-    [a[5] - a[3], a[2] - a[4]],
-    [2 * a[0], 2 * a[1]],
-  ];
-  const phase = [x, y].reduce(
-    (best, part) => (Math.hypot(...part) > Math.hypot(...best) ? part : best),
-    z,
-  );
-  const [re, im] = phase.map((part) => part / Math.hypot(...phase));
+  const [z, across] = [Math.hypot(a[0], a[1]), Math.hypot(a[2], a[3])];
+  // The two entries off the diagonal are conjugates, times the phase.
+  const angle =
+    z > across ? Math.atan2(a[1], a[0]) : (Math.atan2(a[3], a[2]) + Math.atan2(a[5], a[4])) / 2;
+  const [re, im] = [Math.cos(angle), Math.sin(angle)];
 
   const core = matrix.slice();
   const after = [reflectionTo(axes[0], re, -im), reflectionTo(axes[1], re, im)].map(
@@ -87,6 +91,7 @@ function reflectionTo(turned: Matrix, re: number, im: number): Matrix {
   const y = sign * (turned[4] * im + turned[5] * re);
   const up = 1 + sign * z;
   const length = Math.sqrt(up * up + x * x + y * y);
-  const gate = Float64Array.of(up, 0, x, -y, x, y, -up, 0).map((part) => part / length);
+  const gate = Float64Array.of(up, 0, x, -y, x, y, -up, 0);
+  for (let at = 0; at < 8; at++) gate[at] /= length;
   return sign < 0 ? product(gate, PAULI_X) : gate;
 }
