@@ -60,7 +60,9 @@ export async function placeAnywhere(
       host: { ...host, freeBytes: AMPLE_BYTES },
       survey: { gpus, peerAccess: nvLinks, nvLinks },
     };
-    const choice = choosePlacement(qubits, options, machine, gates);
+    // The hosts have equal shares of the shards, so their memory counts as that of one.
+    const hostMemory = options.hostMemory && options.hostMemory * hosts;
+    const choice = choosePlacement(qubits, { ...options, hostMemory }, machine, gates);
     return { placement: choice.placement, notices: [...notices, ...choice.notices] };
   };
 

@@ -54,6 +54,13 @@ export function linkBetween(placement: Placement, a: number, b: number): LinkKin
   return nvLinks?.[shardDevices[a]]?.[shardDevices[b]] ? 'nvlink' : 'pcie';
 }
 
+/** Whether an exchange may cross one. The pages of one process change places without any. */
+export function hasLinkWithinHost(placement: Placement): boolean {
+  const { shardDevices, inHost, ranks } = placement;
+  const links = shardDevices.slice(1).map((_, at) => linkBetween(placement, at, at + 1));
+  return (!inHost || !!ranks) && links.some((link) => link !== 'memory' && link !== 'network');
+}
+
 /** The share of the shards that are in host memory. */
 export function hostShareOf({ inHost = [false] }: Pick<Placement, 'inHost'>): number {
   return inHost.filter(Boolean).length / inHost.length;

@@ -41,10 +41,14 @@ export function outOfMemory(
   const rooms = widest.map((candidate) => describeRoom(candidate, machine));
   if (options.gpuMemory !== undefined && widest[0].backend === 'cuda')
     rooms[0] += ' within `gpuMemory`';
-  if (widest.at(-1)!.backend === 'cuda' && options.hostMemory !== 0)
-    rooms.push(
-      `the host can hold ${formatBytes(pinnableBytes(machine.host.freeBytes, options))} more`,
-    );
+  if (widest.at(-1)!.backend === 'cuda' && options.hostMemory !== 0) {
+    const more = pinnableBytes(machine.host.freeBytes, options);
+    const but =
+      roomOf(widest[0]) + more < needed
+        ? ''
+        : ', but each GPU also needs room for two shards that pass through it';
+    rooms.push(`the host can hold ${formatBytes(more)} more${but}`);
+  }
   const room = rooms.join(', and ');
   return new OutOfMemoryError(
     `${qubits} qubits in ${precision}${split} need ${formatBytes(needed)}; ${room}.\n` +

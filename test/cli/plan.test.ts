@@ -97,6 +97,22 @@ describe('qsim plan', () => {
     expect(slow.estimate.totalSeconds.switch / fast.estimate.totalSeconds.switch).toBeCloseTo(2, 1);
   });
 
+  it('gives each host its own --host-memory, and says when a bandwidth does not count', async () => {
+    const line = 'plan - --gpus 8 --gpu-memory 20GiB --host-memory 100GiB --link-bandwidth 5';
+    expect((await qsim(line, rings(34))).stderr).toContain('the host can hold 100 GiB more');
+    const { stdout, stderr } = await qsim(`${line} --hosts 2`, rings(34));
+    expect(stdout).toContain('would be in host memory');
+    expect(stderr).toContain('--link-bandwidth does not count');
+    expect((await qsim('plan - --gpus 8 --link-bandwidth 5', rings(34))).stderr).not.toContain(
+      'does not count',
+    );
+  });
+
+  it('says that a GPU needs room for the shards that pass through it', async () => {
+    const { stderr } = await qsim('plan - --gpus 1 --gpu-memory 1MiB --shards 4', rings(17));
+    expect(stderr).toContain('each GPU also needs room for two shards');
+  });
+
   it('plans shards in host memory as a run has them', async () => {
     const env = environmentFor(pretendMachine(1, TOPOLOGIES['all linked']));
     const flags = '--backend cuda --gpu-memory 2MiB';

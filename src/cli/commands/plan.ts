@@ -1,5 +1,6 @@
 import { dataOf } from '../../circuit/circuit.js';
 import { overHosts, placeAnywhere } from '../../devices/hypothetical.js';
+import { hasLinkWithinHost } from '../../placement/speeds.js';
 import { parseQasm } from '../../qasm/parse.js';
 import { isBatched, workOf } from '../../run/preview.js';
 import { forecast } from '../../statevec/forecast.js';
@@ -43,6 +44,9 @@ const IS_BATCHED =
 const NO_NETWORK =
   '--network-bandwidth does not count, since one host has all the shards; give --hosts';
 
+const NO_LINK =
+  '--link-bandwidth does not count, since no exchange uses a link between GPUs or ranks of a host';
+
 const NO_HOST_SHARDS =
   '--host-bandwidth does not count, since no shard is in host memory for a GPU';
 
@@ -67,6 +71,7 @@ export const planCommand = fileCommand(MANUAL, async (path, values, signal) => {
     hostBandwidth,
     memoryBandwidth,
   });
+  if (linkBandwidth && !hasLinkWithinHost(placement)) notify([NO_LINK]);
   if (networkBandwidth && !placement.hosts) notify([NO_NETWORK]);
   if (hostBandwidth && !placement.inHost) notify([NO_HOST_SHARDS]);
   const plan: Plan = {

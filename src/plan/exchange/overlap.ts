@@ -103,9 +103,10 @@ function* leadUpTo(
 ): Generator<Command> {
   const uncut = passes.length - (first === undefined ? 0 : reach(passes.toReversed(), first));
   for (const pass of passes.slice(0, uncut)) yield { kind: 'pass', pass, slice };
-  if (first === undefined) return yield { kind: 'swap', swap, slice };
-  for (const half of halvesOf(slice, first))
-    yield* leadUpTo(swap, passes.slice(uncut), others, half);
+  if (first === undefined) yield { kind: 'swap', swap, slice };
+  else
+    for (const half of halvesOf(slice, first))
+      yield* leadUpTo(swap, passes.slice(uncut), others, half);
 }
 
 function* follow(
