@@ -83,7 +83,8 @@ export async function runEveryKernel(
     ...Object.values<number>(slopes.gradient as never),
     counts!['00'] ?? 0,
   ];
-  return [...numbers, ...(await runBatches(options))];
+  // A batch keeps each state whole on a device, so it cannot run under a limit that splits one.
+  return [...numbers, ...(await runBatches({ ...options, gpuMemory: undefined }))];
 }
 
 /** Every statement of a batch program, on states that fit in a tile and on some that do not. */
