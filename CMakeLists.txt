@@ -68,6 +68,9 @@ include_directories(native)
 add_compile_definitions(NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 # CMake 3.25 ignores CMAKE_CUDA_STANDARD 20, so the standard is also a plain option.
 add_compile_options(-std=c++20 "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-strict-aliasing>")
+if(EMSCRIPTEN)
+  add_compile_options(-msimd128 -pthread -fwasm-exceptions -Wno-pass-failed)
+endif()
 if(QSIM_SANITIZE)
   # Optimised, the instrumented kernels take minutes each to compile.
   add_compile_options(
@@ -114,14 +117,10 @@ add_library(
   native/addon/native_batch.cpp
   native/addon/native_eigenvalues.cpp
   native/addon/native_observations.cpp
-  native/addon/native_ranks.cpp
   native/addon/native_state.cpp
   native/addon/reply.cpp
-  native/backend/shared_memory.cpp
-  native/backend/work_queue.cpp
   native/batch/compiler.cpp
   native/batch/cpu_runner.cpp
-  native/batch/gpu_runner.cpp
   native/batch/job.cpp
   native/batch/parts.cpp
   native/batch/recorder.cpp
@@ -129,34 +128,45 @@ add_library(
   native/batch/tableau.cpp
   native/batch/tiling.cpp
   native/cpu/cpu_backend.cpp
-  native/cpu/host_memory.cpp
   native/cpu/thread_pool.cpp
-  native/gpu/gpu_backend.cpp
-  native/gpu/gpu_exchange.cpp
-  native/gpu/gpu_lane.cpp
-  native/gpu/gpu_observer.cpp
-  native/gpu/gpu_port.cpp
-  native/gpu/gpu_slots.cpp
-  native/gpu/line_groups.cpp
-  native/gpu/machine/gpu_bandwidth.cpp
-  native/gpu/machine/gpu_links.cpp
-  native/gpu/machine/gpu_survey.cpp
-  native/gpu/machine/nvml.cpp
-  native/gpu/paged/page_table.cpp
-  native/gpu/paged/paged_backend.cpp
-  native/gpu/paged/paged_observer.cpp
-  native/gpu/paged/paged_shards.cpp
-  native/gpu/paged/windows.cpp
   native/kernels/clocks.cpp
   native/kernels/cpu/compiled_pass.cpp
-  native/kernels/cuda/compiled_pass.cpp
   native/kernels/eigenvalues.cpp
-  native/kernels/tile_program.cpp
-  native/ranks/courier.cpp
-  native/ranks/job.cpp
-  native/ranks/rank_backend.cpp
-  native/ranks/rank_exchange.cpp
-  native/ranks/team.cpp)
+  native/kernels/tile_program.cpp)
+# GPUs, ranks, and what native/wasm has in other ways.
+if(NOT EMSCRIPTEN)
+  target_sources(
+    qsim_core
+    PRIVATE native/addon/native_gpus.cpp
+            native/addon/native_ranks.cpp
+            native/addon/typed_arrays.cpp
+            native/backend/shared_memory.cpp
+            native/backend/work_queue.cpp
+            native/batch/gpu_runner.cpp
+            native/cpu/host_memory.cpp
+            native/gpu/gpu_backend.cpp
+            native/gpu/gpu_exchange.cpp
+            native/gpu/gpu_lane.cpp
+            native/gpu/gpu_observer.cpp
+            native/gpu/gpu_port.cpp
+            native/gpu/gpu_slots.cpp
+            native/gpu/line_groups.cpp
+            native/gpu/machine/gpu_bandwidth.cpp
+            native/gpu/machine/gpu_links.cpp
+            native/gpu/machine/gpu_survey.cpp
+            native/gpu/machine/nvml.cpp
+            native/gpu/paged/page_table.cpp
+            native/gpu/paged/paged_backend.cpp
+            native/gpu/paged/paged_observer.cpp
+            native/gpu/paged/paged_shards.cpp
+            native/gpu/paged/windows.cpp
+            native/kernels/cuda/compiled_pass.cpp
+            native/ranks/courier.cpp
+            native/ranks/job.cpp
+            native/ranks/rank_backend.cpp
+            native/ranks/rank_exchange.cpp
+            native/ranks/team.cpp)
+endif()
 set(qsim_parts qsim_core)
 
 # These files spend most of their time on the same headers, so each group is compiled as one.
@@ -182,6 +192,10 @@ function(add_instruction_set name symbol vector_bytes register_bits)
 endfunction()
 
 add_instruction_set(portable kPortable 16 3)
+if(EMSCRIPTEN)
+  include(native/wasm/module.cmake)
+  return()
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_definitions(qsim_core PRIVATE QSIM_X86)
   add_instruction_set(avx2 kAvx2 32 3 -mavx2 -mfma -mpopcnt)

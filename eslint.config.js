@@ -56,7 +56,7 @@ const oneWayImports = Object.entries(LAYERS).map(([layer, allowed]) => {
 });
 
 export default defineConfig(
-  globalIgnores(['build/', 'dist/', '.gpu*/']),
+  globalIgnores(['build/', '**/dist/', 'release/', '.gpu*/']),
   eslint.configs.recommended,
   typescriptEslint.configs.recommendedTypeChecked,
   {

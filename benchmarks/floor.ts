@@ -1,4 +1,9 @@
 // The memory floor of some work: the bytes that it reads and writes, over the bandwidth of a copy.
+//
+// The copy runs on the same devices and threads. Its source and destination together are as large
+// as the state, up to 2^29 amplitudes, so a state that fits in a cache is held to that cache's
+// speed. A CPU may read a copy's destination before writing it, which a pass in place is spared, so
+// a time can lie below its floor. Exchanges count at the speed of memory, though a link is slower.
 
 import type { Gate } from '#internal/circuit/gates.js';
 import { AMPLITUDE_BYTES } from '#internal/placement/precision.js';

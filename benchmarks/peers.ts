@@ -22,6 +22,13 @@ export interface PeerTiming {
   readonly msByFusion: Readonly<Record<string, number>>;
 }
 
+export interface PeerGate extends Pick<Gate, 'params' | 'targets'> {
+  readonly name: string;
+  /** Row by row, as re, im, re, im, ... */
+  readonly matrix: readonly number[];
+  readonly controls: readonly number[];
+}
+
 type PeerAnswer = PeerTiming & { readonly amplitudes: readonly number[] };
 
 const X: Gate = { kind: 'gate', name: 'x', params: [], targets: [], controls: [] };
@@ -79,7 +86,9 @@ export async function startPeers(
   { backend, precision }: Placement,
 ): Promise<Peer[]> {
   const peers: Peer[] = [];
-  for (const key of keys.filter((key) => PEERS[key].backend === backend)) {
+  for (const key of keys.filter(
+    (key) => PEERS[key].backend === (backend === 'wasm' ? 'cpu' : backend),
+  )) {
     try {
       if (!PEERS[key].precisions.includes(precision)) throw new Error(`it has no ${precision}`);
       peers.push(await startInAny(key, pythons));
@@ -105,7 +114,7 @@ async function startInAny(key: PeerKey, pythons: readonly string[]): Promise<Pee
 }
 
 /** A peer's gate has at least one target, and only closed controls. */
-function toPeerGates(gate: Gate): object[] {
+export function toPeerGates(gate: Gate): PeerGate[] {
   const { name, params, targets } = gate;
   const controls = gate.controls.map(({ qubit }) => qubit);
   const matrix = [...gateMatrix(gate)];
@@ -117,7 +126,13 @@ function toPeerGates(gate: Gate): object[] {
   // A phase acts on the half where its last control is 1, or else on both halves of any qubit.
   const last = controls.pop();
   const diagonal = [...(last === undefined ? matrix : [1, 0]), 0, 0, 0, 0, ...matrix];
-  const phase = { name: 'unitary', params: [], matrix: diagonal, targets: [last ?? 0], controls };
+  const phase: PeerGate = {
+    name: 'unitary',
+    params: [],
+    matrix: diagonal,
+    targets: [last ?? 0],
+    controls,
+  };
   return [...flips, phase, ...flips];
 }
 

@@ -4,7 +4,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { cpus } from 'node:os';
 import { ArgumentError } from '#internal/errors.js';
 import type { Placement } from '#internal/placement/types.js';
-import { cpuInstructionSets, surveyGpus } from '#internal/platform/addon.js';
+import { chooseInstructionSet, surveyGpus } from '#internal/platform/addon.js';
 import { plural } from '#internal/wording.js';
 import { accuracy } from './sections/accuracy.js';
 import { batchThreads, batches } from './sections/batches.js';
@@ -22,6 +22,7 @@ import { swap } from './sections/swap.js';
 import { python } from './sections/python.js';
 import { tasks } from './sections/tasks.js';
 import { gradient, observable } from './sections/variational.js';
+import { wasm } from './sections/wasm.js';
 import type { Settings } from './settings.js';
 
 const FORMAT = 'qsim-benchmark-1';
@@ -44,6 +45,7 @@ export const SECTIONS: Readonly<Record<SectionName, Section<unknown>>> = {
   overlap,
   scaling,
   accuracy,
+  wasm,
   tasks,
   python,
 };
@@ -100,6 +102,6 @@ async function describeHardware({ backend, shardDevices, threads }: Placement): 
     const used = (await surveyGpus()).gpus.filter((gpu) => shardDevices.includes(gpu.id));
     return used.map((gpu) => gpu.name).join(', ');
   }
-  const instructionSet = process.env.QSIM_CPU_ISA ?? cpuInstructionSets()[0];
+  const instructionSet = backend === 'wasm' ? 'WebAssembly' : chooseInstructionSet();
   return `${cpus().at(0)?.model ?? 'the CPU'} (${instructionSet}, ${plural(threads, 'thread')})`;
 }

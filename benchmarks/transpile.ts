@@ -1,5 +1,8 @@
 // Rewrites gates into rz, sx, x and one two-qubit gate, as a compiler for IBM's chips would. There
 // is no routing, and the global phase is lost, as it is in any OpenQASM 2 export.
+//
+// Each run of one-qubit gates is merged, and written as rz sx rz sx rz or shorter. Two-qubit blocks
+// are not resynthesised: ccx takes six two-qubit gates, swap three, and cp and rzz two.
 
 import { gateMatrix, type Gate, type GateName } from '#internal/circuit/gates.js';
 import type { Matrix } from '#internal/circuit/matrix.js';

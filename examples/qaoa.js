@@ -1,4 +1,6 @@
 // QAOA for MaxCut on the Petersen graph: a sweep for a good start, gradient ascent, then shots.
+//
+// One observable counts the edges that are cut. It is both each layer's Hamiltonian and the value to raise.
 
 import { Circuit, run, sweep } from 'qsim';
 

@@ -1,5 +1,8 @@
 // A repetition code keeps a logical 1 through bit flips: it measures the parities of neighbouring
 // data qubits, and undoes the fewest flips that explain them.
+//
+// A round fails when most of the data qubits flip, and the bit is lost if an odd number of rounds
+// fail: 24.4%, 7.9% and 2.5% of the time with one, three and five qubits.
 
 import { Circuit, run } from 'qsim';
 

@@ -1,4 +1,7 @@
 // VQE: finds the ground state of an open Heisenberg chain by descending exact gradients.
+//
+// The ansatz starts from a singlet on every other bond, which has the ground state's total spin of 0.
+// Each layer evolves each bond for a time of its own, which keeps that spin.
 
 import { Circuit, run } from 'qsim';
 

@@ -41,3 +41,7 @@ export function about(part: string, error: unknown): unknown {
   error.stack = error.stack?.replace(message, () => error.message);
   return error;
 }
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,3 +1,6 @@
+// Compares whole states, global phase included, with a gate-by-gate computation in f64 that shares
+// only the parser and the gates' matrices with qsim.
+
 import { formatTable } from '#internal/cli/format/table.js';
 import type { Precision } from '#internal/placement/precision.js';
 import { readRange } from '#internal/statevec/access.js';

@@ -1,4 +1,8 @@
 // What a point, a noisy shot or a separate run of a small circuit takes, when there are many of them.
+//
+// A batch grows fourfold until it takes --min-time, and its whole time counts. In f64 the peer is
+// Aer's estimator on the CPU, and on the GPU cuStateVec's batched calls, which need CuPy. Its first
+// energy must agree. The noise is 2% depolarizing on cx, and relaxation after cx and ry.
 
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
@@ -91,7 +95,7 @@ async function timePeer(
   energy: number,
   { peers, pythons, placement }: Settings,
 ): Promise<BatchRow | undefined> {
-  const { key, name } = PEERS[placement.backend];
+  const { key, name } = PEERS[placement.backend === 'cuda' ? 'cuda' : 'cpu'];
   if (!peers.includes(key) || placement.precision !== 'f64') return undefined;
   // This file runs from dist/benchmarks/sections, and the scripts stay with the sources.
   const script = fileURLToPath(

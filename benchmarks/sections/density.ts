@@ -1,5 +1,12 @@
 // Quantum volume under a chip's noise, on a density matrix: beside Qiskit Aer on one CPU thread, and
 // beside cuStateVec on a GPU.
+//
+// Our time is that of a whole run with 1,024 shots, on a GPU without allocating and freeing the
+// state. Aer is timed from the circuit to its counts. Qiskit makes that circuit, and the model from
+// its GenericBackendV2, and the state of six qubits must agree within 1e-9. Otherwise the noise is
+// depolarizing and relaxation at a chip's rates. cuStateVec is given the superoperators as we have
+// fused them, is timed on the gates alone at its best fusion, and must find the same <Z> on each
+// qubit.
 
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
@@ -84,7 +91,7 @@ async function timeRuns(circuit: Circuit, options: Parameters<typeof run>[1], se
     const start = performance.now();
     const { stats, timings, backend } = await run(circuit, { ...options, shots: SHOTS });
     passes = stats.passes;
-    return backend === 'cpu' ? performance.now() - start : timings.simulateMs + timings.sampleMs;
+    return backend !== 'cuda' ? performance.now() - start : timings.simulateMs + timings.sampleMs;
   });
   return { qubits: circuit.qubits, passes, ...timingOf(times) };
 }

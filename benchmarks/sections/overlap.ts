@@ -1,4 +1,9 @@
 // How much of the time of the links is hidden behind passes, and how near `qsim plan` comes.
+//
+// With shards in host memory, the floor is the larger of the passes' time and the time of the
+// plan's bytes at --host-bandwidth. Otherwise each circuit runs again with the exchanges between
+// the passes. What is hidden is the time that overlap saves, over the shorter of that run's passes
+// and links. Where one is far shorter than the other, noise can put that outside 0 to 100%.
 
 import type { Gate } from '#internal/circuit/gates.js';
 import { formatTable } from '#internal/cli/format/table.js';

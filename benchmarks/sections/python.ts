@@ -1,4 +1,9 @@
 // The same Qiskit code on qsim's Python package and on Aer. peers/python_tasks.py defines and times it.
+//
+// Both get the same pubs, in f64 on one core, and a time is from the call to its result. They take
+// turns, and the first turn is left out of the medians. Exact values must agree within 1e-9, and
+// each bit's mean within five standard errors. The UCC circuit is transpiled beforehand, as Aer
+// needs, and its Hamiltonian is of random Jordan-Wigner strings.
 
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';

@@ -3,7 +3,8 @@
 import { formatTable } from '#internal/cli/format/table.js';
 import { usableGpus } from '#internal/placement/candidates.js';
 import type { Placement } from '#internal/placement/types.js';
-import { surveyGpus, surveyHost } from '#internal/platform/index.js';
+import { surveyGpus } from '#internal/platform/addon.js';
+import { surveyHost } from '#internal/platform/host.js';
 import { readScattered } from '#internal/statevec/access.js';
 import { forecast } from '#internal/statevec/forecast.js';
 import { sampleIndices } from '#internal/statevec/observe/sample.js';
@@ -84,7 +85,7 @@ export const scaling: Section<ScalingRow> = {
 
 /** The powers of two, and all that there are. Without a GPU there is the one line of the CPU. */
 async function gpuCounts({ placement }: Settings): Promise<number[]> {
-  if (placement.backend === 'cpu') return [0];
+  if (placement.backend !== 'cuda') return [0];
   const { length } = usableGpus({ host: surveyHost(), survey: await surveyGpus() });
   const powers = Array.from({ length: Math.ceil(Math.log2(length)) }, (_, at) => 2 ** at);
   return [...powers, length];

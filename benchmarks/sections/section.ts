@@ -20,6 +20,7 @@ export const SECTION_NAMES = [
   'overlap',
   'scaling',
   'accuracy',
+  'wasm',
   'tasks',
   'python',
 ] as const;

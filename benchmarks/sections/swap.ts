@@ -47,7 +47,7 @@ function swapsToTime(localBits: number, globalBits: number): BitPair[][] {
 /** On a GPU the copy is CUDA's own. */
 async function copyMsPerByte(placement: Placement, settings: Settings): Promise<number> {
   const { qubits } = settings;
-  if (placement.backend === 'cpu') {
+  if (placement.backend !== 'cuda') {
     const { floorMs } = await floorOf(2, qubits, placement, settings);
     return floorMs / AMPLITUDE_BYTES[placement.precision];
   }
@@ -58,7 +58,7 @@ async function copyMsPerByte(placement: Placement, settings: Settings): Promise<
 }
 
 async function freeBytesOf({ backend, shardDevices }: Placement): Promise<number | undefined> {
-  return backend === 'cpu' ? undefined : (await surveyGpus()).gpus[shardDevices[0]].freeBytes;
+  return backend !== 'cuda' ? undefined : (await surveyGpus()).gpus[shardDevices[0]].freeBytes;
 }
 
 /** `swapIndexBits` between shards, beside a plain copy. */

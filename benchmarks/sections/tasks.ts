@@ -1,4 +1,9 @@
 // Everyday tasks beside Qiskit Aer. peers/aer_tasks.py defines them, so they need that peer.
+//
+// Both run in f64 on one CPU thread, whatever the placement flags say. A time runs from a built
+// circuit to the result. Aer's is of one run (for bell, the median of five), and our median is
+// shown beside our first run. Aer has no gradient, so it shifts parameters. Exact figures must
+// agree within 1e-9, and sampled ones within five standard errors.
 
 import { execFile } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';

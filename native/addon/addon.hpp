@@ -3,12 +3,13 @@
 #include <napi.h>
 
 #include "addon/arguments.hpp"
-#include "gpu/gpu_runtime.hpp"
 
 namespace qsim::addon {
 
 /// Adds the addon's exports. src/platform/native.ts describes them.
 Napi::Object initialize(Napi::Env env, Napi::Object exports);
+
+void defineGpus(Napi::Object exports);
 
 /// The functions that only the ranks of an MPI job use.
 Napi::Object defineRanks(Napi::Env env);
@@ -18,7 +19,5 @@ Napi::Object defineRandom(Napi::Env env);
 Napi::Object defineEigenvalues(Napi::Env env);
 
 void defineFunction(Napi::Object object, const char* name, Napi::Value (*function)(Arguments));
-
-Napi::Object toObject(Napi::Env env, uint32_t id, const GpuDescription& description);
 
 }  // namespace qsim::addon

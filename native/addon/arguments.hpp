@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "addon/typed_arrays.hpp"
 #include "failure.hpp"
 #include "kernels/common.hpp"
 #include "kernels/cpu/compiled_pass.hpp"
@@ -58,13 +59,10 @@ inline Precision readPrecision(const Napi::Value& value) {
 /// The view lasts only until JavaScript next runs.
 template <class Element>
 std::span<const Element> readArray(const Napi::Value& value) {
-  constexpr napi_typedarray_type kType = std::is_same_v<Element, double>  ? napi_float64_array
-                                         : std::is_same_v<Element, float> ? napi_float32_array
-                                                                          : napi_uint32_array;
-  require(value.IsTypedArray() && value.As<Napi::TypedArray>().TypedArrayType() == kType,
-          "a typed array of the right type");
-  const auto array = value.As<Napi::TypedArrayOf<Element>>();
-  return {array.Data(), array.ElementLength()};
+  require(value.IsTypedArray(), "a typed array");
+  const auto array = value.As<Napi::TypedArray>();
+  require(array.TypedArrayType() == kArrayType<Element>, "a typed array of the right type");
+  return {static_cast<const Element*>(borrowElements(array)), array.ElementLength()};
 }
 
 /// Calls `read` with each row of a table of numbers.
@@ -107,7 +105,7 @@ struct KernelSpec {
 
 inline KernelSpec readKernelSpec(const Napi::Object& spec) {
   const std::string name = readString(spec.Get("backend"));
-  require(name == "cpu" || name == "cuda", "a back end of cpu or cuda");
+  require(name == (kIsWasm ? "wasm" : "cpu") || name == "cuda", "a back end of this build's");
   return {readPrecision(spec.Get("precision")),
           name == "cuda" ? nullptr : &readInstructionSet(spec.Get("instructionSet"))};
 }

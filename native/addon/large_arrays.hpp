@@ -11,8 +11,8 @@
 
 namespace qsim::addon {
 
-/// A smaller array is quicker to copy.
-constexpr size_t kLargeArrayBytes = 1 << 16;
+/// A smaller array is quicker to copy, and WebAssembly can share none.
+constexpr size_t kLargeArrayBytes = kIsWasm ? SIZE_MAX : 1 << 16;
 
 /// A buffer over memory that `owner` keeps for as long as JavaScript does.
 Napi::ArrayBuffer shareBuffer(Napi::Env env, std::shared_ptr<void> owner, void* data, size_t bytes);

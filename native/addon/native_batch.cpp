@@ -20,6 +20,10 @@ struct HeldProgram {
   KernelSpec kernel;
 };
 
+uint64_t readWhole(const Napi::Value& value) {
+  return readInteger(value, kWholeNumberLimit);
+}
+
 void reportMemory(Napi::Env env, int64_t bytes) {
   int64_t total;
   napi_adjust_external_memory(env, bytes, &total);
@@ -30,13 +34,18 @@ void dropProgram(napi_env env, void* data, void*) {
   reportMemory(env, -static_cast<int64_t>(own->compiled->bytes()));
 }
 
+batch::Shape shapeFor(const KernelSpec& kernel, const Napi::Object& spec) {
+  if (!kernel.isOnGpus()) return batch::cpuShape(*kernel.instructionSet, kernel.precision);
+  if constexpr (!kIsWasm)
+    return batch::gpuShape(readInteger(spec.Get("sharedBytes"), kWholeNumberLimit),
+                           kernel.precision);
+  throw Failure(Failure::Kind::kBadCommand, "this build has no GPUs");
+}
+
 Napi::Value compileProgram(Arguments info) {
   const Napi::Object spec = readObject(info[2]);
   const KernelSpec kernel = readKernelSpec(spec);
-  batch::Shape shape =
-      kernel.isOnGpus() ? batch::gpuShape(readInteger(spec.Get("sharedBytes"), kWholeNumberLimit),
-                                          kernel.precision)
-                        : batch::cpuShape(*kernel.instructionSet, kernel.precision);
+  batch::Shape shape = shapeFor(kernel, spec);
   shape.searches = info[3].ToBoolean();
   const auto compiled = std::make_shared<const Compiled>(
       batch::compile(readArray<uint32_t>(info[0]), readArray<double>(info[1]), shape));
@@ -141,14 +150,17 @@ class NativeRunner : public Napi::ObjectWrap<NativeRunner> {
     guarded(info.Env(), [&] {
       const Napi::Object spec = readObject(info[0]);
       kernel_ = readKernelSpec(spec);
-      const int device = readInteger(spec.Get("device"), kMaxDevices);
+      require(!kIsWasm || !kernel_.isOnGpus(), "a build that has GPUs");
+      [[maybe_unused]] const int device = readInteger(spec.Get("device"), kMaxDevices);
       const int threads = std::max<int>(1, readInteger(spec.Get("threads"), (1 << 16) + 1));
-      const size_t bytes = readInteger(spec.Get("memoryBytes"), kWholeNumberLimit);
+      const size_t bytes = std::min<uint64_t>(readWhole(spec.Get("memoryBytes")), SIZE_MAX);
       create_ = [=, kernel = kernel_, stop = stop_] {
-        return kernel.isOnGpus()
-                   ? batch::createGpuRunner(device, kernel.precision, threads, bytes, stop)
-                   : batch::createCpuRunner(*kernel.instructionSet, kernel.precision, threads,
-                                            bytes, stop);
+        if constexpr (!kIsWasm) {
+          if (kernel.isOnGpus())
+            return batch::createGpuRunner(device, kernel.precision, threads, bytes, stop);
+        }
+        return batch::createCpuRunner(*kernel.instructionSet, kernel.precision, threads, bytes,
+                                      stop);
       };
       queue_.emplace(stop_);
     });
@@ -195,10 +207,6 @@ class NativeRunner : public Napi::ObjectWrap<NativeRunner> {
   std::optional<WorkQueue> queue_;
 };
 
-uint64_t readWhole(const Napi::Value& value) {
-  return readInteger(value, kWholeNumberLimit);
-}
-
 Napi::Value toNumber(Arguments info, uint64_t value) {
   return Napi::Number::New(info.Env(), static_cast<double>(value));
 }
@@ -226,9 +234,11 @@ Napi::Value readoutCandidates(Arguments info) {
 Napi::Object defineBatch(Napi::Env env) {
   Napi::Object object = Napi::Object::New(env);
   defineFunction(object, "compile", compileProgram);
-  defineFunction(object, "copyFinite", [](Arguments info) {
-    return copyFinite(info[0], readInteger(info[1], (1 << 16) + 1));
-  });
+  if constexpr (!kIsWasm) {
+    defineFunction(object, "copyFinite", [](Arguments info) {
+      return copyFinite(info[0], readInteger(info[1], (1 << 16) + 1));
+    });
+  }
   defineFunction(object, "runAtOnce", runAtOnce);
   object["Runner"] = NativeRunner::define(env);
   return object;

@@ -1,4 +1,4 @@
-// The eigensolver, on an array of the caller's. A call does one row, so that the caller can stop.
+// The eigensolver, on an array of the caller's. A call does a few rows, so that it can be stopped.
 #include "addon/addon.hpp"
 #include "addon/arguments.hpp"
 #include "addon/reply.hpp"
@@ -21,9 +21,11 @@ SquareMatrix readSquareMatrix(const Napi::Value& value) {
   return {const_cast<double*>(numbers.data()), size};
 }
 
-Napi::Value reduceMatrixRow(Arguments info) {
+Napi::Value reduceRows(Arguments info) {
   const auto [entries, size] = readSquareMatrix(info[0]);
-  reduceRow(entries, size, readInteger(info[1], size));
+  const int high = readInteger(info[1], size), low = readInteger(info[2], size);
+  for (int row = high; row >= low; row--) reduceRow(entries, size, row);
+  writeBack(info[0].As<Napi::TypedArray>(), entries);
   return info.Env().Undefined();
 }
 
@@ -36,7 +38,7 @@ Napi::Value solveTridiagonal(Arguments info) {
 
 Napi::Object defineEigenvalues(Napi::Env env) {
   Napi::Object object = Napi::Object::New(env);
-  defineFunction(object, "reduceRow", reduceMatrixRow);
+  defineFunction(object, "reduceRows", reduceRows);
   defineFunction(object, "ofTridiagonal", solveTridiagonal);
   return object;
 }

@@ -120,25 +120,6 @@ Napi::Value NativeState::gather(Arguments info) {
   });
 }
 
-Napi::Value NativeState::readOwn(Arguments info) {
-  const Range range = readRange(readNumber(info[0]), readNumber(info[1]), readNumber(info[2]));
-  require(shape_.owns(range.shard), "a shard of this rank's");
-  require(range.count <= kMaxBatch, "a smaller batch");
-  return request([range, precision = shape_.precision](Backend& backend) {
-    std::vector<char> bytes(range.count * amplitudeBytes(precision));
-    if (auto* whole = dynamic_cast<SharedBackend*>(&backend)) {
-      whole->readOwn({range}, bytes.data());
-    } else {
-      backend.read({range}, bytes.data());
-    }
-    return typedArray<uint8_t>(std::move(bytes));
-  });
-}
-
-Napi::Value NativeState::drain(Arguments) {
-  return request([](Backend&) { return nothing; });
-}
-
 Napi::Value NativeState::whyStaged(Arguments) {
   return request([](Backend& backend) -> Result {
     return [text = shared(backend).whyStaged()](Napi::Env env) {

@@ -35,7 +35,8 @@ bool touchesNothingTwice(const std::vector<Transfer>& step) {
   return std::adjacent_find(regions.begin(), regions.end()) == regions.end();
 }
 
-Paging readPaging(const Napi::Object& spec, const StateShape& shape, std::vector<int> devices) {
+[[maybe_unused]] Paging readPaging(const Napi::Object& spec, const StateShape& shape,
+                                   std::vector<int> devices) {
   constexpr uint64_t kMaxPages = 1 << 20;
   const int pageBits = readInteger(spec.Get("pageBits"), shape.localBits + 1);
   require(uint64_t{shape.shardCount} << (shape.localBits - pageBits) <= kMaxPages, "fewer pages");
@@ -49,17 +50,19 @@ Paging readPaging(const Napi::Object& spec, const StateShape& shape, std::vector
 
 Napi::Function NativeState::define(Napi::Env env) {
 #define QSIM_METHOD(name) InstanceMethod(#name, &NativeState::call<&NativeState::name>)
-  return DefineClass(
-      env, "NativeState",
-      {QSIM_METHOD(locateShards), QSIM_METHOD(runPass),    QSIM_METHOD(applyWideGate),
-       QSIM_METHOD(transfer),     QSIM_METHOD(clear),      QSIM_METHOD(copyOut),
-       QSIM_METHOD(copyBack),     QSIM_METHOD(dropCopies), QSIM_METHOD(write),
-       QSIM_METHOD(read),         QSIM_METHOD(weigh),      QSIM_METHOD(sample),
-       QSIM_METHOD(listLikely),   QSIM_METHOD(runPaulis),  QSIM_METHOD(overlap),
-       QSIM_METHOD(traceOut),     QSIM_METHOD(expect),     QSIM_METHOD(gather),
-       QSIM_METHOD(readOwn),      QSIM_METHOD(drain),      QSIM_METHOD(routes),
-       QSIM_METHOD(synchronize),  QSIM_METHOD(abandon),    QSIM_METHOD(whyStaged),
-       QSIM_METHOD(dispose)});
+  std::vector<PropertyDescriptor> methods = {
+      QSIM_METHOD(locateShards), QSIM_METHOD(runPass),    QSIM_METHOD(applyWideGate),
+      QSIM_METHOD(transfer),     QSIM_METHOD(clear),      QSIM_METHOD(copyOut),
+      QSIM_METHOD(copyBack),     QSIM_METHOD(dropCopies), QSIM_METHOD(write),
+      QSIM_METHOD(read),         QSIM_METHOD(weigh),      QSIM_METHOD(sample),
+      QSIM_METHOD(listLikely),   QSIM_METHOD(runPaulis),  QSIM_METHOD(overlap),
+      QSIM_METHOD(traceOut),     QSIM_METHOD(readOwn),    QSIM_METHOD(drain),
+      QSIM_METHOD(synchronize),  QSIM_METHOD(abandon),    QSIM_METHOD(dispose)};
+  if constexpr (!kIsWasm) {
+    methods.insert(methods.end(), {QSIM_METHOD(expect), QSIM_METHOD(gather), QSIM_METHOD(routes),
+                                   QSIM_METHOD(whyStaged)});
+  }
+  return DefineClass(env, "NativeState", methods);
 }
 
 NativeState::NativeState(Arguments info) : ObjectWrap(info) {
@@ -86,9 +89,12 @@ void NativeState::construct(Arguments info) {
             static_cast<uint32_t>(devices.size()), 0, static_cast<uint32_t>(devices.size())};
   std::optional<Sharing> sharing;
   if (!spec.Get("sharing").IsUndefined()) {
-    isShared_ = true;
-    sharing = readSharing(readObject(spec.Get("sharing")), kernel.isOnGpus());
+    if constexpr (!kIsWasm)
+      sharing = readSharing(readObject(spec.Get("sharing")), kernel.isOnGpus());
+    require(isShared_ = sharing.has_value(), "a build that has ranks");
   }
+  require(uint64_t{amplitudeBytes(shape_.precision)} << (shape_.localBits + globalBits) <= SIZE_MAX,
+          "a state that can be addressed");
 
   const int threads = std::max<int>(1, readInteger(spec.Get("threads"), kMaxThreads + 1));
   const Controls controls{threads, owned_->stop, log_ = SpanLog(spec.Get("isTimed").ToBoolean())};
@@ -99,6 +105,8 @@ void NativeState::construct(Arguments info) {
     create = [shape = shape_, &set = *kernel.instructionSet, controls] {
       return createCpuBackend(shape, set, controls);
     };
+  } else if constexpr (kIsWasm) {
+    require(false, "a build that has GPUs");
   } else if (const Napi::Value paging = spec.Get("paging"); paging.IsUndefined()) {
     create = [shape = shape_, own, controls] { return createGpuBackend(shape, own, controls.log); };
   } else {
@@ -106,10 +114,12 @@ void NativeState::construct(Arguments info) {
       return createPagedBackend(shape, paging, controls);
     };
   }
-  if (sharing) {
-    create = [shape = shape_, sharing, controls, create] {
-      return createSharedBackend(shape, *sharing, controls.log, create);
-    };
+  if constexpr (!kIsWasm) {
+    if (sharing) {
+      create = [shape = shape_, sharing, controls, create] {
+        return createSharedBackend(shape, *sharing, controls.log, create);
+      };
+    }
   }
   tileShape_ = kernel.tileShape();
   require(shape_.localBits >= tileShape_.minTileBits, "a shard that holds a tile");
@@ -230,6 +240,25 @@ Napi::Value NativeState::read(Arguments info) {
         return precision == Precision::kSingle ? typedArray<float>(std::move(bytes))
                                                : typedArray<double>(std::move(bytes));
       });
+}
+
+Napi::Value NativeState::readOwn(Arguments info) {
+  const Range range = readRange(readNumber(info[0]), readNumber(info[1]), readNumber(info[2]));
+  require(shape_.owns(range.shard), "a shard of this rank's");
+  require(range.count <= kMaxBatch, "a smaller batch");
+  return request([range, precision = shape_.precision](Backend& backend) {
+    std::vector<char> bytes(range.count * amplitudeBytes(precision));
+    if (auto* whole = dynamic_cast<SharedBackend*>(&backend)) {
+      whole->readOwn({range}, bytes.data());
+    } else {
+      backend.read({range}, bytes.data());
+    }
+    return typedArray<uint8_t>(std::move(bytes));
+  });
+}
+
+Napi::Value NativeState::drain(Arguments) {
+  return request([](Backend&) { return nothing; });
 }
 
 Napi::Value NativeState::synchronize(Arguments) {

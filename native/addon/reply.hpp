@@ -3,11 +3,12 @@
 
 #include <napi.h>
 
-#include <cstring>
 #include <exception>
 #include <functional>
 #include <memory>
 #include <vector>
+
+#include "addon/typed_arrays.hpp"
 
 namespace qsim::addon {
 
@@ -30,9 +31,7 @@ template <class Element, class Source>
 Result typedArray(std::vector<Source> values) {
   return [values = std::move(values)](Napi::Env env) {
     const size_t bytes = values.size() * sizeof(Source);
-    auto array = Napi::TypedArrayOf<Element>::New(env, bytes / sizeof(Element));
-    if (bytes > 0) std::memcpy(array.Data(), values.data(), bytes);
-    return array;
+    return copyToArray(env, kArrayType<Element>, values.data(), bytes / sizeof(Element), bytes);
   };
 }
 
@@ -43,6 +42,7 @@ Napi::Error toError(Napi::Env env, std::exception_ptr failure);
 template <class Body>
 auto guarded(Napi::Env env, Body body) {
   try {
+    const CallScope call;
     return body();
   } catch (const Napi::Error&) {
     throw;

@@ -13,8 +13,7 @@ class WorkQueue {
  public:
   enum class Owner {
     /// When the thread that made the queue ends, or exits the process, it raises `stop` and waits
-    /// for
-    /// the tasks. So a worker leaves nothing behind, and no task is inside CUDA as that is torn
+    /// for the tasks. So a worker leaves nothing behind, and no task is inside CUDA as that is torn
     /// down.
     kCallingThread,
     kProcess,

@@ -1,13 +1,8 @@
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
 #include <cstdint>
-#include <exception>
 #include <functional>
-#include <mutex>
-#include <thread>
-#include <vector>
+#include <memory>
 
 #include "backend/stop_flag.hpp"
 
@@ -20,7 +15,6 @@ class ThreadPool {
   using Body = std::function<void(uint64_t item, int thread)>;
 
   ThreadPool(int threads, const StopFlag& stop) : size_(threads), stop_(stop) {}
-  ~ThreadPool();
 
   int size() const { return size_; }
   /// For a body whose items are long.
@@ -31,21 +25,11 @@ class ThreadPool {
   void forEach(uint64_t count, const Body& body);
 
  private:
-  void serve(int thread);
-  void drain(int thread);
+  class Helpers;
 
-  int size_;
+  const int size_;
   const StopFlag stop_;
-  std::vector<std::thread> helpers_;
-  std::mutex mutex_;
-  std::condition_variable started_;
-  std::condition_variable finished_;
-  const Body* body_ = nullptr;
-  uint64_t count_ = 0;
-  std::atomic<uint64_t> next_ = 0;
-  int busy_ = 0;
-  bool stopping_ = false;
-  std::exception_ptr failure_;
+  std::shared_ptr<Helpers> helpers_;
 };
 
 }  // namespace qsim

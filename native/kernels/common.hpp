@@ -30,6 +30,13 @@
 
 namespace qsim {
 
+/// The WebAssembly build has neither GPUs nor ranks, and shares no memory with JavaScript's arrays.
+#ifdef __wasm__
+constexpr bool kIsWasm = true;
+#else
+constexpr bool kIsWasm = false;
+#endif
+
 /// The position of an amplitude, or a set of the bits of such a position.
 using Address = uint64_t;
 

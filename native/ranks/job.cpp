@@ -26,6 +26,10 @@ constexpr auto kGrace = 2s;
 /// Never destroyed, because a state's thread may still be running when the process exits.
 std::atomic<Job*> joined = nullptr;
 
+void failInMpi(const char* action, const char* cause) {
+  throw std::runtime_error(std::string("MPI could not ") + action + ": " + cause);
+}
+
 }  // namespace
 
 Job& Job::join(const std::string& path) {
@@ -37,7 +41,7 @@ Job& Job::join(const std::string& path) {
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* entry = library ? dlsym(library, "qsimMpiLibrary") : nullptr;
   if (!entry) throw Failure(Failure::Kind::kDevice, dlerror());
-  joined = new Job(*reinterpret_cast<decltype(&qsimMpiLibrary)>(entry)());
+  joined = new Job(*reinterpret_cast<decltype(&qsimMpiLibrary)>(entry)(failInMpi));
   return *joined;
 }
 

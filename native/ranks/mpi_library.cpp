@@ -4,8 +4,6 @@
 #include <mpi.h>
 
 #include <memory>
-#include <stdexcept>
-#include <string>
 
 namespace qsim {
 
@@ -16,13 +14,14 @@ struct OpaqueRequest {
 
 namespace {
 
+MpiFailure fail;
+
 void check(int error, const char* action) {
   if (error == MPI_SUCCESS) return;
   char text[MPI_MAX_ERROR_STRING];
   int length = 0;
   MPI_Error_string(error, text, &length);
-  throw std::runtime_error(std::string("MPI could not ") + action + ": " +
-                           std::string(text, length));
+  fail(action, text);
 }
 
 /// The query is an extension, which not every MPI has.
@@ -45,7 +44,7 @@ class Library final : public MpiLibrary {
   World start() override {
     int level = 0;
     check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level), "start");
-    if (level < MPI_THREAD_SERIALIZED) throw std::runtime_error("this MPI does not allow threads");
+    if (level < MPI_THREAD_SERIALIZED) fail("start", "it does not allow threads");
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     World world{0, 0, 0, takesDevicePointers(), answersForThisRun()};
     int* largestTag = nullptr;
@@ -100,7 +99,8 @@ class Library final : public MpiLibrary {
 }  // namespace
 }  // namespace qsim
 
-qsim::MpiLibrary* qsimMpiLibrary() {
+qsim::MpiLibrary* qsimMpiLibrary(qsim::MpiFailure fail) {
+  qsim::fail = fail;
   static qsim::Library library;
   return &library;
 }

@@ -18,7 +18,10 @@ struct World {
   bool isSureOfThat;
 };
 
-/// Calls throw a std::runtime_error where MPI fails.
+/// Throws. A prebuilt addon has its own C++ runtime, so it must be the one to make the exception.
+using MpiFailure = void (*)(const char* action, const char* cause);
+
+/// Calls throw through the `MpiFailure` where MPI fails.
 class MpiLibrary {
  public:
   virtual World start() = 0;
@@ -39,4 +42,5 @@ class MpiLibrary {
 
 }  // namespace qsim
 
-extern "C" __attribute__((visibility("default"))) qsim::MpiLibrary* qsimMpiLibrary();
+extern "C" __attribute__((visibility("default"))) qsim::MpiLibrary* qsimMpiLibrary(
+    qsim::MpiFailure fail);

@@ -10,7 +10,6 @@ import io
 import itertools
 import os
 import select
-import shlex
 import signal
 import subprocess
 import tempfile
@@ -19,12 +18,15 @@ import time
 import warnings
 from typing import cast
 
+from .command import server_command
 from .errors import QsimError, QsimWarning, in_python_terms
 from .messages import Json, MessageReader, encode
 
 PROTOCOL = 1
 _SECONDS_TO_END = 3
 _LAST_WORDS_BYTES = 4000
+#: Windows has no poll, so there every message goes by the writing thread, which blocks.
+_CAN_POLL = hasattr(select, "poll")
 
 _ids = itertools.count(1)
 
@@ -97,37 +99,42 @@ class _Server:
         try:
             # In a session of its own, it does not get the terminal's Ctrl-C.
             self.process = subprocess.Popen(
-                [*shlex.split(self.command), "serve"],
+                [*server_command(), "serve"],
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._stderr,
                 start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
+        except QsimError:
+            self._stderr.close()
+            raise
         except (OSError, ValueError) as error:
             self._stderr.close()
             raise QsimError(
-                f"cannot start {self.command!r}: {error}. Install qsim with npm, and put it on the "
-                "PATH, or set QSIM_COMMAND to the command that runs it.",
+                f"cannot start {self.command!r}: {error}. Install a release's wheel, which carries "
+                "qsim, or set QSIM_COMMAND to the command that runs it.",
                 "QSIM_DEVICE",
             ) from None
         self._stdin = cast(io.RawIOBase, self.process.stdin)
         self._stdout = cast(io.RawIOBase, self.process.stdout)
-        os.set_blocking(self._stdin.fileno(), False)
+        if _CAN_POLL:
+            os.set_blocking(self._stdin.fileno(), False)
         for work in (self._write, self._read):
             threading.Thread(target=work, name="qsim", daemon=True).start()
 
     def send(self, message: bytes | None) -> None:
         with self._has_mail, contextlib.suppress(OSError, ValueError):
             # A pipe takes a short message whole or not at all.
-            is_short = message is not None and len(message) <= select.PIPE_BUF
+            is_short = _CAN_POLL and message is not None and len(message) <= select.PIPE_BUF
             if self._outbox or not (is_short and message and self._stdin.write(message)):
                 self._outbox.append(message)
                 self._has_mail.notify()
 
     def _write(self) -> None:
-        room = select.poll()
-        room.register(self._stdin, select.POLLOUT)
+        if room := select.poll() if _CAN_POLL else None:
+            room.register(self._stdin, select.POLLOUT)
         with contextlib.suppress(OSError), self._stdin:
             while True:
                 with self._has_mail:
@@ -136,7 +143,8 @@ class _Server:
                     return
                 rest = memoryview(message)
                 while rest:
-                    room.poll()
+                    if room:
+                        room.poll()
                     rest = rest[self._stdin.write(rest) or 0 :]
                 self._outbox.popleft()
 
@@ -175,12 +183,15 @@ class _Server:
     def stop(self) -> int:
         """Ends the process and all that it has started, and gives its status."""
         self.send(None)
-        for ending in (signal.SIGTERM, signal.SIGKILL):
+        for ending in ("SIGTERM", "SIGKILL"):
             try:
                 return self.process.wait(_SECONDS_TO_END)
             except subprocess.TimeoutExpired:
                 with contextlib.suppress(ProcessLookupError):
-                    os.killpg(self.process.pid, ending)
+                    if os.name == "posix":
+                        os.killpg(self.process.pid, signal.Signals[ending])
+                    else:
+                        self.process.kill()
         return self.process.wait()
 
     def close_files(self) -> None:
@@ -232,4 +243,5 @@ def _forget_server() -> None:
     _lock, _server = threading.Lock(), None
 
 
-os.register_at_fork(after_in_child=_forget_server)
+if os.name == "posix":
+    os.register_at_fork(after_in_child=_forget_server)

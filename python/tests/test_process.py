@@ -1,7 +1,9 @@
 """The life of the process behind the package."""
 
+import math
 import multiprocessing
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -85,7 +87,7 @@ def test_a_death_is_reported_and_the_next_call_starts_another() -> None:
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("no-such-qsim", "Install qsim"),
+        ("no-such-qsim", "Install a release"),
         ("sh -c 'echo last words >&2; exit 3'", "status 3\nlast words"),
         ("sh -c 'echo hello'", "hello.*no message"),
         ("""sh -c 'echo "{\\"protocol\\": 2}"'""", "protocol 2"),
@@ -121,3 +123,14 @@ print(server._server.process.pid, "qiskit" in sys.modules, flush=True)
     while is_running(int(pid)):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+@pytest.mark.usefixtures("fresh")
+def test_it_works_without_poll_as_on_windows(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(server, "_CAN_POLL", False)
+    monkeypatch.delattr(select, "poll")
+    monkeypatch.delattr(select, "PIPE_BUF")
+    assert cosine_of(0.0) == pytest.approx(1)
+    turns = [["rx", [0], [math.pi / 30_000]]] * 30_000
+    job = {"circuit": {"qubits": 1, "instructions": turns}, "observable": "Z0"}
+    assert server.submit([job], {}).results()[0]["expectation"][0] == pytest.approx(-1)

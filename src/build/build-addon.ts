@@ -7,6 +7,7 @@ import {
   ADDON,
   BUILD_FOLDER,
   BUILD_LOG,
+  PACKAGE_ROOT,
   PROBLEM_FILE,
   whyAddonIsMissing,
   withBuildCommand,
@@ -27,6 +28,7 @@ const COMPILER_OF: Record<OptionalPart, string> = { CUDA: 'nvcc', MPI: 'mpicxx' 
 
 /** Resolves to a few lines on what was built. A `DeviceError` says why nothing was. */
 export async function buildAddon(options: BuildOptions): Promise<string> {
+  checkCanBuild();
   startRecord();
   const wanted = PARTS.filter(isWanted);
   const lacks = findLacks();
@@ -52,6 +54,20 @@ export async function buildAddon(options: BuildOptions): Promise<string> {
     return `  ${part}: ${describeStatus(part, status)}`;
   });
   return [`Built ${ADDON}`, ...lines].join('\n');
+}
+
+function checkCanBuild(): void {
+  if (process.platform !== 'linux') {
+    throw new DeviceError(
+      'the native addon builds only on Linux.\n  A release needs no build: it runs on WebAssembly here.',
+    );
+  }
+  if (!existsSync(`${PACKAGE_ROOT}CMakeLists.txt`)) {
+    throw new DeviceError(
+      "Python's copy of qsim has only the sources of MPI's part, which --mpi-only builds.\n" +
+        '  For another addon, install qsim with npm, build that, and name it in QSIM_COMMAND.',
+    );
+  }
 }
 
 /** Tries with all the wanted parts, then without each, then without both. */

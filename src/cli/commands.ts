@@ -1,8 +1,8 @@
 import { ArgumentError } from '../errors.js';
+import { readManifest } from '../platform/products.js';
 import { describeExamples, type Command } from './command.js';
 import { runCommand } from './commands/run.js';
 import type { Printout } from './stdout.js';
-import { version } from './version.js';
 
 /** All but `run` are loaded only when they are called, which keeps its start short. */
 const COMMANDS = new Map<string, { readonly summary: string; readonly execute: Command }>([
@@ -64,7 +64,7 @@ export async function dispatch(words: readonly string[], signal: AbortSignal): P
   const [name, ...rest] = words;
   if (name === 'help' && rest.length > 0) return dispatch([rest[0], '--help'], signal);
   if (['help', '--help', '-h'].includes(name)) return HELP;
-  if (name === '--version') return version();
+  if (name === '--version') return readManifest().version;
   const command = COMMANDS.get(name);
   if (command) return command.execute(rest, signal);
   const remedy = name.endsWith('.qasm')

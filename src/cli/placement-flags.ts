@@ -1,5 +1,5 @@
 import { ArgumentError } from '../errors.js';
-import { MPI_CHOICES, type PlacementOptions } from '../placement/options.js';
+import { BACKEND_CHOICES, MPI_CHOICES, type PlacementOptions } from '../placement/options.js';
 import { speedsOf, type Speeds } from '../placement/speeds.js';
 import type { Placement } from '../placement/types.js';
 import { NETWORKS } from '../sharding.js';
@@ -14,7 +14,7 @@ import {
 
 /** One flag for each placement option of the library. */
 export const PLACEMENT_FLAGS = {
-  backend: choiceFlag(['auto', 'cpu', 'cuda'], 'auto takes the fastest place that fits the state'),
+  backend: choiceFlag(BACKEND_CHOICES, 'auto takes the fastest place that fits the state'),
   gpus: numberFlag('N', 'Spread the state over N GPUs'),
   gpuIds: listFlag(numberFlag('I,J,...', 'The GPUs to use')),
   shards: numberFlag('N', 'Split the state into N shards, a power of two'),

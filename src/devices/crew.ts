@@ -1,7 +1,7 @@
 // The devices of a batch, as a queue of jobs.
 
 import type { BatchPlacement, BatchPlacementChoice } from '../placement/choose-for-batch.js';
-import { loadAddon, rethrowNative } from '../platform/index.js';
+import { engineFor, rethrowNative } from '../platform/index.js';
 import type { NativeResults, NativeRunner, NativeTask } from '../platform/index.js';
 
 /** A job's results, and where it ran. */
@@ -52,7 +52,9 @@ export class InlineCrew implements Crew {
   take(): Promise<Done> {
     try {
       const results =
-        this.tasks.length > 0 ? loadAddon().batch.runAtOnce(this.tasks, this.placement) : NOTHING;
+        this.tasks.length > 0
+          ? engineFor(this.placement.backend).batch.runAtOnce(this.tasks, this.placement)
+          : NOTHING;
       return Promise.resolve({ results, device: 'cpu', rank: 0 });
     } catch (error) {
       return rethrowNative(error);
@@ -86,7 +88,7 @@ export class LocalCrew implements Crew {
       device: backend === 'cuda' ? `cuda:${id}` : 'cpu',
       pending: 0,
       start: () =>
-        new (loadAddon().batch.Runner)({ ...placement, device: id, threads, memoryBytes }),
+        new (engineFor(backend).batch.Runner)({ ...placement, device: id, threads, memoryBytes }),
     }));
   }
 

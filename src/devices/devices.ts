@@ -9,6 +9,7 @@ import type { Precision } from '../placement/precision.js';
 import { mostQubits } from '../placement/too-large.js';
 import {
   describeProcessor,
+  hostFor,
   joinRanks,
   openGpus,
   surveyGpus,
@@ -99,7 +100,7 @@ async function describeHost(
     found,
     found.gpus.map(({ id }) => id),
   );
-  const machine = { host: surveyHost(), survey };
+  const machine = { host: hostFor('auto', surveyHost()), survey };
   const usable = usableGpus(machine).map((gpu) => gpu.id);
   const report = {
     devices: [

@@ -8,10 +8,11 @@ import {
   MAX_SHARDS,
   checkPlacementOptions,
   gpusAskedFor,
+  keepsToCpu,
   shardsToCover,
 } from '../placement/options.js';
 import type { PlacementOptions } from '../placement/options.js';
-import { joinRanks, surveyGpus, surveyHost } from '../platform/index.js';
+import { hostFor, joinRanks, surveyGpus, surveyHost } from '../platform/index.js';
 import { plural } from '../wording.js';
 
 /** More than the largest state needs. */
@@ -20,7 +21,7 @@ const AMPLE_BYTES = 2 ** 64;
 /** The options for a state on so many hosts, each of which has at least a GPU or a shard. */
 export function overHosts(options: PlacementOptions, hosts: number): PlacementOptions {
   checkCount('--hosts', hosts, MAX_SHARDS);
-  const name = options.backend === 'cpu' ? 'shards' : 'gpus';
+  const name = keepsToCpu(options) ? 'shards' : 'gpus';
   const asked = name === 'gpus' ? gpusAskedFor(options) : options.shards;
   if (asked === undefined)
     return { ...options, [name]: name === 'gpus' ? hosts : shardsToCover(hosts) };
@@ -43,7 +44,7 @@ export async function placeAnywhere(
   checkPlacementOptions(options);
   const job = hosts === 1 && (await joinRanks(options.mpi));
   if (job) return (await import('./ranks/place.js')).placeAcrossRanks(job, qubits, options);
-  const host = surveyHost();
+  const host = hostFor(options.backend, surveyHost());
   const onHypotheticalMachine = (ids: readonly number[], ...notices: string[]): PlacementChoice => {
     const gpus = ids.map((id) => ({
       id,
@@ -73,7 +74,7 @@ export async function placeAnywhere(
     const { backend, shardDevices } = placement;
     const hostOf = (device: number, shard: number) =>
       Math.floor(
-        hosts * (backend === 'cpu' ? shard / shardDevices.length : wanted.indexOf(device) / count),
+        hosts * (backend !== 'cuda' ? shard / shardDevices.length : wanted.indexOf(device) / count),
       );
     return { placement: { ...placement, hosts: shardDevices.map(hostOf) }, notices };
   }

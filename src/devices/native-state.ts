@@ -1,5 +1,5 @@
 import type { Placement } from '../placement/types.js';
-import { chooseInstructionSet, loadAddon, rethrowNative } from '../platform/index.js';
+import { chooseInstructionSet, engineFor, rethrowNative } from '../platform/index.js';
 import type { NativeState } from '../platform/index.js';
 import { pageNumberBits } from '../sharding.js';
 
@@ -12,7 +12,7 @@ export async function createNativeState(
   const { backend, precision, shardDevices, threads, ranks, inHost } = placement;
   const sharing = await ranks?.share();
   try {
-    return new (loadAddon().NativeState)({
+    return new (engineFor(backend).NativeState)({
       backend,
       precision,
       localBits,
@@ -31,6 +31,6 @@ export async function createNativeState(
   }
 }
 
-export function instructionSetOf({ ranks }: Placement): string {
-  return ranks?.instructionSet ?? chooseInstructionSet();
+export function instructionSetOf({ ranks, backend }: Placement): string {
+  return ranks?.instructionSet ?? chooseInstructionSet(backend);
 }

@@ -1,7 +1,13 @@
 import { chooseForBatch, type BatchNeeds } from '../placement/choose-for-batch.js';
 import type { PlacementOptions } from '../placement/options.js';
 import type { GpuSurvey } from '../placement/types.js';
-import { chooseInstructionSet, surveyGpus, surveyHost, type Job } from '../platform/index.js';
+import {
+  chooseInstructionSet,
+  hostFor,
+  surveyGpus,
+  surveyHost,
+  type Job,
+} from '../platform/index.js';
 import { InlineCrew, LocalCrew, type BatchChoice } from './crew.js';
 import { openChosen } from './place.js';
 import type { RecentSurveys } from './recent-surveys.js';
@@ -30,7 +36,8 @@ async function placeHere(
   surveys: RecentSurveys,
 ): Promise<BatchChoice> {
   const isSmall = needs.stateBytes <= SMALL_STATE_BYTES;
-  const [host, instructionSet] = [isSmall ? surveys.host() : surveyHost(), chooseInstructionSet()];
+  const host = hostFor(options.backend, isSmall ? surveys.host() : surveyHost());
+  const instructionSet = chooseInstructionSet(options.backend);
   const choose = (survey?: GpuSurvey) =>
     chooseForBatch(needs, options, { host, survey }, instructionSet);
   const gpusOf = (survey: GpuSurvey) => {
@@ -45,6 +52,6 @@ async function placeHere(
   }
   const { placement, notices } = choose(survey);
   const hire = (isShort: boolean) =>
-    isShort && placement.backend === 'cpu' ? new InlineCrew(placement) : new LocalCrew(placement);
+    isShort && placement.backend !== 'cuda' ? new InlineCrew(placement) : new LocalCrew(placement);
   return { placement, notices, hire };
 }

@@ -2,7 +2,7 @@ import { checkCount } from '../options.js';
 import { choosePlacement, needsGpuSurvey, type PlacementChoice } from '../placement/choose.js';
 import { checkPlacementOptions, type PlacementOptions } from '../placement/options.js';
 import type { GpuSurvey, Host } from '../placement/types.js';
-import { joinRanks, openGpus, surveyGpus, surveyHost, warn } from '../platform/index.js';
+import { hostFor, joinRanks, openGpus, surveyGpus, surveyHost, warn } from '../platform/index.js';
 
 /**
  * Decides where on this machine, or among the ranks, a state is to live, and allocates nothing.
@@ -18,15 +18,15 @@ export async function place(
   checkCount('qubits', qubits);
   const job = await joinRanks(options.mpi);
   if (job) return (await import('./ranks/place.js')).placeAcrossRanks(job, qubits, options);
-  const host = lookAtHost();
-  if (!needsGpuSurvey(qubits, options, host)) return choosePlacement(qubits, options, { host });
-  const choose = (survey: GpuSurvey) => choosePlacement(qubits, options, { host, survey }, gates);
-  return choose(
-    await openChosen(await surveyGpus(), (survey) => {
-      const { backend, shardDevices } = choose(survey).placement;
-      return backend === 'cuda' ? shardDevices : [];
-    }),
-  );
+  const host = hostFor(options.backend, lookAtHost());
+  const choose = (survey?: GpuSurvey) => choosePlacement(qubits, options, { host, survey }, gates);
+  const survey = needsGpuSurvey(qubits, options, host)
+    ? await openChosen(await surveyGpus(), (survey) => {
+        const { backend, shardDevices } = choose(survey).placement;
+        return backend === 'cuda' ? shardDevices : [];
+      })
+    : undefined;
+  return choose(survey);
 }
 
 /** Only the GPUs that are chosen get a context. What they then say may change the choice. */

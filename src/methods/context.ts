@@ -3,6 +3,7 @@ import { place, warnOf } from '../devices/place.js';
 import { RecentSurveys } from '../devices/recent-surveys.js';
 import type { PlacementOptions } from '../placement/options.js';
 import { ScheduleCache } from '../plan/schedule/cache.js';
+import { explainWasm } from '../platform/index.js';
 import { ShardedState } from '../statevec/sharded-state.js';
 import { KeptPlans } from './batch/kept-plans.js';
 import { ProgramCache } from './batch/programs.js';
@@ -28,6 +29,7 @@ export class RunContext {
     monitor?: Monitor,
     gates?: number,
   ): Promise<ShardedState> {
+    this.notify(explainWasm(options.backend));
     const { placement, notices } = await place(qubits, options, { gates });
     this.notify(notices);
     const state = await ShardedState.allocate(qubits, placement, monitor);

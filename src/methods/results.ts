@@ -58,7 +58,8 @@ export interface RunResult<Asked extends Observables = Observables> extends Stat
   /** All that the circuit declares, stored or not. */
   qubits: number;
   precision: Precision;
-  backend: 'cpu' | 'cuda';
+  /** Whichever ran. */
+  backend: 'cpu' | 'cuda' | 'wasm';
   /** Whichever ran. */
   method: MethodName;
   /** Present with `shots`. */

@@ -34,7 +34,8 @@ export interface Load {
 type Room = Omit<Load, 'neededBytes'>;
 
 /** One way to lay a state on devices, which may or may not fit. */
-export interface Candidate extends Pick<Placement, 'backend' | 'shardDevices' | 'inHost'> {
+export interface Candidate extends Pick<Placement, 'shardDevices' | 'inHost'> {
+  readonly backend: 'cpu' | 'cuda';
   /** One with shards in host memory is made only if it fits, and has none. */
   readonly loads: readonly Load[];
 }

@@ -4,8 +4,10 @@ import { plural } from '../wording.js';
 import { usableGpus, type Machine } from './candidates.js';
 import { checkGpusExist, whyFewerGpus } from './choose.js';
 import { gpuSets, usableBytesOf } from './gpu-sets.js';
-import { MAX_THREADS, gpusAskedFor, type PlacementOptions } from './options.js';
+import { gpusAskedFor, type PlacementOptions } from './options.js';
 import { DEFAULT_PRECISION, type Precision } from './precision.js';
+import { backendOn, threadsOn, whyFewerThreads } from './processor.js';
+import type { Backend } from './types.js';
 
 /** Unless it is asked for, a further GPU is started for each so many seconds of work. */
 const SECONDS_PER_GPU = 0.5;
@@ -20,7 +22,7 @@ export interface BatchNeeds {
 }
 
 export interface BatchPlacement {
-  readonly backend: 'cpu' | 'cuda';
+  readonly backend: Backend;
   readonly precision: Precision;
   readonly instructionSet: string;
   readonly threads: number;
@@ -46,7 +48,7 @@ export function chooseForBatch(
   const usable = gpuSeconds === undefined ? [] : usableGpus(machine);
   const wanted = gpusAskedFor(options) ?? Math.ceil((gpuSeconds ?? 0) / SECONDS_PER_GPU);
   const [gpus = []] = gpuSets({ ...options, gpus: Math.min(wanted, usable.length) }, usable);
-  const backend = gpus.length > 0 ? 'cuda' : 'cpu';
+  const backend = gpus.length > 0 ? 'cuda' : backendOn(machine.host);
   const rooms =
     gpus.length > 0
       ? gpus.map((gpu) => [gpu.id, usableBytesOf(gpu, options)])
@@ -57,7 +59,7 @@ export function chooseForBatch(
       backend,
       precision: options.precision ?? DEFAULT_PRECISION,
       instructionSet,
-      threads: options.threads ?? Math.min(machine.host.threads, MAX_THREADS),
+      threads: threadsOn(machine.host, options),
       devices: rooms.map(([id, bytes]) => ({
         id,
         memoryBytes: Math.floor(Math.max(bytes, 0) * BATCH_MEMORY_SHARE),
@@ -65,8 +67,8 @@ export function chooseForBatch(
       sharedBytes:
         gpus.length > 0 ? Math.min(...gpus.map(({ sharedBytes = 0 }) => sharedBytes)) : 0,
     },
-    notices: whyFewerGpus(backend, options, machine).map(
-      (reason) => `${reason}; running on ${where}`,
-    ),
+    notices: whyFewerGpus(backend, options, machine)
+      .map((reason) => `${reason}; running on ${where}`)
+      .concat(whyFewerThreads(machine.host, options)),
   };
 }

@@ -5,8 +5,9 @@ import { asksForCuda, candidates, fits, shardsAskedFor, usableGpus } from './can
 import type { Candidate, Machine } from './candidates.js';
 import { leastSharedBytes } from './gpu-sets.js';
 import { chooseNetwork } from './network.js';
-import { MAX_THREADS, gpusAskedFor, type PlacementOptions } from './options.js';
+import { gpusAskedFor, keepsToCpu, type PlacementOptions } from './options.js';
 import { DEFAULT_PRECISION } from './precision.js';
+import { backendOn, threadsOn, whyFewerThreads } from './processor.js';
 import { MAX_STATE_QUBITS, outOfMemory, tooManyQubits } from './too-large.js';
 import type { Gpu, Host, Placement } from './types.js';
 
@@ -21,7 +22,7 @@ export interface PlacementChoice {
 
 /** Whether the choice depends on the GPUs, so that CUDA must be started. */
 export function needsGpuSurvey(qubits: number, options: PlacementOptions, host: Host): boolean {
-  if (options.backend === 'cpu') return false;
+  if (keepsToCpu(options)) return false;
   if (asksForCuda(options) || qubits > MAX_QUBITS_WITHOUT_CUDA) return true;
   return !candidates(qubits, options, { host }).some(fits);
 }
@@ -45,10 +46,10 @@ export function choosePlacement(
   const nvLinks = new Set(shardDevices).size > 1 && machine.survey?.nvLinks;
   return {
     placement: {
-      backend: chosen.backend,
+      backend: chosen.backend === 'cpu' ? backendOn(machine.host) : 'cuda',
       precision: options.precision ?? DEFAULT_PRECISION,
       shardDevices,
-      threads: options.threads ?? Math.min(machine.host.threads, MAX_THREADS),
+      threads: threadsOn(machine.host, options),
       network: network === 'auto' ? networkFor(chosen, machine) : network,
       ...(inHost && { inHost }),
       ...(gpuMemory && { gpuMemory }),
@@ -56,7 +57,9 @@ export function choosePlacement(
       ...(chosen.backend === 'cuda' &&
         leastSharedBytes(machine.survey!.gpus.filter(({ id }) => shardDevices.includes(id)))),
     },
-    notices: noticesFor(chosen, qubits, options, machine),
+    notices: noticesFor(chosen, qubits, options, machine).concat(
+      whyFewerThreads(machine.host, options),
+    ),
   };
 }
 
@@ -120,7 +123,7 @@ function noticesFor(
   const present = usableGpus(machine).length;
   const shards = chosen.shardDevices.length;
   const reasons = whyFewerGpus(chosen.backend, options, machine);
-  if (chosen.inHost || (chosen.backend === 'cpu' && present > 0 && options.backend !== 'cpu')) {
+  if (chosen.inHost || (chosen.backend === 'cpu' && present > 0 && !keepsToCpu(options))) {
     const gpus = Math.min(present, gpusAskedFor(options) ?? present);
     const limit = options.gpuMemory === undefined ? '' : ' within `gpuMemory`';
     reasons.push(`the state does not fit on the ${gpus === 1 ? 'GPU' : `${gpus} GPUs`}${limit}`);

@@ -1,6 +1,6 @@
 // Which GPUs go together, and how long a state's work takes on them.
 
-import type { PlacementOptions } from './options.js';
+import { keepsToCpu, type PlacementOptions } from './options.js';
 import { GPU_SPEEDS } from './speeds.js';
 import type { Gpu, GpuSurvey } from './types.js';
 
@@ -33,7 +33,7 @@ export function gpuSets(
   gpus: readonly Gpu[],
   nvLinks?: GpuSurvey['nvLinks'],
 ): Gpu[][] {
-  if (options.backend === 'cpu' || gpus.length === 0) return [];
+  if (keepsToCpu(options) || gpus.length === 0) return [];
   if (options.gpuIds) return [options.gpuIds.flatMap((id) => gpus.filter((gpu) => gpu.id === id))];
   const byRoom = gpus.toSorted((a, b) => b.freeBytes - a.freeBytes);
   // A context takes memory, which must not make a GPU that has none look roomier than the chosen.

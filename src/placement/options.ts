@@ -7,13 +7,14 @@ import type { Precision } from './precision.js';
 export const MAX_SHARDS = 4096;
 export const MAX_THREADS = 1024;
 
+export const BACKEND_CHOICES = ['auto', 'cpu', 'cuda', 'wasm'] as const;
 export const MPI_CHOICES = ['auto', 'on', 'off'] as const;
 export type MpiChoice = (typeof MPI_CHOICES)[number];
 
 /** Where a state should live. What is left out is chosen to suit the machine. */
 export interface PlacementOptions {
-  /** `auto`, the default, takes the fastest place in which the state fits. */
-  readonly backend?: 'auto' | 'cpu' | 'cuda';
+  /** `auto`, the default, takes the fastest place that fits. Without a native addon, the CPU is `wasm`. */
+  readonly backend?: 'auto' | 'cpu' | 'cuda' | 'wasm';
   /** Spread the state over this many GPUs, however small it is. */
   readonly gpus?: number;
   /** The GPUs to use, by CUDA's numbers. */
@@ -50,7 +51,7 @@ export const PLACEMENT_OPTION_NAMES: readonly (keyof PlacementOptions)[] = [
 /** Throws if the options are wrong on any machine. They may come from untyped code. */
 export function checkPlacementOptions(options: PlacementOptions): void {
   checkOptionNames(options, PLACEMENT_OPTION_NAMES);
-  checkChoice('backend', options.backend, ['auto', 'cpu', 'cuda']);
+  checkChoice('backend', options.backend, BACKEND_CHOICES);
   checkChoice('network', options.network, ['auto', ...NETWORKS]);
   checkChoice('precision', options.precision, ['f32', 'f64']);
   checkChoice('mpi', options.mpi, MPI_CHOICES);
@@ -66,6 +67,10 @@ export function checkPlacementOptions(options: PlacementOptions): void {
 /** The number of GPUs that the options ask for, if they ask. */
 export function gpusAskedFor(options: PlacementOptions): number | undefined {
   return options.gpus ?? options.gpuIds?.length;
+}
+
+export function keepsToCpu({ backend }: PlacementOptions): boolean {
+  return backend === 'cpu' || backend === 'wasm';
 }
 
 /** The fewest shards that give each of `devices` one. */
@@ -113,9 +118,9 @@ function checkAgreement(options: PlacementOptions): void {
   const { backend, gpuIds, shards } = options;
   const gpus = gpusAskedFor(options);
   if (gpus === undefined) return;
-  if (backend === 'cpu') {
+  if (keepsToCpu(options)) {
     throw new ArgumentError(
-      `\`backend: 'cpu'\` contradicts ${gpuIds ? '`gpuIds`' : '`gpus`'}.\n` +
+      `\`backend: '${backend}'\` contradicts ${gpuIds ? '`gpuIds`' : '`gpus`'}.\n` +
         `  To split the state on the CPU, use \`shards: ${shardsToCover(gpus)}\`.`,
     );
   }

@@ -43,7 +43,7 @@ export function processorOf(
   shard: number,
 ): number {
   if (ranks) return ranks.processors[shard];
-  return backend === 'cpu' ? (hosts?.[shard] ?? 0) : shardDevices[shard];
+  return backend !== 'cuda' ? (hosts?.[shard] ?? 0) : shardDevices[shard];
 }
 
 export function linkBetween(placement: Placement, a: number, b: number): LinkKind {

@@ -1,9 +1,12 @@
 import type { Network } from '../sharding.js';
 import type { Precision } from './precision.js';
 
+/** `wasm` is the CPU, through the WebAssembly build. */
+export type Backend = 'cpu' | 'cuda' | 'wasm';
+
 /** Where a state is to live. Every choice has been made, and the state is known to fit. */
 export interface Placement {
-  readonly backend: 'cpu' | 'cuda';
+  readonly backend: Backend;
   readonly precision: Precision;
   /** The GPU of each shard (0 throughout on the CPU). A power of two, at most 2^qubits, of them. */
   readonly shardDevices: readonly number[];
@@ -62,6 +65,8 @@ export interface Host {
   /** Whether a control group, rather than the machine, sets `freeBytes`. */
   readonly limitedByCgroup: boolean;
   readonly threads: number;
+  /** Present if the WebAssembly build does the work, whose memory may be what sets `freeBytes`. */
+  readonly wasm?: { readonly limitsMemory: boolean; readonly hasThreads: boolean };
 }
 
 /** Where a shard really is. */

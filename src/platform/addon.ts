@@ -1,51 +1,58 @@
-// Loads the native addon, and turns its failures into qsim's errors.
+// Chooses between the native addon and the WebAssembly build, and turns their failures into qsim's errors.
 
-import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
-import { ArgumentError, DeviceError, OutOfMemoryError } from '../errors.js';
-import type { Gpu, GpuSurvey } from '../placement/types.js';
-import type { Addon } from './native.js';
-import { ADDON, BUILD_COMMAND, whyAddonIsMissing, withBuildCommand } from './products.js';
+import { ArgumentError, DeviceError, OutOfMemoryError, messageOf } from '../errors.js';
+import type { PlacementOptions } from '../placement/options.js';
+import type { Gpu, GpuSurvey, Host } from '../placement/types.js';
+import type { Addon, Engine } from './native.js';
+import { adviseOnCuda, environment, findAddon, wasmSystem } from './system.js';
+import { loadWasm, withinWasm } from './wasm.js';
 
-const require = createRequire(import.meta.url);
+/** A placement's back end, or the one that a caller asks for. */
+type Asked = PlacementOptions['backend'];
 
-/** The reason that native/gpu/no_gpu_runtime.cpp gives. */
-const WITHOUT_CUDA = 'qsim was built without CUDA';
-
-let loaded: { other: string | undefined; addon: Addon } | undefined;
-
-/** The addon that the package built, or the one that QSIM_ADDON names. */
 export function loadAddon(): Addon {
-  const other = process.env.QSIM_ADDON;
-  if (loaded && loaded.other === other) return loaded.addon;
-  try {
-    loaded = { other, addon: require(other ? resolve(other) : ADDON) as Addon };
-    return loaded.addon;
-  } catch (cause) {
-    const reason = messageOf(cause).split('\n')[0];
-    if (other) {
-      const problem = `QSIM_ADDON names ${other}, which does not load: ${reason}`;
-      throw new DeviceError(`${problem}\n  Name a build of the addon, or unset it.`, { cause });
-    }
-    const problem = existsSync(ADDON)
-      ? withBuildCommand(`does not load: ${reason}`, 'To build it for this machine, run:')
-      : `is missing: ${whyAddonIsMissing()}`;
-    throw new DeviceError(`qsim's native addon ${problem}`, { cause });
-  }
+  const { addon, error } = findAddon();
+  if (addon) return addon;
+  throw error;
+}
+
+/** Whether the processor's work is done by the WebAssembly build. */
+export function usesWasm(backend: Asked): boolean {
+  return backend === 'wasm' || (!findAddon().addon && wasmSystem().isBuilt);
+}
+
+/** Both give the same answers about plans and random numbers, so those need no `backend`. */
+export function engineFor(backend?: Asked): Engine {
+  return usesWasm(backend) ? loadWasm() : loadAddon();
+}
+
+/** What the back end can use of a host. */
+export function hostFor(backend: Asked, host: Host): Host {
+  return usesWasm(backend) ? withinWasm(host) : host;
+}
+
+let hasExplainedWasm = false;
+
+/** Once, why WebAssembly stands in on a machine that should have a native addon. */
+export function explainWasm(backend: Asked): string[] {
+  if (hasExplainedWasm || backend === 'wasm' || !usesWasm(backend)) return [];
+  const { error, isExpected } = findAddon();
+  hasExplainedWasm = true;
+  return isExpected ? [`running on WebAssembly, which is slower, because ${error.message}`] : [];
 }
 
 let instructionSets: readonly string[] | undefined;
 
-/** The instruction sets that this processor has, best first. */
+/** The native addon's instruction sets that this processor has, best first. */
 export function cpuInstructionSets(): readonly string[] {
   return (instructionSets ??= loadAddon().cpuInstructionSets());
 }
 
-/** The best instruction set, or the one that QSIM_CPU_ISA names. */
-export function chooseInstructionSet(): string {
+/** The best instruction set, or the native one that QSIM_CPU_ISA names. */
+export function chooseInstructionSet(backend?: Asked): string {
+  if (usesWasm(backend)) return 'portable';
   const available = cpuInstructionSets();
-  const chosen = process.env.QSIM_CPU_ISA || available[0];
+  const chosen = environment('QSIM_CPU_ISA') || available[0];
   if (!available.includes(chosen)) {
     throw new ArgumentError(
       `QSIM_CPU_ISA is '${chosen}', but this processor has ${available.join(', ')}.\n` +
@@ -60,6 +67,10 @@ export function chooseInstructionSet(): string {
  * an NVLink to another.
  */
 export async function surveyGpus({ thorough = false } = {}): Promise<GpuSurvey> {
+  if (usesWasm('auto')) {
+    const unavailable = 'qsim runs here on WebAssembly, which has no CUDA';
+    return { gpus: [], peerAccess: [], unavailable, isFaulty: false };
+  }
   const addon = loadAddon();
   try {
     return await addon.surveyGpus(thorough);
@@ -88,13 +99,7 @@ export async function openGpus(survey: GpuSurvey, ids: readonly number[]): Promi
 
 /** Why CUDA or a GPU did not start, with the remedy if that is another build. */
 export function explainNoCuda(error: unknown): { unavailable: string; isFaulty: boolean } {
-  const reason = messageOf(error);
-  if (reason !== WITHOUT_CUDA) {
-    const unavailable = reason.replace('`qsim build`', `\`${BUILD_COMMAND}\``);
-    return { unavailable, isFaulty: codeOf(error) !== 'absent' };
-  }
-  const unavailable = `${reason}; run \`${BUILD_COMMAND}\` with nvcc 12.1 or later on the PATH`;
-  return { unavailable, isFaulty: existsSync('/dev/nvidiactl') };
+  return adviseOnCuda(messageOf(error), codeOf(error) === 'absent');
 }
 
 /** Throws the error that a user should see for a native one. A bad command is a bug of ours. */
@@ -125,8 +130,4 @@ export function isAnotherRanksFailure(error: unknown): boolean {
 
 function codeOf(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

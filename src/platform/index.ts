@@ -1,14 +1,11 @@
-// The seam: all that the library uses of Node and of the system. Only the command line and the build
-// reach past it, so another platform needs only another folder with these exports.
+// The seam: all that the library uses of the system. Only the command line and the build reach past it.
 
 export * from './addon.js';
-export * from './host.js';
 export type * from './job.js';
-export * from './launcher.js';
+export { joinRanks, mpiWorld } from './launcher.js';
 export type * from './native-batch.js';
 export type * from './native.js';
+export { wasmClockOffsetMs } from './wasm.js';
 
-/** @internal These two are left out of the package's types, which would otherwise need Node's. */
-export * from './files.js';
-/** @internal */
-export * from './process.js';
+/** @internal It is left out of the package's types, which would otherwise need Node's. */
+export * from './system.js';

@@ -1,11 +1,11 @@
 // Whether an MPI launcher started this process.
 
 import { existsSync } from 'node:fs';
-import { ArgumentError, DeviceError } from '../errors.js';
+import { ArgumentError, DeviceError, messageOf } from '../errors.js';
 import type { MpiChoice } from '../placement/options.js';
-import { loadAddon, messageOf } from './addon.js';
+import { loadAddon } from './addon.js';
 import { Job } from './job.js';
-import { BUILD_COMMAND, MPI_LIBRARY } from './products.js';
+import { ADDON, BUILD_COMMAND, MPI_LIBRARY } from './products.js';
 
 /** The variables that give a job's size and a rank's number: Open MPI's, MPICH's and srun's. */
 const SIZE_AND_RANK = [
@@ -84,7 +84,7 @@ function startMpi(launch: Launch | undefined): World {
     new DeviceError(
       `qsim was started as ${launch?.size ? `one of ${launch.size} MPI ranks` : 'an MPI rank'}, but ${problem}.\n` +
         "  Install this launcher's MPI with its headers (on Debian, libopenmpi-dev or libmpich-dev),\n" +
-        `  put its mpicxx first on the PATH, and run:\n    ${BUILD_COMMAND}\n` +
+        `  put its mpicxx first on the PATH, and run:\n    ${BUILD_COMMAND}${existsSync(ADDON) ? '' : ' --mpi-only'}\n` +
         "  Or use `mpi: 'off'` to run each process on its own.",
       { cause },
     );

@@ -1,10 +1,11 @@
 // The addon's part in batches, as native/addon/native_batch.cpp defines it.
 
 import type { Precision } from '../placement/precision.js';
+import type { Backend } from '../placement/types.js';
 
 /** What selects a kernel. */
 export interface KernelSpec {
-  readonly backend: 'cpu' | 'cuda';
+  readonly backend: Backend;
   readonly precision: Precision;
   readonly instructionSet: string;
 }
@@ -53,8 +54,6 @@ export interface NativeBatch {
     spec: KernelSpec & { sharedBytes: number },
     searches: boolean,
   ): NativeProgram;
-  /** A copy that tasks can use without another, or nothing if a number is not finite. */
-  copyFinite(numbers: Float64Array, threads: number): Float64Array | undefined;
   /** On the caller's thread. */
   runAtOnce(tasks: readonly NativeTask[], spec: KernelSpec): NativeResults;
   Runner: new (

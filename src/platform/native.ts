@@ -115,7 +115,7 @@ export interface NativeState {
   whyStaged(): Promise<string>;
   /**
    * Resolves when the devices have finished. A timed state gives rows of what they did since the last
-   * call: 0 for a pass or 1 for a transfer, and its start and end in ms on the clock of `process.hrtime`.
+   * call: 0 for a pass or 1 for a transfer, and its start and end in ms on the engine's clock.
    */
   synchronize(): Promise<Float64Array>;
   /**
@@ -165,18 +165,28 @@ export interface NativeRanks {
 
 /** As in native/kernels/eigenvalues.hpp. */
 export interface NativeEigenvalues {
-  reduceRow(matrix: Float64Array, row: number): void;
+  /** From the row `high` down to `low`. */
+  reduceRows(matrix: Float64Array, high: number, low: number): void;
   ofTridiagonal(matrix: Float64Array): Float64Array;
 }
 
-export interface Addon {
-  readonly ranks: NativeRanks;
+/** What the native addon and the WebAssembly build both have. */
+export interface Engine {
   readonly batch: NativeBatch;
   readonly random: NativeRandom;
   readonly eigenvalues: NativeEigenvalues;
   cpuInstructionSets(): string[];
   /** Needs no device. */
   tileShape(spec: KernelSpec): TileShape;
+  NativeState: new (spec: NativeStateSpec) => NativeState;
+}
+
+export interface Addon extends Engine {
+  readonly ranks: NativeRanks;
+  readonly batch: NativeBatch & {
+    /** A copy that tasks can use without another, or nothing if a number is not finite. */
+    copyFinite(numbers: Float64Array, threads: number): Float64Array | undefined;
+  };
   /**
    * Makes no context, so free memory is an estimate. Rejects, with the reason, where CUDA cannot
    * start: with the code `absent` if the machine has no driver or no GPU.
@@ -187,5 +197,27 @@ export interface Addon {
   connectGpus(ids: Float64Array): Promise<Link[]>;
   /** Between GPUs, or with -1 for the host at one end. */
   measureCopy(from: number, to: number, bytes: number): Promise<CopySpeed>;
-  NativeState: new (spec: NativeStateSpec) => NativeState;
+}
+
+/** An addon that `isExpected` is one that this machine should have, so its lack is worth a note. */
+export type AddonSearch =
+  | { readonly addon: Addon; readonly error?: undefined; readonly isExpected?: undefined }
+  | { readonly addon?: undefined; readonly error: Error; readonly isExpected: boolean };
+
+/** The WebAssembly build, as scripts/release/wasm.js packs it. */
+export interface WasmBuild {
+  /** In base 64. */
+  readonly binary: string;
+  /** What each thread's worker runs. */
+  readonly threadScript: string;
+  createModule(settings: object): { emnapiInit(options: { context: unknown }): unknown };
+  createContext(): unknown;
+}
+
+/** What the WebAssembly build needs of its surroundings. */
+export interface WasmSystem {
+  readonly isBuilt: boolean;
+  load(): WasmBuild;
+  /** Gives an object like the web's `Worker`. */
+  startWorker(script: string, options: { name: string }): unknown;
 }

@@ -7,9 +7,17 @@ export const PACKAGE_ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BUILD_FOLDER = `${PACKAGE_ROOT}build`;
 export const ADDON = `${BUILD_FOLDER}/Release/qsim.node`;
 export const MPI_LIBRARY = `${BUILD_FOLDER}/Release/qsim_mpi.so`;
+export const WASM_MODULE = `${PACKAGE_ROOT}dist/wasm/qsim.cjs`;
 export const BUILD_LOG = `${BUILD_FOLDER}/build.log`;
 /** Why the last build made no addon. A build that succeeds removes it. */
 export const PROBLEM_FILE = `${BUILD_FOLDER}/problem.txt`;
+
+export function readManifest() {
+  return JSON.parse(readFileSync(`${PACKAGE_ROOT}package.json`, 'utf8')) as {
+    version: string;
+    optionalDependencies?: Record<string, string>;
+  };
+}
 
 /** `qsim build` by its path, which finds this copy from any folder, however it was installed. */
 export const BUILD_COMMAND = `node ${quoteForShell(`${PACKAGE_ROOT}bin/qsim.js`)} build`;

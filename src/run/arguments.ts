@@ -3,7 +3,7 @@
 import { ArgumentError } from '../errors.js';
 import { LIBRARY_CONTEXT } from '../methods/context.js';
 import { checkCount, copyList } from '../options.js';
-import { loadAddon } from '../platform/index.js';
+import { findAddon } from '../platform/index.js';
 import { MAX_LIKELY_OUTCOMES } from '../statevec/observe/distribution.js';
 import { describeList, describeValue } from '../wording.js';
 
@@ -38,7 +38,7 @@ export function copyNumbers(name: string, given: unknown): { numbers: Float64Arr
   const items = isTyped ? (given as Float32Array) : copyList<unknown>(given as unknown[]);
   const copy =
     items instanceof Float64Array &&
-    loadAddon().batch.copyFinite(items, LIBRARY_CONTEXT.surveys.host().threads);
+    findAddon().addon?.batch.copyFinite(items, LIBRARY_CONTEXT.surveys.host().threads);
   if (copy) return { numbers: copy, bad: -1 };
   const numbers = new Float64Array(items.length);
   for (let at = 0; at < numbers.length; at++) {

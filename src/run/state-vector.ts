@@ -79,7 +79,7 @@ export interface Shot {
  */
 export class StateVector {
   readonly precision: Precision;
-  readonly backend: 'cpu' | 'cuda';
+  readonly backend: 'cpu' | 'cuda' | 'wasm';
   /** Where each shard really is. */
   readonly shards: readonly ShardInfo[];
 

@@ -7,7 +7,7 @@ import { processorOf } from '../placement/speeds.js';
 import type { Placement } from '../placement/types.js';
 import { count } from '../plan/bits.js';
 import type { Layout } from '../plan/layout.js';
-import { loadAddon, rethrowNative, surveyHost } from '../platform/index.js';
+import { hostFor, loadAddon, rethrowNative, surveyHost } from '../platform/index.js';
 import type { ShardedState } from './sharded-state.js';
 
 /** Copies take at most this share of what is free, which leaves room for sampling and results. */
@@ -84,7 +84,7 @@ export class Copies {
 /** What `gpuMemory` leaves beside the shards. */
 function allowedBytesPerShard({ placement, layout }: ShardedState): number {
   const { backend, precision, shardDevices } = placement;
-  if (backend === 'cpu' || placement.gpuMemory === undefined) return Infinity;
+  if (backend !== 'cuda' || placement.gpuMemory === undefined) return Infinity;
   const loads = new Map<number, number>();
   for (const shard of shardDevices.keys()) {
     const gpu = processorOf(placement, shard);
@@ -98,7 +98,7 @@ function allowedBytesPerShard({ placement, layout }: ShardedState): number {
 async function freeBytesPerShard(state: ShardedState): Promise<number> {
   const { backend, shardDevices, ranks } = state.placement;
   if (ranks) return freeBytesAmongRanks(state, ranks);
-  if (backend === 'cpu') return surveyHost().freeBytes / shardDevices.length;
+  if (backend !== 'cuda') return hostFor(backend, surveyHost()).freeBytes / shardDevices.length;
   const shares = [...new Set(shardDevices)].map(async (device) => {
     const { freeBytes } = await loadAddon().openGpu(device).catch(rethrowNative);
     return freeBytes / shardDevices.filter((other) => other === device).length;

@@ -75,7 +75,7 @@ export async function forecast(
     }
     for (const estimator of estimators) estimator.finish();
   }
-  const devices = placement.shardDevices.map((id) => (placement.backend === 'cpu' ? -1 : id));
+  const devices = placement.shardDevices.map((id) => (placement.backend !== 'cuda' ? -1 : id));
   const byNetwork = (name: 'exchangeSeconds' | 'totalSeconds') =>
     Object.fromEntries(estimators.map((own) => [own.network, own[name]])) as Record<
       Network,

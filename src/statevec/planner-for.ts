@@ -13,12 +13,12 @@ import { bit, maskOf, range } from '../plan/bits.js';
 import { Layout } from '../plan/layout.js';
 import { Planner } from '../plan/planner.js';
 import { cpuTarget, gpuTarget, type LinkCosts } from '../plan/target.js';
-import { loadAddon } from '../platform/index.js';
+import { engineFor } from '../platform/index.js';
 
 /** A planner for |0...0> and the kernels that will run. It needs no device. */
 export function plannerFor(qubits: number, placement: Placement): Planner {
   const { backend, precision, threads, shardDevices, network, inHost } = placement;
-  const shape = loadAddon().tileShape({
+  const shape = engineFor(backend).tileShape({
     backend,
     precision,
     instructionSet: instructionSetOf(placement),

@@ -14,7 +14,7 @@ import type { Layout } from '../plan/layout.js';
 import type { Planner, PlanOptions } from '../plan/planner.js';
 import type { SwapStep } from '../plan/schedule/steps.js';
 import type { Pass, Stage } from '../plan/stage.js';
-import { rethrowNative, type NativeState } from '../platform/index.js';
+import { rethrowNative, wasmClockOffsetMs, type NativeState } from '../platform/index.js';
 import { plannerFor } from './planner-for.js';
 import { countExchange, noStats, type Stats } from './stats.js';
 import { Team } from './team.js';
@@ -24,7 +24,7 @@ import { Team } from './team.js';
  * and the time that stopping takes. A batch is this many passes, or passes over this many amplitudes.
  */
 const BATCH_PASSES = 32;
-const BATCH_AMPLITUDES = { cpu: 2 ** 26, cuda: 2 ** 32 };
+const BATCH_AMPLITUDES = { wasm: 2 ** 24, cpu: 2 ** 26, cuda: 2 ** 32 };
 
 /**
  * The amplitudes of one state on its devices. It checks nothing: arguments must be valid, and each
@@ -136,12 +136,15 @@ export class ShardedState {
   async synchronize(): Promise<void> {
     const { passes, exchanges, exchangedBytes } = this.untimed;
     this.untimed = noStats(true);
-    const [spans] = await Promise.all([
+    const [rows] = await Promise.all([
       this.native.synchronize().catch(rethrowNative),
       this.cancellation.agree(),
     ]);
-    this.timeline?.addWork('pass', spans, passes);
-    this.timeline?.addWork('exchange', spans, exchanges, exchangedBytes);
+    if (!this.timeline) return;
+    const offset = this.placement.backend === 'wasm' ? wasmClockOffsetMs() : 0;
+    const spans = rows.map((value, at) => (at % 3 === 0 ? value : value + offset));
+    this.timeline.addWork('pass', spans, passes);
+    this.timeline.addWork('exchange', spans, exchanges, exchangedBytes);
   }
 
   /** Zeros, in the state's precision. */

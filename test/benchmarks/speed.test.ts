@@ -5,6 +5,7 @@ import { afterAll, describe, expect, it } from 'vitest';
 import { FAMILY_NAMES } from '../../benchmarks/circuits.js';
 import type { Report } from '../../benchmarks/report.js';
 import { SECTION_NAMES } from '../../benchmarks/sections/section.js';
+import { wasmSystem } from '../../src/platform/wasm-in-node.js';
 import { runNode } from '../support/processes.js';
 
 const folder = await mkdtemp(join(tmpdir(), 'qsim-benchmarks-'));
@@ -43,7 +44,9 @@ it('measures every section into one file, from which the same tables are made la
   const { sections } = await readReport('all.json');
   // Aer's scripts define the tasks of two sections, so without peers there are none.
   expect(Object.keys(sections)).toEqual(
-    SECTION_NAMES.filter((name) => name !== 'tasks' && name !== 'python'),
+    SECTION_NAMES.filter(
+      (name) => name !== 'tasks' && name !== 'python' && (name !== 'wasm' || wasmSystem().isBuilt),
+    ),
   );
   expect(sections.circuits?.map(({ circuit, start }) => `${circuit} ${start}`)).toEqual(
     FAMILY_NAMES.flatMap((family) => [`${family} zero`, `${family} dense`]),

@@ -8,7 +8,7 @@ import { place } from '../../src/devices/place.js';
 import type { Placement } from '../../src/placement/types.js';
 import { range } from '../../src/plan/bits.js';
 import { surveyGpus } from '../../src/platform/addon.js';
-import { readScattered } from '../../src/statevec/access.js';
+import { readScattered } from '#internal/statevec/access.js';
 import { distance } from '../support/reference.js';
 import { PRECISIONS } from '../support/targets.js';
 

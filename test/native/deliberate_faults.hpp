@@ -3,6 +3,7 @@
 
 #include <climits>
 #include <string>
+#include <thread>
 
 #include "cpu/host_memory.hpp"
 #include "cpu/thread_pool.hpp"

@@ -85,8 +85,9 @@ describe('scheduling', () => {
 
 describe('binding', () => {
   function bind(circuit: Circuit) {
-    const binder = new Binder(awake(circuit.qubits), GPU.registerBits);
-    for (const step of schedule(operationsOf(circuit), awake(circuit.qubits), GPU)) {
+    const operations = operationsOf(circuit);
+    const binder = new Binder(awake(circuit.qubits), operations, GPU.registerBits);
+    for (const step of schedule(operations, awake(circuit.qubits), GPU)) {
       if (step.kind === 'wait') binder.bindWaiting(step.operations);
       if (step.kind === 'pass') binder.bindPass(step);
     }

@@ -3,6 +3,7 @@ import { vi } from 'vitest';
 import { LIBRARY_CONTEXT } from '../../src/methods/context.js';
 import type { PlacementOptions } from '../../src/placement/options.js';
 import { AMPLITUDE_BYTES, type Precision } from '../../src/placement/precision.js';
+import type { Backend } from '../../src/placement/types.js';
 import { MIN_LOCAL_BITS } from '../../src/sharding.js';
 
 /** The build of the addon whose `cuda` back end is four pretend GPUs in host memory. */
@@ -13,7 +14,7 @@ export const CHECKING_ADDON = fileURLToPath(
 /** One way to hold a state. */
 export interface Target {
   readonly options: PlacementOptions & {
-    readonly backend: 'cpu' | 'cuda';
+    readonly backend: Backend;
     readonly precision: Precision;
     readonly shards: number;
   };
@@ -37,6 +38,12 @@ export function cpuTargets(instructionSet: string): Target[] {
       instructionSet,
     })),
   );
+}
+
+export function wasmTargets(): Target[] {
+  return cpuTargets('portable').map(({ options }) => ({
+    options: { ...options, backend: 'wasm' },
+  }));
 }
 
 /** Shards spread over as many of the `gpus` as they can be. */

@@ -1,9 +1,9 @@
 import { joinRanks } from '../../platform/launcher.js';
+import { readManifest } from '../../platform/products.js';
 import { Server } from '../../serve/server.js';
 import { plainCommand } from '../command.js';
 import { PLACEMENT_FLAGS } from '../placement-flags.js';
 import { NOTHING } from '../stdout.js';
-import { version } from '../version.js';
 
 const MANUAL = {
   name: 'serve',
@@ -31,10 +31,12 @@ export const serveCommand = plainCommand(MANUAL, async ({ mpi }, interrupt) => {
     for (const piece of pieces) stdout.write(piece);
     stdout.uncork();
   };
-  await server.serve({ input: stdin, write, close, signal }, version()).catch((error: unknown) => {
-    // With its reader gone, nobody is left to tell.
-    if (!deserted.signal.aborted) throw error;
-  });
+  await server
+    .serve({ input: stdin, write, close, signal }, readManifest().version)
+    .catch((error: unknown) => {
+      // With its reader gone, nobody is left to tell.
+      if (!deserted.signal.aborted) throw error;
+    });
   interrupt.throwIfAborted();
   return NOTHING;
 });

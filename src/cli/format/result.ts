@@ -168,7 +168,7 @@ function formatSummary(result: PackedResult): string {
   const held = stored < qubits ? `, ${stored} of them stored,` : '';
   return [
     `${plural(qubits, 'qubit')}${held}${isDense ? ' as a density matrix' : ''} in ${precision} (${formatBytes(bytes)}), ` +
-      `${plural(shards.length, 'shard')} on ${devices}${ranks > 1 ? ` of ${ranks} ranks` : ''}` +
+      `${plural(shards.length, 'shard')} on ${result.backend === 'wasm' ? 'wasm' : devices}${ranks > 1 ? ` of ${ranks} ranks` : ''}` +
       (inHost > 0 ? `, ${inHost} of them in host memory` : ''),
     ...(shots === undefined ? [] : [`${plural(shots, 'shot')}, seed ${seed}`]),
     totalMs < 1000 ? `${totalMs.toFixed(1)} ms` : `${(totalMs / 1000).toFixed(2)} s`,

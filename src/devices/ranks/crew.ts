@@ -1,7 +1,7 @@
 // The ranks of an MPI job as the crew of a batch. They take its jobs in turn, and all get all results.
 
-import { DeviceError } from '../../errors.js';
-import { fromBase64, messageOf, toBase64 } from '../../platform/index.js';
+import { DeviceError, messageOf } from '../../errors.js';
+import { fromBase64, toBase64 } from '../../platform/index.js';
 import type { Job, NativeTask, RankChannel } from '../../platform/index.js';
 import type { Crew, Done } from '../crew.js';
 

@@ -1,6 +1,7 @@
 // What each rank has to offer a state.
 
 import type { RankSurvey } from '../../placement/choose-across-ranks.js';
+import { ArgumentError } from '../../errors.js';
 import type { PlacementOptions } from '../../placement/options.js';
 import {
   allowedCores,
@@ -18,6 +19,12 @@ export async function surveyRanks(
   options: PlacementOptions,
   startsCuda: boolean,
 ): Promise<RankSurvey[]> {
+  if (options.backend === 'wasm') {
+    throw new ArgumentError(
+      "ranks cannot share work on `backend: 'wasm'`.\n" +
+        "  Use `backend: 'cpu'`, or `mpi: 'off'` to run each process on its own.",
+    );
+  }
   const { freeBytes, threads } = surveyHost();
   const sets = cpuInstructionSets();
   return channel.gather<RankSurvey>({

@@ -19,7 +19,7 @@ import { lightCones, type LightCone } from './light-cones.js';
 import { trace, type Trace } from './trace.js';
 
 /** On a smaller state, waiting for the devices more often costs more than shorter passes save. */
-const MIN_QUBITS_TO_SHRINK = { cpu: 14, cuda: 24 };
+const MIN_QUBITS_TO_SHRINK = { wasm: 14, cpu: 14, cuda: 24 };
 
 interface TracedPoint extends Point {
   readonly trace: Trace;

@@ -43,7 +43,10 @@ export class Batch implements Method {
     private readonly takeOver: TakeOver,
   ) {
     const { backend, threads, precision } = plan.choice.placement;
-    this.device = { backend, precision, units: backend === 'cpu' ? threads : 1 };
+    this.device =
+      backend === 'cuda'
+        ? { backend, precision, units: 1 }
+        : { backend: 'cpu', precision, units: threads };
     this.seconds = plan.workloads.reduce((sum, workload) => sum + this.secondsOf(workload), 0);
   }
 
@@ -107,7 +110,7 @@ export class Batch implements Method {
         yield { workload, program: undefined, first: 0, count: points.count };
         continue;
       }
-      const isClifford = workload.isClifford && placement.backend === 'cpu';
+      const isClifford = workload.isClifford && placement.backend !== 'cuda';
       const searches = this.secondsOf(workload) > MIN_SECONDS_TO_SEARCH;
       yield* stretchesOf(workload, (circuit) =>
         programs.compile(

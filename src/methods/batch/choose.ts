@@ -4,9 +4,9 @@ import type { BatchChoice } from '../../devices/crew.js';
 import { placeBatch } from '../../devices/place-batch.js';
 import { asksForCuda } from '../../placement/candidates.js';
 import { MAX_QUBITS_WITHOUT_CUDA } from '../../placement/choose.js';
-import { gpusAskedFor } from '../../placement/options.js';
+import { gpusAskedFor, keepsToCpu } from '../../placement/options.js';
 import { AMPLITUDE_BYTES, DEFAULT_PRECISION } from '../../placement/precision.js';
-import { joinRanks } from '../../platform/index.js';
+import { explainWasm, joinRanks } from '../../platform/index.js';
 import type { RunContext } from '../context.js';
 import type { ResultTable } from '../result-table.js';
 import { batchSeconds, historySeconds, pointSeconds, singleSeconds } from './estimates.js';
@@ -36,6 +36,7 @@ export async function planBatch(
   const all = tables.flatMap((table) => workloadOf(table) ?? []);
   if (all.length === 0) return undefined;
   const { placement: options, load } = all[0].request;
+  context.notify(explainWasm(options.backend));
   const joining = joinRanks(options.mpi);
   const job = joining && (await joining);
   const devices = job?.size ?? gpusAskedFor(options) ?? 1;
@@ -60,7 +61,7 @@ export async function planBatch(
 
   const onCpu = share(cpu);
   const start = context.surveys.startSeconds(job !== undefined);
-  const mayGain = options.backend !== 'cpu' && (asksForCuda(options) || onCpu.seconds > start);
+  const mayGain = !keepsToCpu(options) && (asksForCuda(options) || onCpu.seconds > start);
   const onGpu = mayGain ? share(gpu) : undefined;
   const wanted =
     onGpu && (asksForCuda(options) || start + onGpu.seconds < onCpu.seconds) ? onGpu : onCpu;
@@ -80,7 +81,7 @@ export async function planBatch(
     context.surveys,
     job,
   );
-  const { workloads } = choice?.placement.backend === 'cpu' && !job ? onCpu : wanted;
+  const { workloads } = choice?.placement.backend !== 'cuda' && !job ? onCpu : wanted;
   return choice && workloads.length > 0 ? { choice, workloads, startedAt } : undefined;
 }
 

@@ -140,7 +140,7 @@ export class Collector {
       cost.shards.push({
         index: 0,
         device,
-        memory: backend === 'cpu' ? 'host' : 'device',
+        memory: backend === 'cuda' ? 'device' : 'host',
         rank,
         bytes: 2 ** workload.stored.count * AMPLITUDE_BYTES[precision],
       });

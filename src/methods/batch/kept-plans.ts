@@ -10,7 +10,12 @@ import { structuralExpressions } from '../../circuit/parameters/structure.js';
 import { restUnlessStopped } from '../../control/cancellation.js';
 import { InlineCrew, type BatchChoice } from '../../devices/crew.js';
 import type { BatchPlacement } from '../../placement/choose-for-batch.js';
-import { chooseInstructionSet, loadAddon, type NativeProgram } from '../../platform/index.js';
+import {
+  chooseInstructionSet,
+  engineFor,
+  type Engine,
+  type NativeProgram,
+} from '../../platform/index.js';
 import { MAX_BATCH_QUBITS } from '../qubits-to-store.js';
 import { readsState, type RunRequest } from '../request.js';
 import { ResultTable } from '../result-table.js';
@@ -38,7 +43,7 @@ export class KeptPlans {
   offer(request: RunRequest, workload: Workload, choice: BatchChoice): void {
     const { circuit, load, notices } = request;
     const isPlain =
-      choice.placement.backend === 'cpu' &&
+      choice.placement.backend !== 'cuda' &&
       !choice.isOnRanks &&
       choice.notices.length + notices.length === 0 &&
       workload.histories.most === 1 &&
@@ -79,7 +84,7 @@ function putFirst<Item>(recent: Item[], item: Item): void {
 }
 
 class KeptPlan {
-  private readonly addon = loadAddon();
+  private readonly engine: Engine;
   private readonly steps: readonly PlainStep[];
   private readonly mayDiffer: (a: number, b: number) => boolean;
   /** The program for the angles of `steps`, and its statements as the addon takes them. */
@@ -95,6 +100,7 @@ class KeptPlan {
     private readonly placement: BatchPlacement,
     programs: ProgramCache,
   ) {
+    this.engine = engineFor(placement.backend);
     const { circuit } = workload.request;
     const uses: AngleUse[] = [];
     const source = encode(workload, circuit, workload.isClifford, uses);
@@ -127,8 +133,8 @@ class KeptPlan {
       if (!areStepsAlike(steps[at], instructions[at], mayDiffer)) return false;
     return (
       areAlike(this.request, request) &&
-      this.addon === loadAddon() &&
-      this.placement.instructionSet === chooseInstructionSet()
+      this.engine === engineFor(request.placement.backend) &&
+      this.placement.instructionSet === chooseInstructionSet(request.placement.backend)
     );
   }
 
@@ -176,7 +182,7 @@ class KeptPlan {
     while (same < own.length && Object.is(own[same], numbers[same])) same++;
     return same === own.length
       ? program.native
-      : this.addon.batch.compile(words, numbers, this.placement, false);
+      : this.engine.batch.compile(words, numbers, this.placement, false);
   }
 }
 

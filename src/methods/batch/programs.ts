@@ -1,7 +1,7 @@
 // Compiles the programs of a batch, and keeps those that may be needed again.
 
 import type { BatchPlacement } from '../../placement/choose-for-batch.js';
-import { loadAddon, type NativeProgram } from '../../platform/index.js';
+import { engineFor, type NativeProgram } from '../../platform/index.js';
 import type { Encoded } from './encode/statements.js';
 
 /** So many programs are kept, each of at most so many words and numbers. */
@@ -15,7 +15,7 @@ export interface Program {
 
 interface Entry extends Program {
   readonly kernel: string;
-  readonly addon: unknown;
+  readonly engine: unknown;
 }
 
 /** It compares whole programs, so no change to a circuit can escape it. */
@@ -35,9 +35,9 @@ export class ProgramCache {
   ): Program {
     const { backend, precision, instructionSet, sharedBytes } = placement;
     const { words, numbers } = source;
-    const addon = loadAddon();
+    const engine = engineFor(backend);
     const compile = () =>
-      addon.batch.compile(
+      engine.batch.compile(
         words.length > this.words.length ? new Uint32Array(words) : filled(this.words, words),
         numbers.length > this.numbers.length
           ? new Float64Array(numbers)
@@ -51,11 +51,11 @@ export class ProgramCache {
     const known = this.entries.find(
       (entry) =>
         entry.kernel === kernel &&
-        entry.addon === addon &&
+        entry.engine === engine &&
         areSame(entry.source.numbers, numbers) &&
         areSame(entry.source.words, words),
     );
-    const entry: Entry = { native: known?.native ?? compile(), source, kernel, addon };
+    const entry: Entry = { native: known?.native ?? compile(), source, kernel, engine };
     this.entries = [entry].concat(
       this.entries.filter((other) => other !== known).slice(0, MAX_KEPT - 1),
     );

@@ -1,7 +1,7 @@
 // How shots share themselves out among outcomes. native/kernels/random.hpp has the generator, and
 // native/kernels/batch/controller.hpp makes the same draws, so every method gives a seed's counts.
 
-import { loadAddon, type NativeRandom } from '../../platform/index.js';
+import { engineFor, type NativeRandom } from '../../platform/index.js';
 
 /** Shots with the same outcomes so far. Their next draw follows from `key` and `events` alone. */
 export interface ShotGroup {
@@ -15,7 +15,7 @@ export interface ShotGroup {
 let native: NativeRandom | undefined;
 
 export function generator(): NativeRandom {
-  return (native ??= loadAddon().random);
+  return (native ??= engineFor().random);
 }
 
 /** The seed of one of a call's points. The first has the call's own, which so repeats them all. */

@@ -1,4 +1,7 @@
 // Powers of a run of gates, through the eigenvalues of its matrix.
+//
+// It has its own Jacobi method, because mathjs's eigs fails on dcx and on rxx(1e-7), and takes
+// seconds on five qubits.
 
 import { gateMatrix, type Control, type Gate } from '../../circuit/gates.js';
 import { identity, type Matrix } from '../../circuit/matrix.js';

@@ -16,13 +16,15 @@ import {
 } from '../../plan/bits.js';
 import { planLocal } from '../../plan/exchange/moves.js';
 import { flush } from '../../plan/operation.js';
-import { loadAddon, rethrowNative } from '../../platform/index.js';
+import { engineFor, rethrowNative } from '../../platform/index.js';
 import type { ShardedState } from '../sharded-state.js';
 
 /** As in native/kernels/partial_trace.hpp. */
 const MAX_KEPT_QUBITS = 11;
 /** The kernels take no less time for fewer, so more are kept, and traced out afterwards. */
 const LEAST_KEPT_WIRES = 4;
+/** Few enough to stop between, and enough to be worth copying a matrix to WebAssembly for. */
+const ROWS_AT_ONCE = 8;
 
 /** The first qubit is the least significant bit of the row and column numbers. */
 export async function reducedState(
@@ -93,9 +95,9 @@ export function checkEntropyQubits(qubits: number, where: string): void {
 
 /** In bits, of the matrix scaled to the trace 1. It overwrites the matrix. */
 export async function entropyOf(matrix: Matrix, rest: () => Promise<void>): Promise<number> {
-  const { eigenvalues } = loadAddon();
-  for (let row = sizeOf(matrix) - 1; row > 1; row--) {
-    eigenvalues.reduceRow(matrix, row);
+  const { eigenvalues } = engineFor();
+  for (let row = sizeOf(matrix) - 1; row > 1; row -= ROWS_AT_ONCE) {
+    eigenvalues.reduceRows(matrix, row, Math.max(row - ROWS_AT_ONCE + 1, 2));
     await rest();
   }
   const weights = eigenvalues.ofTridiagonal(matrix).filter((weight) => weight > 0);

@@ -102,7 +102,7 @@ const WRITTEN: Record<string, unknown[][]> = {
     [Float64Array.of(1, 2), 2],
     [new Float64Array(2 ** 14), 2],
   ],
-  'eigenvalues.reduceRow': [[new Float64Array(32).fill(0.1), 3]],
+  'eigenvalues.reduceRows': [[new Float64Array(32).fill(0.1), 3, 2]],
   'eigenvalues.ofTridiagonal': [[new Float64Array(32).fill(0.1)]],
   'random.binomial': [[1000, 0.3, 1, 2, 3]],
   'random.readoutCandidates': [[1, 2, 100, 0.1]],

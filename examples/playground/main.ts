@@ -1,0 +1,99 @@
+// The page. What a user types reaches it only as text, or inside an image, where nothing can run.
+
+import { Assistant } from './assistant.js';
+import type { Outcome, Reply } from './messages.js';
+
+/** The pause in typing after which the circuit is drawn again. */
+const PAUSE_MS = 200;
+
+const element = <Kind extends HTMLElement>(id: string) => document.getElementById(id) as Kind;
+const form = element<HTMLFormElement>('form');
+const program = element<HTMLTextAreaElement>('program');
+const circuit = element<HTMLImageElement>('circuit');
+const counts = element<HTMLTableElement>('counts');
+const progress = element<HTMLProgressElement>('progress');
+const stop = element<HTMLButtonElement>('stop');
+const [shots, seed] = ['shots', 'seed'].map(element<HTMLInputElement>);
+const [lines, problem, warnings, status] = ['lines', 'problem', 'warnings', 'status'].map(
+  element<HTMLElement>,
+);
+
+const drawer = new Assistant((reply) => {
+  circuit.hidden = reply.kind !== 'picture';
+  if (reply.kind === 'error') showProblem(reply);
+  if (reply.kind !== 'picture') return;
+  circuit.src = `data:image/svg+xml,${encodeURIComponent(reply.svg.toWellFormed())}`;
+  warnings.textContent = reply.warnings.join('\n');
+});
+
+const runner = new Assistant((reply) => {
+  if (reply.kind === 'progress') progress.value = reply.fraction;
+  if (reply.kind === 'counts') showRun(reply.summary, reply.outcomes);
+  if (reply.kind !== 'error') return;
+  showRun('');
+  showProblem(reply);
+});
+
+function showProblem({ message, line = 0 }: Omit<Extract<Reply, { kind: 'error' }>, 'kind'>): void {
+  problem.textContent = message;
+  const numbers = program.value.split('\n').map((_, at) => `${at + 1}\n`);
+  const mark = Object.assign(document.createElement('mark'), { textContent: numbers[line - 1] });
+  lines.replaceChildren(
+    numbers.slice(0, Math.max(line - 1, 0)).join(''),
+    line > 0 ? mark : '',
+    numbers.slice(line).join(''),
+  );
+  lines.scrollTop = program.scrollTop;
+}
+
+function showRun(summary: string, outcomes: readonly Outcome[] = []): void {
+  status.textContent = summary;
+  progress.hidden = stop.disabled = !runner.isBusy;
+  progress.removeAttribute('value');
+  const most = Math.max(...outcomes.map(([, count]) => count));
+  counts.replaceChildren();
+  for (const [bits, count] of outcomes) {
+    const row = counts.insertRow();
+    row.insertCell().textContent = bits;
+    row.insertCell().textContent = String(count);
+    const bar = row.insertCell().appendChild(document.createElement('div'));
+    bar.className = 'bar';
+    bar.style.width = `${(100 * count) / most}%`;
+  }
+}
+
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+/** Counts of an earlier program would pass for this one's, so they go. */
+function onEdit(): void {
+  runner.stop();
+  drawer.stop();
+  showRun('Press Run.');
+  showProblem({ message: '' });
+  warnings.textContent = '';
+  clearTimeout(timer);
+  timer = setTimeout(() => drawer.start({ program: program.value }), PAUSE_MS);
+}
+
+program.addEventListener('input', onEdit);
+program.addEventListener('scroll', () => (lines.scrollTop = program.scrollTop));
+program.addEventListener('keydown', ({ key, ctrlKey, metaKey }) => {
+  if (key === 'Enter' && (ctrlKey || metaKey)) form.requestSubmit();
+});
+form.addEventListener('submit', (event) => {
+  event.preventDefault();
+  const run = {
+    shots: shots.valueAsNumber,
+    seed: seed.value === '' ? undefined : seed.valueAsNumber,
+  };
+  runner.start({ program: program.value, run });
+  showRun('Running…');
+  showProblem({ message: '' });
+});
+stop.addEventListener('click', () => {
+  runner.stop();
+  showRun('Stopped.');
+});
+
+onEdit();
+form.requestSubmit();

@@ -1,0 +1,15 @@
+// What the page and its workers tell each other.
+
+export interface Task {
+  readonly program: string;
+  /** Without it, the program is only drawn. */
+  readonly run?: { readonly shots: number; readonly seed?: number };
+}
+
+export type Outcome = readonly [bits: string, shots: number];
+
+export type Reply =
+  | { readonly kind: 'progress'; readonly fraction: number }
+  | { readonly kind: 'picture'; readonly svg: string; readonly warnings: readonly string[] }
+  | { readonly kind: 'counts'; readonly outcomes: readonly Outcome[]; readonly summary: string }
+  | { readonly kind: 'error'; readonly message: string; readonly line?: number };

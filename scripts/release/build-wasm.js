@@ -1,0 +1,5 @@
+// `npm run build:wasm`.
+
+import { buildWasm } from './wasm.js';
+
+await buildWasm();

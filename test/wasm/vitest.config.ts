@@ -1,0 +1,15 @@
+// The tests of the WebAssembly build: npm run test:wasm.
+
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  // The times only guard against hangs.
+  test: {
+    include: ['test/wasm/*.wasm.ts'],
+    testTimeout: 600_000,
+    hookTimeout: 120_000,
+    maxWorkers: 2,
+    unstubEnvs: true,
+    restoreMocks: true,
+  },
+});
