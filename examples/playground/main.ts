@@ -1,7 +1,7 @@
 // The page. What a user types reaches it only as text, or inside an image, where nothing can run.
 
 import { Assistant } from './assistant.js';
-import type { Outcome, Reply } from './messages.js';
+import type { Outcome, Reply, Task } from './messages.js';
 
 /** The pause in typing after which the circuit is drawn again. */
 const PAUSE_MS = 200;
@@ -12,8 +12,9 @@ const program = element<HTMLTextAreaElement>('program');
 const circuit = element<HTMLImageElement>('circuit');
 const counts = element<HTMLTableElement>('counts');
 const progress = element<HTMLProgressElement>('progress');
+const precision = element<HTMLSelectElement>('precision');
 const stop = element<HTMLButtonElement>('stop');
-const [shots, seed] = ['shots', 'seed'].map(element<HTMLInputElement>);
+const [shots, seed, params] = ['shots', 'seed', 'params'].map(element<HTMLInputElement>);
 const [lines, problem, warnings, status] = ['lines', 'problem', 'warnings', 'status'].map(
   element<HTMLElement>,
 );
@@ -62,6 +63,15 @@ function showRun(summary: string, outcomes: readonly Outcome[] = []): void {
   }
 }
 
+function readProgram(): Task {
+  const entries = params.value.split(';').filter((entry) => entry.trim() !== '');
+  const pairs = entries.map((entry) => {
+    const [name, ...value] = entry.split('=');
+    return [name.trim(), value.join('=').trim()] as const;
+  });
+  return { program: program.value, params: Object.fromEntries(pairs) };
+}
+
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 /** Counts of an earlier program would pass for this one's, so they go. */
@@ -72,10 +82,10 @@ function onEdit(): void {
   showProblem({ message: '' });
   warnings.textContent = '';
   clearTimeout(timer);
-  timer = setTimeout(() => drawer.start({ program: program.value }), PAUSE_MS);
+  timer = setTimeout(() => drawer.start(readProgram()), PAUSE_MS);
 }
 
-program.addEventListener('input', onEdit);
+for (const field of [program, params]) field.addEventListener('input', onEdit);
 program.addEventListener('scroll', () => (lines.scrollTop = program.scrollTop));
 program.addEventListener('keydown', ({ key, ctrlKey, metaKey }) => {
   if (key === 'Enter' && (ctrlKey || metaKey)) form.requestSubmit();
@@ -85,8 +95,9 @@ form.addEventListener('submit', (event) => {
   const run = {
     shots: shots.valueAsNumber,
     seed: seed.value === '' ? undefined : seed.valueAsNumber,
+    precision: precision.value as 'f32' | 'f64',
   };
-  runner.start({ program: program.value, run });
+  runner.start({ ...readProgram(), run });
   showRun('Running…');
   showProblem({ message: '' });
 });

@@ -2,8 +2,14 @@
 
 export interface Task {
   readonly program: string;
+  /** Values for its inputs. */
+  readonly params: Readonly<Record<string, string>>;
   /** Without it, the program is only drawn. */
-  readonly run?: { readonly shots: number; readonly seed?: number };
+  readonly run?: {
+    readonly shots: number;
+    readonly seed?: number;
+    readonly precision: 'f32' | 'f64';
+  };
 }
 
 export type Outcome = readonly [bits: string, shots: number];

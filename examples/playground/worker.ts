@@ -9,7 +9,10 @@ const reply = (message: Reply) => postMessage(message);
 
 async function perform(task: Task): Promise<Reply> {
   const warnings: string[] = [];
-  const circuit = parseQasm(task.program, { onWarning: (warning) => warnings.push(warning) });
+  const circuit = parseQasm(task.program, {
+    params: task.params,
+    onWarning: (warning) => warnings.push(warning),
+  });
   if (!task.run)
     return { kind: 'picture', svg: draw(circuit, { format: 'svg', width: 76 }), warnings };
   const {

@@ -6,7 +6,8 @@
 
 namespace qsim {
 
-/// Pages mapped straight from the system, huge ones where it has them. They read as zeros.
+/// Pages mapped straight from the system, huge ones where it has them. They read as zeros, at the
+/// latest once they are claimed.
 class HostMemory {
  public:
   explicit HostMemory(size_t bytes);

@@ -107,10 +107,18 @@ class ThreadPool::Helpers {
 
 void ThreadPool::forEach(uint64_t count, const Body& body) {
   if constexpr (kIsWasm) {
-    // Each thread is a JavaScript worker, which is slow to start. All pools can share them, since
-    // one thread runs all the queues.
+    // Each thread is a JavaScript worker, which is slow to start, so all pools share them. A loop
+    // that finds them taken does without.
     static Helpers& common = *new Helpers;
-    common.run(*this, count, body);
+    static std::mutex turn;
+    if (size_ > 1 && count > 1) {
+      if (const std::unique_lock own(turn, std::try_to_lock); own)
+        return common.run(*this, count, body);
+    }
+    for (uint64_t item = 0; item < count; item++) {
+      stop_.throwIfRaised();
+      body(item, 0);
+    }
   } else {
     if (!helpers_) helpers_ = std::make_shared<Helpers>();
     helpers_->run(*this, count, body);

@@ -4,7 +4,12 @@
 
 namespace qsim {
 
-/// What all states and their copies take of the module's memory.
-size_t heldBytes();
+struct StateRoom {
+  /// The largest state that there is room for.
+  size_t bytes;
+  bool hasOthers;
+};
+
+StateRoom stateRoom();
 
 }  // namespace qsim

@@ -1,13 +1,23 @@
 // The entry point of the WebAssembly build. src/platform/wasm.ts starts it.
 #include "addon/addon.hpp"
 #include "wasm/host_memory.hpp"
+#include "wasm/work_queue.hpp"
 
 namespace qsim::addon {
 namespace {
 
 Napi::Object initializeWasm(Napi::Env env, Napi::Object exports) {
-  defineFunction(exports, "heldBytes", [](Arguments info) -> Napi::Value {
-    return Napi::Number::New(info.Env(), heldBytes());
+  defineFunction(exports, "survey", [](Arguments info) -> Napi::Value {
+    const StateRoom room = stateRoom();
+    Napi::Object survey = Napi::Object::New(info.Env());
+    survey["roomBytes"] = static_cast<double>(room.bytes);
+    survey["hasStates"] = room.hasOthers;
+    survey["hasThreads"] = hasThreads();
+    return survey;
+  });
+  defineFunction(exports, "doWithoutThreads", [](Arguments info) {
+    doWithoutThreads();
+    return info.Env().Undefined();
   });
   return initialize(env, exports);
 }

@@ -7,8 +7,8 @@ import {
   ADDON,
   BUILD_FOLDER,
   BUILD_LOG,
-  PACKAGE_ROOT,
   PROBLEM_FILE,
+  hasSources,
   whyAddonIsMissing,
   withBuildCommand,
 } from '../platform/products.js';
@@ -28,7 +28,6 @@ const COMPILER_OF: Record<OptionalPart, string> = { CUDA: 'nvcc', MPI: 'mpicxx' 
 
 /** Resolves to a few lines on what was built. A `DeviceError` says why nothing was. */
 export async function buildAddon(options: BuildOptions): Promise<string> {
-  checkCanBuild();
   startRecord();
   const wanted = PARTS.filter(isWanted);
   const lacks = findLacks();
@@ -56,15 +55,16 @@ export async function buildAddon(options: BuildOptions): Promise<string> {
   return [`Built ${ADDON}`, ...lines].join('\n');
 }
 
-function checkCanBuild(): void {
+/** Throws if this copy of qsim, or this system, can have no build at all. */
+export function checkCanBuild(): void {
   if (process.platform !== 'linux') {
     throw new DeviceError(
       'the native addon builds only on Linux.\n  A release needs no build: it runs on WebAssembly here.',
     );
   }
-  if (!existsSync(`${PACKAGE_ROOT}CMakeLists.txt`)) {
+  if (!hasSources()) {
     throw new DeviceError(
-      "Python's copy of qsim has only the sources of MPI's part, which --mpi-only builds.\n" +
+      "the copy of qsim in a wheel lacks the addon's sources.\n" +
         '  For another addon, install qsim with npm, build that, and name it in QSIM_COMMAND.',
     );
   }

@@ -22,6 +22,7 @@ export interface Place {
 
 /** A mistake in a program. The message has the place, the cause, the line and a caret. */
 export class ProgramError extends QsimError implements Place {
+  readonly name: string = 'ProgramError';
   readonly code = 'QSIM_BAD_PROGRAM';
   readonly file: string;
   readonly line: number;

@@ -9,6 +9,7 @@ import type { Precision } from '../placement/precision.js';
 import { mostQubits } from '../placement/too-large.js';
 import {
   describeProcessor,
+  explainWasm,
   hostFor,
   joinRanks,
   openGpus,
@@ -95,6 +96,7 @@ async function describeHost(
   notify: (notices: readonly string[]) => void,
   signal?: AbortSignal,
 ): Promise<DevicesReport> {
+  notify(explainWasm('auto'));
   const found = await surveyGpus({ thorough: true });
   const survey = await openGpus(
     found,

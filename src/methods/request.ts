@@ -96,8 +96,6 @@ export function watchedQubits({ circuit, outputs, shots, jointReadouts }: RunReq
 
 /** Trajectories cannot give what was asked for, and a density matrix can. */
 export class NeedsDensityMatrix extends ArgumentError {
-  override readonly name = 'ArgumentError';
-
   constructor(problem: string) {
     super(
       `${problem}\n  Use \`method: 'density-matrix'\`, or ask for shots or an expectation value.`,

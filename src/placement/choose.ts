@@ -51,6 +51,7 @@ export function choosePlacement(
       shardDevices,
       threads: threadsOn(machine.host, options),
       network: network === 'auto' ? networkFor(chosen, machine) : network,
+      ...(machine.host.wasm?.hasThreads === false && { isInline: true }),
       ...(inHost && { inHost }),
       ...(gpuMemory && { gpuMemory }),
       ...(nvLinks && { nvLinks }),

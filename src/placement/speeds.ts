@@ -26,6 +26,7 @@ export const ONE_WAY_GAIN = 1.5;
 
 /** One core, whose memory is that of a host up to so many of them. */
 const CORE = { memory: 25e9, rotation: 190e9, mostForMemory: 8 };
+const WASM_SLOWDOWN = 4;
 
 export function speedsOf({ backend, threads }: Pick<Placement, 'backend' | 'threads'>): Speeds {
   if (backend === 'cuda') return GPU_SPEEDS;
@@ -33,7 +34,7 @@ export function speedsOf({ backend, threads }: Pick<Placement, 'backend' | 'thre
     ...GPU_SPEEDS,
     memory: CORE.memory * Math.min(threads, CORE.mostForMemory),
     links: { ...GPU_SPEEDS.links, staged: 3e9, network: 1.25e9 },
-    rotation: CORE.rotation * threads,
+    rotation: (CORE.rotation * threads) / (backend === 'wasm' ? WASM_SLOWDOWN : 1),
   };
 }
 

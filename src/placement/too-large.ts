@@ -60,7 +60,9 @@ function describeRoom({ backend, loads }: Candidate, machine: Machine): string {
   const usable = sum(loads.map((load) => load.usableBytes));
   const free = `${formatBytes(usable)} free`;
   if (backend === 'cpu') {
-    if (machine.host.wasm?.limitsMemory) return `WebAssembly's memory has ${free}`;
+    const { limitsMemory, hasStates } = machine.host.wasm ?? {};
+    if (limitsMemory)
+      return `WebAssembly's memory has ${free}${hasStates ? ' beside states that are not disposed of' : ''}`;
     return `the host has ${free}${machine.host.limitedByCgroup ? ' under its cgroup limit' : ''}`;
   }
   if (loads.length === 1) return `GPU ${loads[0].device} has ${free}`;

@@ -11,6 +11,8 @@ export interface Placement {
   /** The GPU of each shard (0 throughout on the CPU). A power of two, at most 2^qubits, of them. */
   readonly shardDevices: readonly number[];
   readonly threads: number;
+  /** Present if there is not even one, so that passes run on the caller's thread. */
+  readonly isInline?: true;
   readonly network: Network;
   /** Present if some shards are in host memory for their GPUs to work on: whether each is. */
   readonly inHost?: readonly boolean[];
@@ -66,7 +68,11 @@ export interface Host {
   readonly limitedByCgroup: boolean;
   readonly threads: number;
   /** Present if the WebAssembly build does the work, whose memory may be what sets `freeBytes`. */
-  readonly wasm?: { readonly limitsMemory: boolean; readonly hasThreads: boolean };
+  readonly wasm?: {
+    readonly limitsMemory: boolean;
+    readonly hasStates: boolean;
+    readonly hasThreads: boolean;
+  };
 }
 
 /** Where a shard really is. */

@@ -8,7 +8,14 @@ import type * as Launcher from './launcher.js';
 import type * as Node from './system.js';
 
 declare const navigator: { hardwareConcurrency?: number; deviceMemory?: number };
-declare const Worker: new (url: string, options: object) => unknown;
+declare const Worker: new (
+  url: string,
+  options: object,
+) => {
+  onmessage: (event: { data: unknown }) => void;
+  onerror: (event: { message?: string; preventDefault(): void }) => void;
+  postMessage(message: unknown): void;
+};
 
 /** Only some browsers say how many GiB the machine has. */
 const totalBytes = () => (navigator.deviceMemory ?? 4) * 2 ** 30;
@@ -24,8 +31,18 @@ export const adviseOnCuda: typeof Node.adviseOnCuda = (unavailable) => ({
 export const wasmSystem: typeof Node.wasmSystem = () => ({
   isBuilt: true,
   load: () => build,
-  startWorker: (script, options) =>
-    new Worker(URL.createObjectURL(new Blob([script], { type: 'text/javascript' })), options),
+  startWorker(script, name, { onMessage, onError }) {
+    const worker = new Worker(
+      URL.createObjectURL(new Blob([script], { type: 'text/javascript' })),
+      { name },
+    );
+    worker.onmessage = ({ data }) => onMessage(data);
+    worker.onerror = (event) => {
+      event.preventDefault();
+      onError(new DeviceError(`a thread of WebAssembly failed: ${event.message}`));
+    };
+    return (message) => worker.postMessage(message);
+  },
 });
 
 export const surveyHost: typeof Node.surveyHost = () => ({

@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { DeviceError, messageOf } from '../errors.js';
 import type { Addon, AddonSearch } from './native.js';
-import { ADDON, BUILD_COMMAND, BUILD_FOLDER, readManifest } from './products.js';
+import { ADDON, BUILD_COMMAND, BUILD_FOLDER, hasSources, readManifest } from './products.js';
 import { whyAddonIsMissing, withBuildCommand } from './products.js';
 
 const require = createRequire(import.meta.url);
@@ -26,7 +26,7 @@ export function findAddon(): AddonSearch {
 }
 
 /** The path of the release's addon for this platform, or why there is none. */
-export function findPrebuilt(): { path: string } | { lack: string } | undefined {
+function findPrebuilt(): { path: string } | { lack: string } | undefined {
   const version = readManifest().optionalDependencies?.[PREBUILT];
   // Only a release names the package. Elsewhere one of that name may be anybody's.
   if (version === undefined) return undefined;
@@ -67,9 +67,15 @@ function search(): AddonSearch {
   if (process.platform !== 'linux')
     return fail('is only for Linux.\n  Install a release, which runs on WebAssembly here.', false);
   const found = existsSync(ADDON) ? { path: ADDON } : findPrebuilt();
+  if (!found && !hasSources())
+    return fail(
+      'is not in this wheel, which is for any platform.\n  Install the one for Linux.',
+      false,
+    );
   if (!found) return fail(`is missing: ${whyAddonIsMissing()}`, existsSync(BUILD_FOLDER));
   if ('lack' in found) {
-    const advice = "Install this release's, or to build the addon, run:";
+    const tarball = `qsimjs-${PLATFORM}-${readManifest().version}.tgz`;
+    const advice = `Install ${tarball} beside qsim. Or compile the addon with:`;
     return fail(withBuildCommand(`is missing: ${found.lack}`, advice), true);
   }
   try {

@@ -211,13 +211,17 @@ export interface WasmBuild {
   /** What each thread's worker runs. */
   readonly threadScript: string;
   createModule(settings: object): { emnapiInit(options: { context: unknown }): unknown };
-  createContext(): unknown;
+  createContext(options: object): unknown;
 }
 
 /** What the WebAssembly build needs of its surroundings. */
 export interface WasmSystem {
   readonly isBuilt: boolean;
   load(): WasmBuild;
-  /** Gives an object like the web's `Worker`. */
-  startWorker(script: string, options: { name: string }): unknown;
+  /** Gives the function that posts a message to it. */
+  startWorker(
+    script: string,
+    name: string,
+    listeners: { onMessage: (data: unknown) => void; onError: (error: unknown) => void },
+  ): (message: unknown) => void;
 }

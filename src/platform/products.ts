@@ -12,6 +12,11 @@ export const BUILD_LOG = `${BUILD_FOLDER}/build.log`;
 /** Why the last build made no addon. A build that succeeds removes it. */
 export const PROBLEM_FILE = `${BUILD_FOLDER}/problem.txt`;
 
+/** The copy in a wheel has none. */
+export function hasSources(): boolean {
+  return existsSync(`${PACKAGE_ROOT}CMakeLists.txt`);
+}
+
 export function readManifest() {
   return JSON.parse(readFileSync(`${PACKAGE_ROOT}package.json`, 'utf8')) as {
     version: string;

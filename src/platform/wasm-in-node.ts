@@ -19,21 +19,16 @@ export function wasmSystem(): WasmSystem {
   return (system ??= {
     isBuilt: existsSync(WASM_MODULE),
     load: () => createRequire(import.meta.url)(WASM_MODULE) as WasmBuild,
-    startWorker(script, { name }) {
+    startWorker(script, name, { onMessage, onError }) {
       const { Worker } = process.getBuiltinModule('node:worker_threads');
       const worker = new Worker(WORKER_SCOPE + script, {
         eval: true,
         execArgv: [],
         workerData: name,
       });
-      const facade = {
-        onmessage: undefined as ((event: { data: unknown }) => void) | undefined,
-        postMessage: (message: unknown) => worker.postMessage(message),
-      };
-      worker.on('message', (data: unknown) => facade.onmessage?.({ data }));
       // Pending replies keep the process alive, and idle threads must not.
-      worker.unref();
-      return facade;
+      worker.on('message', onMessage).on('error', onError).unref();
+      return (message) => worker.postMessage(message);
     },
   });
 }

@@ -2,18 +2,19 @@
 
 import { DeviceError, OutOfMemoryError } from '../errors.js';
 import type { Host } from '../placement/types.js';
-import type { Engine } from './native.js';
-import { describeProcessor, fromBase64, monotonicMs, wasmSystem } from './system.js';
+import type { Engine, WasmSystem } from './native.js';
+import { describeProcessor, fromBase64, monotonicMs, warn, wasmSystem } from './system.js';
 
 const PAGE_BYTES = 2 ** 16;
 /** The size must itself fit in 32 bits. */
 const MOST_BYTES = 2 ** 32 - PAGE_BYTES;
-/** The share that is left for plans, results and the threads' stacks. */
-const RESERVE_SHARE = 0.125;
+/** A state from this size on is worth a garbage collection. */
+const LARGE_STATE_BYTES = 2 ** 24;
 
-interface Wasm {
-  readonly engine: Engine & { heldBytes(): number };
-  readonly bytes: number;
+/** As native/wasm/module.cpp defines it. */
+interface Wasm extends Engine {
+  survey(): { roomBytes: number; hasStates: boolean; hasThreads: boolean };
+  doWithoutThreads(): void;
 }
 
 declare const WebAssembly: {
@@ -21,21 +22,19 @@ declare const WebAssembly: {
 };
 
 let wasm: Wasm | undefined;
+let ballast: ArrayBuffer | undefined;
 
 export function loadWasm(): Engine {
-  return (wasm ??= start()).engine;
+  return (wasm ??= start());
 }
 
 /** The host as far as the module's memory and threads reach. */
 export function withinWasm(host: Host): Host {
-  const { engine, bytes } = (wasm ??= start());
-  const room = Math.max(bytes * (1 - RESERVE_SHARE) - engine.heldBytes(), 0);
-  // Browsers hide this class from pages that may not share memory with a worker.
-  const hasThreads = typeof SharedArrayBuffer === 'function';
+  const { roomBytes, hasStates, hasThreads } = (wasm ??= start()).survey();
   return {
     ...host,
-    freeBytes: Math.min(host.freeBytes, room),
-    wasm: { limitsMemory: room <= host.freeBytes, hasThreads },
+    freeBytes: Math.min(host.freeBytes, roomBytes),
+    wasm: { limitsMemory: roomBytes <= host.freeBytes, hasStates, hasThreads },
   };
 }
 
@@ -53,16 +52,47 @@ function start(): Wasm {
     );
   }
   const build = system.load();
-  const { memory, bytes } = reserveMemory();
   const runtime = build.createModule({
-    wasmMemory: memory,
+    wasmMemory: reserveMemory(),
     wasmBinary: fromBase64(build.binary),
-    Worker: function (_: unknown, options: { name: string }) {
-      return system.startWorker(build.threadScript, options);
+    Worker: function (_: unknown, { name }: { name: string }) {
+      return startThread(system, build.threadScript, name);
     },
   });
-  const engine = runtime.emnapiInit({ context: build.createContext() }) as Wasm['engine'];
-  return { engine, bytes };
+  const context = build.createContext({ onExternalMemoryChange: urgeCollection });
+  return runtime.emnapiInit({ context }) as Wasm;
+}
+
+/** Gives what Emscripten takes for a `Worker`. */
+function startThread(system: WasmSystem, script: string, name: string) {
+  let hasStarted = false;
+  const worker = {
+    onmessage: undefined as ((event: { data: unknown }) => void) | undefined,
+    postMessage: system.startWorker(script, name, {
+      onMessage(data) {
+        hasStarted = true;
+        worker.onmessage?.({ data });
+      },
+      onError(error) {
+        if (hasStarted) throw error;
+        if (!wasm!.survey().hasThreads) return;
+        warn(
+          "a worker did not start, as happens if a page's policy lacks worker-src blob:; running on one thread",
+        );
+        wasm!.doWithoutThreads();
+      },
+    }),
+  };
+  return worker;
+}
+
+/**
+ * The garbage collector does not see a state's memory, and would leave dropped states in it. It does
+ * count an array buffer, whose pages cost nothing while they are not touched.
+ */
+function urgeCollection(_total: bigint, _before: bigint, change: bigint): void {
+  if (change >= LARGE_STATE_BYTES)
+    ballast = new ArrayBuffer(Math.min(Number(change), 8 * LARGE_STATE_BYTES));
 }
 
 /**
@@ -74,8 +104,7 @@ function reserveMemory() {
   let cause;
   for (let pages = Math.floor(wanted / PAGE_BYTES); pages >= 1024; pages >>= 1) {
     try {
-      const memory = new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
-      return { memory, bytes: pages * PAGE_BYTES };
+      return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
     } catch (error) {
       cause = error;
     }

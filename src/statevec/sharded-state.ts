@@ -8,6 +8,7 @@ import { connectGpus } from '../devices/links.js';
 import { createNativeState } from '../devices/native-state.js';
 import { AMPLITUDE_BYTES, newAmplitudes, type Amplitudes } from '../placement/precision.js';
 import type { Placement, ShardInfo } from '../placement/types.js';
+import { maskOf, members, permute } from '../plan/bits.js';
 import { commandsOf, firstSliceOf, type Slice } from '../plan/exchange/overlap.js';
 import type { Exchange } from '../plan/exchange/transfers.js';
 import type { Layout } from '../plan/layout.js';
@@ -25,6 +26,8 @@ import { Team } from './team.js';
  */
 const BATCH_PASSES = 32;
 const BATCH_AMPLITUDES = { wasm: 2 ** 24, cpu: 2 ** 26, cuda: 2 ** 32 };
+/** What the caller's own thread takes at a time, where there is no other. */
+const INLINE_AMPLITUDES = 2 ** 19;
 
 /**
  * The amplitudes of one state on its devices. It checks nothing: arguments must be valid, and each
@@ -115,7 +118,8 @@ export class ShardedState {
     let [filled, isIdle] = [0, true];
     for (const command of commandsOf(stages, this.layout, this.planner.target)) {
       isIdle = false;
-      if (command.kind === 'pass') this.launch(command.pass, command.slice);
+      if (command.kind === 'pass' && this.placement.isInline) await this.runInline(command.pass);
+      else if (command.kind === 'pass') this.launch(command.pass, command.slice);
       if (command.kind === 'swap') this.transfer(command.swap, command.slice);
       if (command.kind !== 'pause') continue;
       for (const { written } of command.passes)
@@ -160,6 +164,20 @@ export class ShardedState {
   private async keepPace(): Promise<void> {
     if (!this.layout.isPaged) return this.synchronize();
     await Promise.all([this.native.drain().catch(rethrowNative), this.cancellation.agree()]);
+  }
+
+  /** Runs a pass in slices, between which the event loop may turn. */
+  private async runInline(pass: Pass): Promise<void> {
+    if (pass.kind !== 'pass') return this.launch(pass, { bits: 0, ones: 0 });
+    const sliceBits = members(pass.outer)
+      .reverse()
+      .slice(0, Math.max(Math.log2(pass.written / INLINE_AMPLITUDES), 0));
+    const { words, numbers } = pass.program;
+    const own = { ...pass, program: { words: words.slice(), numbers: numbers.slice() } };
+    for (let slice = 0; slice < 2 ** sliceBits.length; slice++) {
+      this.launch(own, { bits: maskOf(sliceBits), ones: permute(slice, sliceBits) });
+      await this.cancellation.yieldIfBusy();
+    }
   }
 
   private launch(pass: Pass, { bits, ones }: Slice): void {

@@ -18,7 +18,7 @@ describe('checkPlacementOptions', () => {
   it.each<[unknown, string]>([
     [null, 'options must be an object'],
     [{ gpu: 4 }, "unknown option 'gpu'.\n  The options are backend, gpus,"],
-    [{ backend: 'gpu' }, 'backend must be one of auto, cpu, cuda, not "gpu"'],
+    [{ backend: 'gpu' }, 'backend must be one of auto, cpu, cuda, wasm, not "gpu"'],
     [{ precision: 32 }, 'precision must be one of f32, f64, not 32'],
     [{ network: 'ring' }, 'auto, switch, full-mesh'],
     [{ gpus: 0 }, 'gpus must be a whole number of at least 1, not 0'],

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { PROJECT_ROOT } from '../support/processes.js';
 
 /** From the bottom up. Files at the top of native/ are below them all. */
-const LAYERS = ['kernels', 'backend', 'cpu', 'gpu', 'batch', 'ranks', 'addon'];
+const LAYERS = ['kernels', 'backend', 'cpu', 'gpu', 'batch', 'ranks', 'addon', 'wasm'];
 
 const layerOf = (path: string) => LAYERS.indexOf(path.split('/')[0]);
 

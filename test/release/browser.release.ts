@@ -44,7 +44,7 @@ async function open(server: { resolvedUrls: { local: string[] } | null; close():
 describe('the library', () => {
   const REPORT = `const report = async () => ({
     printed: JSON.stringify(await portfolio()),
-    refusal: await StateVector.load('state.qsim').catch((error) => error.message),
+    refusal: await StateVector.load('state.qsim').catch((error) => error.name + ': ' + error.message),
   });`;
   const IMPORTS = "import { StateVector } from 'qsim'; import { portfolio } from './portfolio.js';";
 
@@ -76,10 +76,10 @@ describe('the library', () => {
   });
 
   async function expectToWork(page: Page, call: string) {
-    await page.waitForFunction('window.inWorker');
+    await page.waitForFunction(() => 'inWorker' in globalThis);
     const found = await page.evaluate<{ printed: string; refusal: string; workers?: number }>(call);
     await expectPortfolio(found.printed, 'wasm');
-    expect(found.refusal).toContain('a browser has neither files');
+    expect(found.refusal).toContain('DeviceError: a browser has neither files');
     return found.workers;
   }
 
@@ -93,6 +93,18 @@ describe('the library', () => {
     expect((await expectToWork(page, 'inWorker()'))! > 0).toBe(headers === ISOLATION);
     await expectToWork(page, 'onPage()');
     expect(deeds).toEqual([]);
+  });
+
+  it('runs on one thread where a policy forbids its workers', async () => {
+    const policy = "default-src 'self' data:; script-src 'self' 'wasm-unsafe-eval'";
+    const headers = { ...ISOLATION, 'Content-Security-Policy': policy };
+    const { page } = await open(
+      await preview({ ...settingsFor(project.cwd), preview: { ...LOCAL, headers } }),
+    );
+    const notes: string[] = [];
+    page.on('console', (message) => notes.push(message.text()));
+    await expectToWork(page, 'inWorker()');
+    expect(notes.filter((note) => note.includes('a worker did not start'))).toHaveLength(1);
   });
 
   it("runs from Vite's development server", async () => {
@@ -136,7 +148,10 @@ describe('the playground', () => {
     expect(await countsOf(page)).toEqual(['000', expect.any(String), '111', expect.any(String)]);
     expect(await pictureOf(page)).toContain('>H<');
     await page.getByLabel('Shots').fill('50');
-    expect(await countsOf(page, `${HEADER}qubit[2] other; y other[1];`)).toEqual(['10', '50']);
+    await page.getByLabel('Params').fill('turn = pi');
+    expect(
+      await countsOf(page, `${HEADER}input float turn; qubit[2] other; ry(turn) other[1];`),
+    ).toEqual(['10', '50']);
     await expect.poll(() => pictureOf(page), { timeout: 300_000 }).toContain('other');
     await page.getByLabel('OpenQASM').press('Space');
     expect(await page.locator('#counts td').count()).toBe(0);

@@ -69,7 +69,7 @@ export class Project implements Place {
   }
 
   async install(tarballs: readonly RegExp[], flags = ''): Promise<this> {
-    await shell(this, `npm install --omit=optional ${flags} "$@"`, ...tarballs.map(released));
+    await shell(this, `npm install ${flags} "$@"`, ...tarballs.map(released));
     const source = join(dirname(import.meta.filename), 'portfolio.ts');
     const { code } = await transformWithOxc(readFileSync(source, 'utf8'), source);
     writeFileSync(join(this.cwd, 'portfolio.js'), code);

@@ -36,18 +36,17 @@ describe('memory', () => {
     await expect(refusal).rejects.toThrow(/need 8 GiB; .* free.\n {2}At most 2\d qubits would fit/);
   });
 
-  it.runIf(freeBytes() > 3.4 * 2 ** 30 && surveyHost().freeBytes > 6 * 2 ** 30)(
+  it.runIf(freeBytes() > 2.9 * 2 ** 30 && surveyHost().freeBytes > 6 * 2 ** 30)(
     'works at addresses past 2 GiB, and gives their room back',
     async () => {
       const before = freeBytes();
       await withState(StateVector.create({ qubits: 27, ...WASM }), async (low) => {
         expect(freeBytes()).toBe(before - 2 ** 31);
         await expect(StateVector.create({ qubits: 27, ...WASM })).rejects.toThrow(
-          /WebAssembly's memory has 1\.\d+ GiB/,
+          /WebAssembly's memory has .* beside states/,
         );
         await low.apply(new Circuit(27).x(26).h(0));
         expect((await low.amplitude(2 ** 26 + 1)).re).toBeCloseTo(Math.SQRT1_2, 14);
-        // These are too large for any gap below the first state.
         const values = Float64Array.from({ length: 2 ** 23 }, (_, at) => Math.sin(at));
         await withState(StateVector.fromArray(values, WASM), async (high) => {
           await high.apply(new Circuit(22).x(21));
@@ -56,8 +55,18 @@ describe('memory', () => {
         });
       });
       expect(freeBytes()).toBe(before);
+      await (await StateVector.create({ qubits: 28, precision: 'f32', ...WASM })).dispose();
     },
   );
+
+  it('has dropped states collected before it runs out', async () => {
+    const program = `import { StateVector } from 'qsim';
+      for (let turn = 0; turn < 60; turn++) await StateVector.create({ qubits: 23, backend: 'wasm' });`;
+    expect(await runNode(['--input-type=module', '-e', program])).toMatchObject({
+      status: 0,
+      stderr: '',
+    });
+  });
 
   it('keeps no copy of the arrays that pass through it', () => {
     // Together they are more than its memory, and no finalizer can run between them.
@@ -78,7 +87,38 @@ describe('workers', () => {
       expect((await state.amplitude(2 ** 18 - 1)).re).toBeCloseTo(Math.SQRT1_2, 14);
       await state.dispose();
     }
-    expect(started.mock.calls.length).toBeLessThanOrEqual(4);
+    expect(started.mock.calls.length).toBeLessThanOrEqual(8 + 3);
+  });
+
+  it('serve one state while another has a long command', async () => {
+    const engine = engineFor('wasm');
+    const spec = {
+      precision: 'f64',
+      instructionSet: 'portable',
+      threads: 1,
+      localBits: 24,
+      ...WASM,
+    } as const;
+    const busy = new engine.NativeState({ ...spec, devices: Float64Array.of(0) });
+    // A matrix on ten qubits, which takes minutes.
+    const targets = Float64Array.from({ length: 10 }, (_, at) => at);
+    busy.applyWideGate(
+      targets,
+      new Float64Array(2 ** 21),
+      2 ** 24 - 2 ** 10,
+      0,
+      Float64Array.of(0),
+    );
+    const finished = busy.synchronize();
+    const { counts } = await run(new Circuit(18).x(17).measureAll(), {
+      shards: 2,
+      shots: 3,
+      ...WASM,
+    });
+    expect(counts).toEqual({ ['1'.padEnd(18, '0')]: 3 });
+    busy.abandon();
+    await expect(finished).rejects.toMatchObject({ code: 'abandoned' });
+    await busy.dispose();
   });
 
   it('are limited', async () => {

@@ -31,6 +31,17 @@ it('says so if threads are asked for', async () => {
   ]);
 });
 
+it('gives the same state where it runs passes in slices', async () => {
+  const circuit = new Circuit(22);
+  for (let at = 0; at < 70; at++) circuit.u(at, 1, 2, at % 22).cp(at, at % 22, (at + 9) % 22);
+  const amplitudes = Array.from({ length: 64 }, (_, at) => at * 65_599);
+  const read = async (backend: 'cpu' | 'wasm') =>
+    (await run(circuit, { backend, amplitudes, shards: 2 })).amplitudes!.flat() as number[];
+  expect(await read('wasm')).toEqual(
+    (await read('cpu')).map((part): unknown => expect.closeTo(part, 14)),
+  );
+});
+
 it('stops a long run', async () => {
   const circuit = new Circuit(22);
   for (let at = 0; at < 100_000; at++) circuit.rx(at, at % 22).cz(at % 22, (at + 1) % 22);

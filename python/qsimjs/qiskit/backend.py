@@ -123,6 +123,7 @@ def _describe_run(result: dict[str, Json]) -> dict[str, Json]:
     return {
         "method": _METHOD_NAMES.get(result["method"], "statevector"),
         "device": "GPU" if result.get("backend") == "cuda" else "CPU",
+        "backend": result.get("backend"),
         "precision": "single" if result.get("precision") == "f32" else "double",
         "shards": result["shards"],
     }

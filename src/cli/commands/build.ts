@@ -1,4 +1,4 @@
-import { buildAddon } from '../../build/build-addon.js';
+import { buildAddon, checkCanBuild } from '../../build/build-addon.js';
 import { buildMpi } from '../../build/build-mpi.js';
 import { BUILD_LOG } from '../../platform/products.js';
 import { plainCommand } from '../command.js';
@@ -18,6 +18,7 @@ const MANUAL = {
 
 export const buildCommand = plainCommand(MANUAL, (values, signal) => {
   if (values['mpi-only']) return Promise.resolve(buildMpi());
+  checkCanBuild();
   notify([`building may take a few minutes; the log is ${BUILD_LOG}`]);
   const onOutput = process.stderr.isTTY ? (text: string) => process.stderr.write(text) : undefined;
   return buildAddon({ mayLeaveOut: true, looksAgain: true, signal, onOutput });

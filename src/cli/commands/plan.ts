@@ -1,6 +1,7 @@
 import { dataOf } from '../../circuit/circuit.js';
 import { overHosts, placeAnywhere } from '../../devices/hypothetical.js';
 import { hasLinkWithinHost } from '../../placement/speeds.js';
+import { explainWasm } from '../../platform/addon.js';
 import { parseQasm } from '../../qasm/parse.js';
 import { isBatched, workOf } from '../../run/preview.js';
 import { forecast } from '../../statevec/forecast.js';
@@ -62,6 +63,7 @@ export const planCommand = fileCommand(MANUAL, async (path, values, signal) => {
     hosts,
     gates: circuit.instructions.length,
   });
+  notify(explainWasm(options.backend));
   const isSmall = !placement.ranks && (await isBatched(dataOf(circuit), options));
   notify([...notices, ...(isWhole ? [] : [ENDS_EARLY]), ...(isSmall ? [IS_BATCHED] : [])]);
   const { precision, backend, network } = placement;
