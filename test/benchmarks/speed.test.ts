@@ -38,14 +38,18 @@ await writeFile(
 it('measures every section into one file, from which the same tables are made later', async () => {
   const flags = '--sections all --no-peers --start zero,dense --shots 100 --shard-counts 1,2';
   const { status, stdout, stderr } = await speed(flags, '--json', at('all.json'));
-  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  const hasWasm = wasmSystem().isBuilt;
+  expect({ status, stderr }).toEqual({
+    status: 0,
+    stderr: hasWasm ? '' : 'note: the section wasm is left out: run npm run build:wasm\n',
+  });
   expect(stdout).toMatch(/^ +qft +8( +\d+){3}( +[\d.]+){3}$/m);
 
   const { sections } = await readReport('all.json');
   // Aer's scripts define the tasks of two sections, so without peers there are none.
   expect(Object.keys(sections)).toEqual(
     SECTION_NAMES.filter(
-      (name) => name !== 'tasks' && name !== 'python' && (name !== 'wasm' || wasmSystem().isBuilt),
+      (name) => name !== 'tasks' && name !== 'python' && (name !== 'wasm' || hasWasm),
     ),
   );
   expect(sections.circuits?.map(({ circuit, start }) => `${circuit} ${start}`)).toEqual(

@@ -1,6 +1,9 @@
 import { beforeEach, vi } from 'vitest';
 import { CHECKING_ADDON, cudaTargets } from '../support/targets.js';
+import { takeQuickShare } from './settings.js';
 import { affordable, conformanceSuite } from './suite.js';
+
+takeQuickShare();
 
 // Each state on both pairs of GPUs warns that there is no peer access between them.
 beforeEach(() => void vi.spyOn(process, 'emitWarning').mockImplementation(() => undefined));

@@ -19,5 +19,10 @@ export function seedFor(name: string): number {
   return createHash('sha256').update(`${salt} ${name}`).digest().readInt32LE();
 }
 
-/** Set by `npm run test:thorough`, which tries the layouts and MPI jobs that `npm test` leaves out. */
+/** Set by `npm run test:thorough`, which tries the cases and MPI jobs that `npm test` leaves out. */
 export const IS_THOROUGH = Boolean(process.env.QSIM_TEST_THOROUGH);
+
+/** For a test file that `npm run test:thorough` runs again, with all of its cases. */
+export function takeQuickShare(): void {
+  if (!IS_THOROUGH) takeShare(0.25);
+}

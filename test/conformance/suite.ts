@@ -8,7 +8,7 @@ import { dynamicSuite } from './dynamic-suite.js';
 import { noiseSuite } from './noise-suite.js';
 import { observationSuite } from './observation-suite.js';
 import { samplingSuite } from './sampling-suite.js';
-import { IS_THOROUGH } from './settings.js';
+import { IS_THOROUGH, takeQuickShare } from './settings.js';
 import { variationalSuite } from './variational-suite.js';
 
 /** Enough for several tiles on the CPU, and for a whole tile in each of eight shards. */
@@ -56,6 +56,7 @@ export function affordable(targets: readonly Target[]): readonly Target[] {
 }
 
 export function cpuConformanceSuite(instructionSet: string): void {
+  takeQuickShare();
   conformanceSuite(
     `the CPU with ${instructionSet} kernels`,
     affordable(cpuTargets(instructionSet)),

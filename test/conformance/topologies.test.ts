@@ -1,4 +1,4 @@
-// The suite with overlap and with shards in host memory. `npm test` has time for one topology.
+// The suite with overlap and with shards in host memory. `npm test` has no time for it.
 
 import { beforeEach, describe } from 'vitest';
 import { TOPOLOGIES, pretendMachine, useMachine } from '../support/checking-device.js';
@@ -8,9 +8,7 @@ import { conformanceSuite } from './suite.js';
 
 takeShare(0.1);
 
-const topologies = Object.entries(TOPOLOGIES);
-
-describe.each(IS_THOROUGH ? topologies.slice(0, -1) : topologies.slice(-1))(
+describe.runIf(IS_THOROUGH).each(Object.entries(TOPOLOGIES))(
   '%s',
   (name, linkOf) => {
     beforeEach(() => void useMachine(pretendMachine(4, linkOf)));

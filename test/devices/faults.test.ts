@@ -4,6 +4,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, it, vi } from 'vitest';
 import { Circuit, DeviceError, OutOfMemoryError, StateVector, run } from '../../src/index.js';
+import { IS_THOROUGH } from '../conformance/settings.js';
 import {
   TOPOLOGIES,
   checkingDevice,
@@ -67,6 +68,7 @@ describe('a runtime call that fails', () => {
         const { calls } = checkingDevice.report();
         expect(calls).toEqual(expect.arrayContaining([...own.calls]));
         for (const [call, name] of calls.entries()) {
+          if (!IS_THOROUGH && call !== calls.lastIndexOf(name)) continue;
           checkingDevice.install(machine);
           checkingDevice.disturb({ effect: 'fail', first: call, last: lastOf(call) });
           const outcome: unknown = await exercise(own).catch((error: unknown) => error);

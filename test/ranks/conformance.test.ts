@@ -13,18 +13,15 @@ function expectOnCpu(ranks: number, transport: JobOptions['transport']) {
   );
 }
 
-describe.skipIf(!HAS_MPI)('the conformance suite on MPI ranks (needs Open MPI)', () => {
-  it('passes on 2 CPU ranks over shared memory', () => expectOnCpu(2, 'shared memory'));
-
-  const thorough = it.runIf(IS_THOROUGH);
-
-  thorough.each([
+describe.runIf(HAS_MPI && IS_THOROUGH)('the conformance suite on ranks (needs Open MPI)', () => {
+  it.each([
+    [2, 'shared memory'],
     [2, 'TCP'],
     [4, 'shared memory'],
     [4, 'TCP'],
   ] as const)('passes on %i CPU ranks over %s', expectOnCpu);
 
-  thorough('passes on pretend GPUs, of which some pairs map each other and the rest stage', () =>
+  it('passes on pretend GPUs, of which some pairs map each other and the rest stage', () =>
     expectConformance(
       {
         name: 'ranks on pretend GPUs',
