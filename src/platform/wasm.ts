@@ -22,7 +22,7 @@ declare const WebAssembly: {
 };
 
 let wasm: Wasm | undefined;
-let ballast: ArrayBuffer | undefined;
+const ballast: { latest?: ArrayBuffer } = {};
 
 export function loadWasm(): Engine {
   return (wasm ??= start());
@@ -92,7 +92,7 @@ function startThread(system: WasmSystem, script: string, name: string) {
  */
 function urgeCollection(_total: bigint, _before: bigint, change: bigint): void {
   if (change >= LARGE_STATE_BYTES)
-    ballast = new ArrayBuffer(Math.min(Number(change), 8 * LARGE_STATE_BYTES));
+    ballast.latest = new ArrayBuffer(Math.min(Number(change), 8 * LARGE_STATE_BYTES));
 }
 
 /**
