@@ -34,13 +34,14 @@ class CpuBackend final : public Backend {
 
   void runPass(const TileProgram& program, const Shards& shards) override {
     const SpanLog::Scope timed(log_, SpanLog::kPass);
-    const cpu::CompiledPass pass(program, set_, shape_.precision);
+    const uint64_t tiles = Region{program.outer}.size() * shards.size();
+    const cpu::CompiledPass pass(program, set_, shape_.precision,
+                                 (tiles * sizeof(Amplitude) << program.tileBits) / pool_.size());
     const cpu::TileKernel kernel =
         program.isReal ? (sizeof(Real) == 4 ? set_.runRealSingle : set_.runRealDouble)
                        : (sizeof(Real) == 4 ? set_.runSingle : set_.runDouble);
     // A thread takes a run of tiles, so that it knows which to prefetch, but short enough a run
     // that the threads finish together.
-    const uint64_t tiles = Region{program.outer}.size() * shards.size();
     const int runBits = 63 - __builtin_clzll(std::clamp<uint64_t>(tiles / pool_.size() / 8, 1, 64));
     forEachPiece(shards, program.outer, runBits,
                  [&](uint32_t shard, Address start, Address inner, int thread) {
@@ -51,8 +52,7 @@ class CpuBackend final : public Backend {
                    forEachSubset(inner, [&](Address tile) {
                      pool_.stop().throwIfRaised();
                      const Address next = nextSubset(tile, inner);
-                     const bool prefetches = next != 0 && program.absent == 0;
-                     kernel(pass.view(), {first + tile, prefetches ? first + next : nullptr,
+                     kernel(pass.view(), {first + tile, next != 0 ? first + next : nullptr,
                                           outer | tile, buffer});
                    });
                  });

@@ -1,15 +1,15 @@
 import { describe } from 'vitest';
 import { cpuInstructionSets } from '../../src/platform/addon.js';
 import { cpuTargets, type Target } from '../support/targets.js';
-import { amplitudesSuite } from './amplitudes-suite.js';
-import { batchSuite } from './batch-suite.js';
-import { densitySuite } from './density-suite.js';
-import { dynamicSuite } from './dynamic-suite.js';
-import { noiseSuite } from './noise-suite.js';
-import { observationSuite } from './observation-suite.js';
-import { samplingSuite } from './sampling-suite.js';
+import { amplitudesSuite } from './suites/amplitudes-suite.js';
+import { batchSuite } from './suites/batch-suite.js';
+import { densitySuite } from './suites/density-suite.js';
+import { dynamicSuite } from './suites/dynamic-suite.js';
+import { noiseSuite } from './suites/noise-suite.js';
+import { observationSuite } from './suites/observation-suite.js';
+import { samplingSuite } from './suites/sampling-suite.js';
 import { IS_THOROUGH, takeQuickShare } from './settings.js';
-import { variationalSuite } from './variational-suite.js';
+import { variationalSuite } from './suites/variational-suite.js';
 
 /** Enough for several tiles on the CPU, and for a whole tile in each of eight shards. */
 const MOST_QUBITS = 18;
@@ -55,13 +55,17 @@ export function affordable(targets: readonly Target[]): readonly Target[] {
   );
 }
 
+/** Each layout with one of the two thread counts. */
+function alternatingThreads({ options: { shards, precision, threads } }: Target): boolean {
+  return (Math.log2(shards) + Number(precision === 'f32') + Number(threads === 1)) % 2 === 0;
+}
+
 export function cpuConformanceSuite(instructionSet: string): void {
   takeQuickShare();
+  const targets = cpuTargets(instructionSet);
   conformanceSuite(
     `the CPU with ${instructionSet} kernels`,
-    affordable(cpuTargets(instructionSet)),
-    {
-      present: cpuInstructionSets().includes(instructionSet),
-    },
+    IS_THOROUGH ? targets.filter(alternatingThreads) : affordable(targets),
+    { present: cpuInstructionSets().includes(instructionSet) },
   );
 }

@@ -8,17 +8,14 @@ import { conformanceSuite } from './suite.js';
 
 takeShare(0.1);
 
-describe.runIf(IS_THOROUGH).each(Object.entries(TOPOLOGIES))(
-  '%s',
-  (name, linkOf) => {
-    beforeEach(() => void useMachine(pretendMachine(4, linkOf)));
-    conformanceSuite(
-      `pretend GPUs with ${name}`,
-      [
-        { options: { backend: 'cuda', precision: 'f64', shards: 4, gpus: 4 }, addon },
-        hostShardTarget('f32', 2, 3, addon),
-      ],
-      { mostQubits: 15 },
-    );
-  },
-);
+describe.runIf(IS_THOROUGH).each(Object.entries(TOPOLOGIES))('%s', (name, linkOf) => {
+  beforeEach(() => void useMachine(pretendMachine(4, linkOf)));
+  conformanceSuite(
+    `pretend GPUs with ${name}`,
+    [
+      { options: { backend: 'cuda', precision: 'f64', shards: 4, gpus: 4 }, addon },
+      hostShardTarget('f32', 2, 3, addon),
+    ],
+    { mostQubits: 15 },
+  );
+});

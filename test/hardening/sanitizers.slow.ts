@@ -116,6 +116,15 @@ describe.each(BUILDS)('with the sanitizers $sanitizers', ({ name, sanitizers, ..
     it('on shards so large that threads share each', () => checkWorkload(cpu, 18));
   });
 
+  it.runIf(name === 'address' && cpuInstructionSets().includes('avx2-compiled'))(
+    'wrong programs do no harm as machine code',
+    async () => {
+      const env = { ...cpu.env, QSIM_CPU_ISA: 'avx2-compiled' };
+      const request = { seed: seedFor('machine code'), runs: scaled(400) };
+      expectDone(await runProgram('fuzz-addon', { ...cpu, env }, request));
+    },
+  );
+
   describe.concurrent.each([
     ['the CPU', cpu],
     ['pretend GPUs', gpus],

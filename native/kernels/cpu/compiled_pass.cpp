@@ -4,7 +4,8 @@
 #include <cstring>
 
 #include "failure.hpp"
-#include "kernels/steps.hpp"
+#include "kernels/cpu/lane_tests.hpp"
+#include "kernels/x86/pass_code.hpp"
 
 namespace qsim::cpu {
 namespace {
@@ -13,6 +14,21 @@ namespace {
 constexpr size_t kTileBytes = 256 << 10;
 /// A group's number must fit above an address in 64 bits.
 constexpr int kMaxGroupBits = 64 - kMaxAddressBits;
+
+#ifdef QSIM_X86
+/// Writing a round's machine code takes about as long as it saves on half of so many bytes.
+constexpr uint64_t kWorthMachineCode = 4 << 20;
+
+/// AVX2 with machine code for even the smallest pass, so that small tests reach it.
+const InstructionSet& alwaysCompiled() {
+  static const InstructionSet set = [] {
+    InstructionSet copy = kAvx2;
+    copy.name = "avx2-compiled";
+    return copy;
+  }();
+  return set;
+}
+#endif
 
 /// Fills in what changes from one group to the next, given what each bit of a group adds.
 template <class Column, class ColumnOf>
@@ -29,7 +45,9 @@ std::vector<const InstructionSet*> availableInstructionSets() {
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
     sets.push_back(&kAvx512);
   }
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) sets.push_back(&kAvx2);
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    sets.insert(sets.end(), {&kAvx2, &alwaysCompiled()});
+  }
 #endif
   sets.push_back(&kPortable);
   return sets;
@@ -93,24 +111,21 @@ class CompiledPass::Compiler {
       if (compiled.outerSlotTests[bit]) compiled.slotTests = bit + 1;
     }
 
-    std::fill_n(testColumns_, kMaxTileBits, 0);
-    groupTests_ = 0;
-    for (const Test& test : round.tests) {
-      const uint32_t bit = 1u << compiled.tests;
-      compiled.outerTests[compiled.tests++] = test.outerMask;
-      for (int i = 0; i < threadBits_; i++) testColumns_[i] |= test.threadMask >> i & 1 ? bit : 0;
-      if (test.outerMask || test.threadMask >= lanes_) groupTests_ |= bit;
-    }
+    const LaneTests tests(round, laneBits_);
+    for (const Test& test : round.tests) compiled.outerTests[compiled.tests++] = test.outerMask;
     fillSteps(compiled.testSteps, groupBits_,
-              [&](int bit) { return testColumns_[laneBits_ + bit]; });
-    for (uint32_t lane = 0; lane < lanes_; lane++) {
-      laneTests_[lane] = combine(lane, testColumns_, laneBits_);
-    }
+              [&](int bit) { return tests.columns[laneBits_ + bit]; });
+
+    // Each round takes its share of the next tile, which has as many cells as this one.
+    const auto share = [&](size_t rounds) {
+      return (rounds << registerBits_) / program_.rounds.size();
+    };
+    compiled.prefetches = share(out_.rounds_.size() + 1) - share(out_.rounds_.size());
 
     compiled.firstOp = static_cast<uint32_t>(out_.ops_.size());
     for (const Trade& trade : round.trades)
       push((program_.isReal ? kRealTradeCode : kTradeCode) + 4 * trade.registerBit + trade.laneBit);
-    for (const Op& op : round.ops) addOp(op);
+    for (const Op& op : round.ops) addOp(op, tests);
     push(kEndCode);
     out_.rounds_.push_back(compiled);
   }
@@ -121,15 +136,15 @@ class CompiledPass::Compiler {
     return op;
   }
 
-  void addOp(const Op& op) {
+  void addOp(const Op& op, const LaneTests& tests) {
     const bool onLanes = op.condition.threadMask & (lanes_ - 1);
     switch (op.kind) {
       case OpKind::kRotate:
-        return addLookups(op, kRotateCode + 3 * op.first + op.second, constants(op, 1));
+        return addLookups(op, tests, kRotateCode + 3 * op.first + op.second, constants(op, 1));
       case OpKind::kStep:
-        return addLookups(op, kStepCode + 3 * op.first + op.second, 0);
+        return addLookups(op, tests, kStepCode + 3 * op.first + op.second, 0);
       case OpKind::kPhase:
-        return addLookups(op, kPhaseCode + op.first, 0);
+        return addLookups(op, tests, kPhaseCode + op.first, 0);
       case OpKind::kFlip:
         return addConditional(op, (onLanes ? kLaneFlipCode : kFlipCode) + op.first, 0);
       case OpKind::kMatrix:
@@ -158,26 +173,23 @@ class CompiledPass::Compiler {
   }
 
   /// Each entry of a table becomes whole vectors, with the lanes' share of the tests folded in.
-  void addLookups(const Op& op, uint32_t code, uint32_t numbers) {
+  void addLookups(const Op& op, const LaneTests& tests, uint32_t code, uint32_t numbers) {
     const uint32_t parts = op.kind == OpKind::kStep ? 6 : 4;
     for (uint32_t i = 0; i < op.lookupCount; i++) {
       const Lookup& lookup = program_.lookups[op.firstLookup + i];
-      const uint32_t field = (1u << lookup.bits) - 1;
+      const LaneTable<Real> entries(program_, op, lookup, tests);
       VectorOp& compiled = push(code);
       compiled.numbers = numbers;
       compiled.shift = lookup.shift;
-      compiled.field = groupTests_ >> lookup.shift & field;
+      compiled.field = entries.field;
       compiled.moreLookups = op.lookupCount - 1 - i;
       compiled.vectors = reserve((compiled.field + 1) * parts * lanes_);
-      Real rounded[1 << kMaxLookupBits][6];
-      for (uint32_t entry = 0; entry <= field; entry++)
-        roundEntry(program_, op, lookup, entry, rounded[entry]);
       Real* table = at(compiled.vectors);
       for (uint32_t entry = 0; entry <= compiled.field; entry++) {
         for (uint32_t lane = 0; lane < lanes_; lane++) {
-          const uint32_t source = entry ^ (laneTests_[lane] >> lookup.shift & field);
+          const Real* source = entries.at(entry, lane);
           for (uint32_t part = 0; part < parts; part++)
-            table[(parts * entry + part) * lanes_ + lane] = rounded[source][part];
+            table[(parts * entry + part) * lanes_ + lane] = source[part];
         }
       }
     }
@@ -185,18 +197,14 @@ class CompiledPass::Compiler {
 
   void addConditional(const Op& op, uint32_t code, int constantCount) {
     const Condition& condition = op.condition;
-    const auto place = [&](Address outer, uint32_t thread) {
-      return outer | uint64_t{thread >> laneBits_} << kMaxAddressBits;
-    };
     VectorOp& compiled = push(code);
     compiled.numbers = constants(op, constantCount);
     compiled.registers = condition.registers;
-    compiled.mask = place(condition.outerMask, condition.threadMask);
-    compiled.value = place(condition.outerValue, condition.threadValue);
+    compiled.mask = groupPlace(condition.outerMask, condition.threadMask, laneBits_);
+    compiled.value = groupPlace(condition.outerValue, condition.threadValue, laneBits_);
     compiled.vectors = reserve(lanes_);
     for (uint32_t lane = 0; lane < lanes_; lane++) {
-      const bool holds =
-          ((lane ^ condition.threadValue) & condition.threadMask & (lanes_ - 1)) == 0;
+      const bool holds = holdsInLane(condition, lane, laneBits_);
       std::memset(at(compiled.vectors) + lane, holds ? 0xff : 0, sizeof(Real));
     }
   }
@@ -226,20 +234,22 @@ class CompiledPass::Compiler {
   const int registerBits_;
   const int threadBits_;
   const int groupBits_;
-  /// For the round at hand: the tests that each thread bit flips, those that each lane flips, and
-  /// those that depend on more than the lane.
-  uint32_t testColumns_[kMaxTileBits];
-  uint32_t laneTests_[16];
-  uint32_t groupTests_;
 };
 
 CompiledPass::CompiledPass(const TileProgram& program, const InstructionSet& set,
-                           Precision precision) {
+                           Precision precision, [[maybe_unused]] uint64_t bytes) {
   if (precision == Precision::kSingle) {
     Compiler<float>(*this, program, tileShape(set, precision)).compile();
   } else {
     Compiler<double>(*this, program, tileShape(set, precision)).compile();
   }
+#ifdef QSIM_X86
+  const bool pays = &set == &kAvx2 && bytes >= kWorthMachineCode;
+  if (!program.isReal && (pays || &set == &alwaysCompiled())) {
+    code_ = std::make_shared<x86::PassCode>(program, precision, pass_, rounds_);
+    pass_.constants = code_->constants();
+  }
+#endif
 }
 
 }  // namespace qsim::cpu

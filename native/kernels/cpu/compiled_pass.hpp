@@ -1,8 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "kernels/cpu/vector_pass.hpp"
+
+namespace qsim::x86 {
+class PassCode;
+}
 
 namespace qsim::cpu {
 
@@ -19,7 +24,9 @@ struct alignas(64) VectorBlock {
 /// Owns a tile program in the form that the vector kernel runs.
 class CompiledPass {
  public:
-  CompiledPass(const TileProgram& program, const InstructionSet& set, Precision precision);
+  /// Each thread is to run it on so many `bytes`.
+  CompiledPass(const TileProgram& program, const InstructionSet& set, Precision precision,
+               uint64_t bytes);
   CompiledPass(const CompiledPass&) = delete;
 
   const VectorPass& view() const { return pass_; }
@@ -32,6 +39,7 @@ class CompiledPass {
   std::vector<VectorRound> rounds_;
   std::vector<VectorOp> ops_;
   std::vector<VectorBlock> data_;
+  std::shared_ptr<const x86::PassCode> code_;
 };
 
 }  // namespace qsim::cpu

@@ -11,7 +11,7 @@ template <class Real, class Vector>
 struct RealTiles : Tiles<Real, Vector> {
   using Base = Tiles<Real, Vector>;
   using Base::join, Base::split, Base::evaluate, Base::kEachLane, Base::kLaneBits, Base::kLanes;
-  using typename Base::Amplitude, typename Base::Cell, typename Base::Prefetcher;
+  using typename Base::Amplitude, typename Base::Cell;
 
   static constexpr int kSize = kSuperoperatorSize;
 
@@ -48,8 +48,7 @@ struct RealTiles : Tiles<Real, Vector> {
       return *reinterpret_cast<Vector*>(static_cast<char*>(job.buffer) + slot / 2);
     };
     const auto present = Base::lanesWithout(pass.absent, kEachLane);
-    Prefetcher prefetcher{static_cast<const Amplitude*>(job.next), pass.tile & ~Address{kLanes - 1},
-                          0, (kSize + pass.roundCount - 1) / pass.roundCount};
+    NextTile next = Base::nextTile(pass, job);
     for (int index = 0; index < pass.roundCount; index++) {
       const VectorRound& round = pass.rounds[index];
       uint32_t slot = evaluate(round.outerSlotTests, round.slotTests, job.outer) * sizeof(Cell);
@@ -57,7 +56,7 @@ struct RealTiles : Tiles<Real, Vector> {
       Address to = 0;
       for (uint32_t group = 0; group < 1u << pass.groupBits; group++) {
         const int step = __builtin_ctz(group + 1);
-        prefetcher.advance();
+        Base::prefetch(next, round.prefetches);
         Vector a[kSize];
         if (index == 0) {
           QSIM_UNROLL

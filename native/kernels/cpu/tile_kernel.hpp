@@ -161,31 +161,28 @@ struct Tiles : Cells<Real, Vector> {
     }
   }
 
-  /// Walks through the next tile, a few cells for each group of this one.
-  struct Prefetcher {
-    const Amplitude* next;
-    Address cells;
-    Address cell;
-    int cellsPerGroup;
+  /// After the last tile, the walk stays on the buffer's first cell.
+  static QSIM_INLINE NextTile nextTile(const VectorPass& pass, const TileJob& job) {
+    if (!job.next) return {static_cast<const char*>(job.buffer), 0, 0};
+    return {static_cast<const char*>(job.next),
+            (pass.tile & ~Address{kLanes - 1}) * sizeof(Amplitude), 0};
+  }
 
-    QSIM_INLINE void advance() {
-      for (int i = 0; next && i < cellsPerGroup; i++) {
-        for (size_t byte = 0; byte < sizeof(Cell); byte += kCacheLineBytes) {
-          __builtin_prefetch(reinterpret_cast<const char*>(next + cell) + byte, 0, 2);
-        }
-        cell = nextSubset(cell, cells);
-        if (cell == 0) next = nullptr;
+  static QSIM_INLINE void prefetch(NextTile& next, uint32_t cells) {
+    for (uint32_t i = 0; i < cells; i++) {
+      for (size_t byte = 0; byte < sizeof(Cell); byte += kCacheLineBytes) {
+        __builtin_prefetch(next.start + next.cell + byte, 0, 2);
       }
+      next.cell = nextSubset(next.cell, next.cells);
     }
-  };
+  }
 
   static void runTile(const VectorPass& pass, const TileJob& job) {
     Amplitude* tile = static_cast<Amplitude*>(job.amplitudes);
     char* buffer = static_cast<char*>(job.buffer);
     const char* data = pass.data;
     const uint32_t groups = 1u << pass.groupBits;
-    Prefetcher prefetcher{static_cast<const Amplitude*>(job.next), pass.tile & ~Address{kLanes - 1},
-                          0, (kRegisters + pass.roundCount - 1) / pass.roundCount};
+    NextTile next = nextTile(pass, job);
     for (int index = 0; index < pass.roundCount; index++) {
       const VectorRound& round = pass.rounds[index];
       const VectorOp* ops = pass.ops + round.firstOp;
@@ -193,11 +190,17 @@ struct Tiles : Cells<Real, Vector> {
       const bool last = index == pass.roundCount - 1;
       uint32_t slot = evaluate(round.outerSlotTests, round.slotTests, job.outer) * sizeof(Cell);
       uint32_t tests = evaluate(round.outerTests, round.tests, job.outer);
+      if (round.code) {
+        RoundWalk walk{pass.constants, buffer, tile, job.outer, next, slot, tests, 0, 0};
+        round.code(&walk);
+        next = walk.next;
+        continue;
+      }
       Address from = 0;
       Address to = 0;
       for (uint32_t group = 0; group < groups; group++) {
         const int step = __builtin_ctz(group + 1);
-        prefetcher.advance();
+        prefetch(next, round.prefetches);
         Cell a[kRegisters];
         if (first) {
           load(a, pass, tile, from);

@@ -44,6 +44,28 @@ struct VectorOp {
   uint64_t value;
 };
 
+/// A walk through the next tile, in bytes: `cell` takes each subset of `cells` in turn.
+struct NextTile {
+  const char* start;
+  Address cells;
+  Address cell;
+};
+
+/// What a compiled round starts from. Addresses within the tile count bytes.
+struct RoundWalk {
+  const void* constants;
+  void* buffer;
+  void* tile;
+  Address outer;
+  NextTile next;
+  uint64_t slot;
+  uint64_t tests;
+  Address from;
+  Address to;
+};
+
+using RoundCode = void (*)(RoundWalk*);
+
 /// A group is the registers that one turn of a round's loop loads, changes and stores.
 struct VectorRound {
   /// Byte offsets into the tile's buffer.
@@ -56,6 +78,10 @@ struct VectorRound {
   uint32_t tests;
   Address outerTests[kMaxTests];
   uint32_t firstOp;
+  /// The cells of the next tile to prefetch for each group.
+  uint32_t prefetches;
+  /// Null unless it has been compiled.
+  RoundCode code;
 };
 
 /// Where the registers of each group lie in the shard, relative to the tile.
@@ -74,6 +100,8 @@ struct VectorPass {
   int roundCount;
   const VectorOp* ops;
   const char* data;
+  /// Those of the compiled rounds.
+  const void* constants;
 };
 
 struct TileJob {

@@ -1,20 +1,20 @@
 import fc, { type Arbitrary } from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import type { Gate } from '../../src/circuit/gates.js';
-import { place } from '../../src/devices/place.js';
-import type { PauliString } from '../../src/plan/pauli/pauli-passes.js';
-import { ScheduleCache } from '../../src/plan/schedule/cache.js';
-import { readRange } from '../../src/statevec/access.js';
-import { marginals, mostLikely } from '../../src/statevec/observe/distribution.js';
-import { overlap } from '../../src/statevec/observe/overlap.js';
-import { addPauliSum, expectPaulis } from '../../src/statevec/observe/paulis.js';
-import { ShardedState } from '../../src/statevec/sharded-state.js';
-import { buildCircuit } from '../support/build-circuit.js';
-import { everyGate, partlyAsleep } from '../support/circuit-families.js';
-import { range } from '../support/random.js';
-import { distance, evolve, step, zeroState, type Step } from '../support/reference.js';
-import { describeTarget, select, type Target } from '../support/targets.js';
-import { scaled, seedFor } from './settings.js';
+import type { Gate } from '../../../src/circuit/gates.js';
+import { place } from '../../../src/devices/place.js';
+import type { PauliString } from '../../../src/plan/pauli/pauli-passes.js';
+import { ScheduleCache } from '../../../src/plan/schedule/cache.js';
+import { readRange } from '../../../src/statevec/access.js';
+import { marginals, mostLikely } from '../../../src/statevec/observe/distribution.js';
+import { overlap } from '../../../src/statevec/observe/overlap.js';
+import { addPauliSum, expectPaulis } from '../../../src/statevec/observe/paulis.js';
+import { ShardedState } from '../../../src/statevec/sharded-state.js';
+import { buildCircuit } from '../../support/build-circuit.js';
+import { everyGate, partlyAsleep } from '../../support/circuit-families.js';
+import { range } from '../../support/random.js';
+import { distance, evolve, step, zeroState, type Step } from '../../support/reference.js';
+import { describeTarget, select, type Target } from '../../support/targets.js';
+import { scaled, seedFor } from '../settings.js';
 
 interface Case {
   readonly qubits: number;

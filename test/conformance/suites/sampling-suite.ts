@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { StateVector } from '../../src/run/state-vector.js';
-import { buildCircuit } from '../support/build-circuit.js';
-import { range, seededRandom } from '../support/random.js';
-import { evolve, step, zeroState, type Step } from '../support/reference.js';
-import { shotsApart, sigmas, tally } from '../support/statistics.js';
-import { describeTarget, select, type Target } from '../support/targets.js';
-import { withState } from '../support/with-state.js';
+import { StateVector } from '../../../src/run/state-vector.js';
+import { buildCircuit } from '../../support/build-circuit.js';
+import { range, seededRandom } from '../../support/random.js';
+import { evolve, step, zeroState, type Step } from '../../support/reference.js';
+import { shotsApart, sigmas, tally } from '../../support/statistics.js';
+import { describeTarget, select, type Target } from '../../support/targets.js';
+import { withState } from '../../support/with-state.js';
 
 const SHOTS = 20_000;
 const SEED = 7;

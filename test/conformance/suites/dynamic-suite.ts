@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Circuit } from '../../src/circuit/circuit.js';
-import { unpack } from '../../src/run/run.js';
-import { StateVector } from '../../src/run/state-vector.js';
-import { DYNAMIC_BITS, buildDynamicCircuit, dynamicSteps } from '../support/dynamic-circuits.js';
-import { simulate } from '../support/internals.js';
-import { allBranches, distributionOf, keyOfBranch } from '../support/reference-dynamic.js';
-import { distance } from '../support/reference.js';
-import { shotsApart, sigmas } from '../support/statistics.js';
-import { describeTarget, select, takingTurn, type Target } from '../support/targets.js';
-import { withState } from '../support/with-state.js';
-import { scaled, seedFor } from './settings.js';
+import { Circuit } from '../../../src/circuit/circuit.js';
+import { unpack } from '../../../src/run/run.js';
+import { StateVector } from '../../../src/run/state-vector.js';
+import { DYNAMIC_BITS, buildDynamicCircuit, dynamicSteps } from '../../support/dynamic-circuits.js';
+import { simulate } from '../../support/internals.js';
+import { allBranches, distributionOf, keyOfBranch } from '../../support/reference-dynamic.js';
+import { distance } from '../../support/reference.js';
+import { shotsApart, sigmas } from '../../support/statistics.js';
+import { describeTarget, select, takingTurn, type Target } from '../../support/targets.js';
+import { withState } from '../../support/with-state.js';
+import { scaled, seedFor } from '../settings.js';
 
 const SHOTS = 4000;
 const PLAIN: Target = { options: { backend: 'cpu', precision: 'f64', shards: 1, mpi: 'off' } };

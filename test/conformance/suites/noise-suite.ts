@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
-import { Circuit } from '../../src/circuit/circuit.js';
-import type { NoiseModel } from '../../src/circuit/noise/model.js';
-import { unpack } from '../../src/run/run.js';
-import { simulate } from '../support/internals.js';
-import { CHANNEL_KINDS, noisyCase } from '../support/noisy-circuits.js';
-import { range } from '../support/random.js';
-import { DensityReference } from '../support/reference-noise.js';
-import { shotsApart, sigmas } from '../support/statistics.js';
-import { describeTarget, select, takingTurn, type Target } from '../support/targets.js';
-import { scaled, seedFor } from './settings.js';
+import { Circuit } from '../../../src/circuit/circuit.js';
+import type { NoiseModel } from '../../../src/circuit/noise/model.js';
+import { unpack } from '../../../src/run/run.js';
+import { simulate } from '../../support/internals.js';
+import { CHANNEL_KINDS, noisyCase } from '../../support/noisy-circuits.js';
+import { range } from '../../support/random.js';
+import { DensityReference } from '../../support/reference-noise.js';
+import { shotsApart, sigmas } from '../../support/statistics.js';
+import { describeTarget, select, takingTurn, type Target } from '../../support/targets.js';
+import { scaled, seedFor } from '../settings.js';
 
 const SHOTS = 20_000;
 const PLAIN: Target = { options: { backend: 'cpu', precision: 'f64', shards: 1, mpi: 'off' } };

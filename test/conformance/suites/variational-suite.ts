@@ -1,25 +1,25 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { dataOf } from '../../src/circuit/circuit.js';
-import { readObservables } from '../../src/circuit/readings/observable.js';
-import { place } from '../../src/devices/place.js';
-import { adjointGradients } from '../../src/methods/adjoint/adjoint.js';
-import { withProbes } from '../../src/methods/adjoint/generators.js';
-import { lightCones } from '../../src/methods/adjoint/light-cones.js';
-import { trace } from '../../src/methods/adjoint/trace.js';
-import { RunContext } from '../../src/methods/context.js';
-import { run, sweep } from '../../src/run/run.js';
-import { StateVector } from '../../src/run/state-vector.js';
-import { sweepTable } from '../../src/run/sweep-table.js';
-import { PauliSums } from '../../src/statevec/observe/pauli-sums.js';
-import { ShardedState } from '../../src/statevec/sharded-state.js';
-import { StoredQubits } from '../../src/statevec/stored-qubits.js';
-import { buildCircuit } from '../support/build-circuit.js';
-import { everyGate } from '../support/circuit-families.js';
-import { randomState, range } from '../support/random.js';
-import { expectationOf, innerProductOf, type Term } from '../support/reference-observables.js';
-import { distance, evolve, step } from '../support/reference.js';
-import { describeTarget, select, takingTurn, type Target } from '../support/targets.js';
+import { dataOf } from '../../../src/circuit/circuit.js';
+import { readObservables } from '../../../src/circuit/readings/observable.js';
+import { place } from '../../../src/devices/place.js';
+import { adjointGradients } from '../../../src/methods/adjoint/adjoint.js';
+import { withProbes } from '../../../src/methods/adjoint/generators.js';
+import { lightCones } from '../../../src/methods/adjoint/light-cones.js';
+import { trace } from '../../../src/methods/adjoint/trace.js';
+import { RunContext } from '../../../src/methods/context.js';
+import { run, sweep } from '../../../src/run/run.js';
+import { StateVector } from '../../../src/run/state-vector.js';
+import { sweepTable } from '../../../src/run/sweep-table.js';
+import { PauliSums } from '../../../src/statevec/observe/pauli-sums.js';
+import { ShardedState } from '../../../src/statevec/sharded-state.js';
+import { StoredQubits } from '../../../src/statevec/stored-qubits.js';
+import { buildCircuit } from '../../support/build-circuit.js';
+import { everyGate } from '../../support/circuit-families.js';
+import { randomState, range } from '../../support/random.js';
+import { expectationOf, innerProductOf, type Term } from '../../support/reference-observables.js';
+import { distance, evolve, step } from '../../support/reference.js';
+import { describeTarget, select, takingTurn, type Target } from '../../support/targets.js';
 import {
   ansatz,
   cases,
@@ -27,11 +27,11 @@ import {
   differencesOf,
   probabilitiesOf,
   stateOf,
-} from '../support/variational-cases.js';
-import type { Values } from '../support/variational-cases.js';
-import { withState } from '../support/with-state.js';
-import { scaled, seedFor } from './settings.js';
-import { expectTable, tableOf, tableOptionsOf, withSavedState } from './tables.js';
+} from '../../support/variational-cases.js';
+import type { Values } from '../../support/variational-cases.js';
+import { withState } from '../../support/with-state.js';
+import { scaled, seedFor } from '../settings.js';
+import { expectTable, tableOf, tableOptionsOf, withSavedState } from '../tables.js';
 
 const isSingle = (target: Target) => target.options.precision === 'f32';
 

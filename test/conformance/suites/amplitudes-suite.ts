@@ -6,11 +6,11 @@ import {
   everyGate,
   partlyAsleep,
   type Family,
-} from '../support/circuit-families.js';
-import { scenarios, type Scenario, type ScenarioShape } from '../support/scenarios.js';
-import { describeTarget, type Target } from '../support/targets.js';
-import { checkerFor } from './check-scenario.js';
-import { scaled, seedFor } from './settings.js';
+} from '../../support/circuit-families.js';
+import { scenarios, type Scenario, type ScenarioShape } from '../../support/scenarios.js';
+import { describeTarget, type Target } from '../../support/targets.js';
+import { checkerFor } from '../check-scenario.js';
+import { scaled, seedFor } from '../settings.js';
 
 /** After this many tries at a smaller counterexample, the best so far is reported. */
 const MOST_SHRINKS = 600;

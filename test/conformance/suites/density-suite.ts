@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import type { Circuit } from '../../src/circuit/circuit.js';
-import type { StateReadings } from '../../src/methods/results.js';
-import type { RunOptions } from '../../src/run/read-request.js';
-import { run, unpack } from '../../src/run/run.js';
-import { buildCircuit } from '../support/build-circuit.js';
-import { everyGate, partlyAsleep, rotationLayer } from '../support/circuit-families.js';
-import { simulate } from '../support/internals.js';
+import type { Circuit } from '../../../src/circuit/circuit.js';
+import type { StateReadings } from '../../../src/methods/results.js';
+import type { RunOptions } from '../../../src/run/read-request.js';
+import { run, unpack } from '../../../src/run/run.js';
+import { buildCircuit } from '../../support/build-circuit.js';
+import { everyGate, partlyAsleep, rotationLayer } from '../../support/circuit-families.js';
+import { simulate } from '../../support/internals.js';
 import {
   PROGRAM_BITS,
   buildNoisyProgram,
@@ -14,16 +14,16 @@ import {
   noisyProgram,
   someQubits,
   withAngles,
-} from '../support/noisy-programs.js';
-import { randomState, range } from '../support/random.js';
-import { DensityReference, type NoisyStep } from '../support/reference-noise.js';
-import { finiteDifference } from '../support/reference-observables.js';
-import { diagonalOf, entropyOf, reducedOf } from '../support/reference-reduced.js';
-import { distance, evolve, zeroState } from '../support/reference.js';
-import { sigmas } from '../support/statistics.js';
-import { describeTarget, select, takingTurn, type Target } from '../support/targets.js';
-import { scaled, seedFor } from './settings.js';
-import { withSavedState } from './tables.js';
+} from '../../support/noisy-programs.js';
+import { randomState, range } from '../../support/random.js';
+import { DensityReference, type NoisyStep } from '../../support/reference-noise.js';
+import { finiteDifference } from '../../support/reference-observables.js';
+import { diagonalOf, entropyOf, reducedOf } from '../../support/reference-reduced.js';
+import { distance, evolve, zeroState } from '../../support/reference.js';
+import { sigmas } from '../../support/statistics.js';
+import { describeTarget, select, takingTurn, type Target } from '../../support/targets.js';
+import { scaled, seedFor } from '../settings.js';
+import { withSavedState } from '../tables.js';
 
 const PLAIN = { backend: 'cpu', precision: 'f64', shards: 1, mpi: 'off' } as const;
 const toleranceOf = (target: Target) => (target.options.precision === 'f32' ? 3e-4 : 1e-10);

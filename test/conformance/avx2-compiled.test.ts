@@ -1,0 +1,3 @@
+import { cpuConformanceSuite } from './suite.js';
+
+cpuConformanceSuite('avx2-compiled');
