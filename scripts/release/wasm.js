@@ -10,7 +10,8 @@ import { MODULES, buildWith, environmentWith } from './tools.js';
 const EMSCRIPTEN = '4.0.9';
 const OUT = `${PACKAGE_ROOT}dist/wasm`;
 
-export async function buildWasm() {
+/** Gives the folders of the products and of Emscripten. */
+export function compileWasm() {
   const tools = environmentWith('wasm', [`emscripten=${EMSCRIPTEN}`]);
   const emscripten = join(tools, `lib/emscripten-${EMSCRIPTEN}`);
   const folder = buildWith(tools, {
@@ -20,6 +21,11 @@ export async function buildWasm() {
     QSIM_CUDA: 'OFF',
     QSIM_EMNAPI: `${MODULES}/emnapi`,
   });
+  return { folder, emscripten };
+}
+
+export async function buildWasm() {
+  const { folder, emscripten } = compileWasm();
   mkdirSync(OUT, { recursive: true });
   await packModule(folder);
   await bundleForBrowsers();

@@ -26,7 +26,7 @@ it('depends on just the packages that its code and its build use', async () => {
       ),
     ])
     .map(([, specifier]) => /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier)
-    .filter((name) => !/^(\.|node:)/.test(name) && !builtinModules.includes(name));
+    .filter((name) => !/^([.#]|node:)/.test(name) && !builtinModules.includes(name));
   const headers = read('native/addon/reply.hpp').includes('<napi.h>') ? ['node-addon-api'] : [];
   const { dependencies } = JSON.parse(read('package.json')) as { dependencies: object };
   expect(new Set(Object.keys(dependencies))).toEqual(new Set([...imported, ...headers]));

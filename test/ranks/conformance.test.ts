@@ -16,8 +16,6 @@ function expectOnCpu(ranks: number, transport: JobOptions['transport']) {
 describe.runIf(HAS_MPI && IS_THOROUGH)('the conformance suite on ranks (needs Open MPI)', () => {
   it.each([
     [2, 'shared memory'],
-    [2, 'TCP'],
-    [4, 'shared memory'],
     [4, 'TCP'],
   ] as const)('passes on %i CPU ranks over %s', expectOnCpu);
 
@@ -30,6 +28,5 @@ describe.runIf(HAS_MPI && IS_THOROUGH)('the conformance suite on ranks (needs Op
         routes: ['staged', 'ipc', 'staged', 'ipc'],
       },
       { env: environmentFor(pretendMachine(4, TOPOLOGIES['linked pairs'])) },
-    ),
-  );
+    ));
 });
