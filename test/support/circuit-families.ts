@@ -318,6 +318,21 @@ export const FAMILIES: Readonly<Record<string, Family>> = {
     ),
   'Trotter steps of a spin model': (qubits) =>
     sequence(16, [6, trotterEdge(qubits)], [1, gate(qubits, ['rz', 'x', 'rx', 'cx'])]),
+  // The factors that they leave spread over parities, which no phase need share.
+  'rotations between layers of CX': (qubits) => {
+    const angle = fc.constantFrom(0.07, 0.9, PI / 2, 2.3, PI - 0.07, PI - 1e-4);
+    const rotations = fc.tuple(...qubits.map((qubit) => gate([qubit], ['rx', 'ry'], { angle })));
+    const chain = pick(qubits, qubits.length).map((order) =>
+      order.slice(1).map((target, at) => step('cx', [order[at], target])),
+    );
+    return sequence(
+      16,
+      [5, rotations],
+      [4, chain],
+      [2, gate(qubits, ['cx', 'cz', 'x'])],
+      [1, gate(qubits, GATE_NAMES)],
+    );
+  },
   // Each leaves its wire short of a factor near the limit, and all of them pass the limit for all.
   'layers of rotations that are all flat or all steep': (qubits) => {
     const layer = fc

@@ -3,6 +3,7 @@
 // A term of angle a on the parity of some register bits r and other bits p is
 //   a (r XOR p) = a p + r (a - 2 a p),
 // so the kernel turns the half where r is 1 by a factor that depends on p, and a p goes on waiting.
+// The same holds for the logarithm of a gain.
 
 import { and, bit, count, lowest, maskOf, without, type Mask } from '../bits.js';
 import type { Layout } from '../layout.js';
@@ -22,6 +23,11 @@ const MIN_SCALE = 2 ** -56;
 const MIN_SCALE_WITH_GAINS = 2 ** -68;
 /** Every gate looks through the waiting terms, so they are applied once there are this many. */
 const MAX_WAITING_TERMS = 512;
+
+/** A waiting phase, with any gain on the same wires. */
+interface Term extends PhaseTerm {
+  readonly gain?: number;
+}
 
 /** Binds the steps of one plan in order, and keeps the phases and the scale that they leave. */
 export class Binder {
@@ -66,7 +72,10 @@ export class Binder {
   /** A diagonal or a CX needs no phase applied first. */
   private passOver(op: Operation): void {
     const { phases } = this;
-    if (op.kind === OperationKind.Not) phases.passControlledNot(op.reads, op.targets[0]);
+    if (op.kind === OperationKind.Not) {
+      phases.passControlledNot(op.reads, op.targets[0]);
+      this.gains.passControlledNot(op.reads, op.targets[0]);
+    }
     for (const { wires, turns } of op.terms) phases.add(wires, turns);
   }
 
@@ -116,9 +125,9 @@ export class Binder {
 
     // The rotation takes the terms that involve at most one other register, its partner.
     let partner = 0;
-    const own: PhaseTerm[] = [];
-    const others: PhaseTerm[] = [];
-    for (const term of this.phases.take(op.moves)) {
+    const own: Term[] = [];
+    const others: Term[] = [];
+    for (const term of this.takeTerms(op.moves)) {
       const also = and(term.wires, registers) - op.moves;
       if (partner === 0 && count(also) === 1) partner = also;
       (own.length < MAX_TESTS && (also === 0 || also === partner) ? own : others).push(term);
@@ -127,25 +136,43 @@ export class Binder {
 
     const wire = op.targets[0];
     const target = writer.registerOf(wire);
-    const tangent = angles.sin / angles.cos;
+    const isBalanced = Math.abs(angles.sin - angles.cos) <= Number.EPSILON;
+    const tangent = isBalanced ? 1 : angles.sin / angles.cos;
     const steps = writer.rotate(
       target,
       partner === 0 ? (target + 1) % this.registerBits : writer.registerOf(lowest(partner)),
       tangent,
-      this.halfFactor(own, op.moves, angles.before, this.phases, gains.take(wire)),
+      this.halfFactor(own, op.moves, angles.before, this.phases),
       gains.mayLeave(op, wire, tangent),
     );
-    if (steps) gains.leave(wire, tangent);
+    if (steps) gains.leave(op.moves, tangent);
     this.scale *= angles.cos;
     this.phases.addGlobal(angles.global);
     this.phases.add(op.moves, angles.after);
+  }
+
+  private takeTerms(wires: Mask): Term[] {
+    const terms: Term[] = this.phases.take(wires);
+    for (const { wires: own, gain } of this.gains.take(wires)) {
+      const at = terms.findIndex((term) => term.wires === own);
+      if (at < 0) terms.push({ wires: own, turns: 0, gain });
+      else terms[at] = { wires: own, turns: terms[at].turns, gain };
+    }
+    return terms;
   }
 
   /** Without controls, gains and the terms on the targets alone become part of the matrix. */
   private multiply(op: Operation): void {
     const size = 1 << op.targets.length;
     let { matrix } = op;
-    const others: PhaseTerm[] = [];
+    const isPlainPair = size === 4 && op.reads === 0;
+    if (isPlainPair) this.leaveRoomToGrow();
+    const gains = op.targets.map(() => 1);
+    const others: Term[] = [];
+    for (const { wires, gain } of this.gains.take(op.moves)) {
+      if (count(wires) === 1) gains[op.targets.indexOf(lowest(wires))] = gain;
+      else others.push({ wires, turns: 0, gain });
+    }
     for (const term of this.phases.take(op.moves)) {
       if (op.reads !== 0 || without(term.wires, op.moves) !== 0) {
         others.push(term);
@@ -160,9 +187,6 @@ export class Binder {
       }
     }
     this.applyHalves(others);
-    const isPlainPair = size === 4 && op.reads === 0;
-    if (isPlainPair) this.leaveRoomToGrow();
-    const gains = op.targets.map((wire) => this.gains.take(wire));
     if (isPlainPair && this.stepPair(op, matrix, gains)) return;
     if (gains.some((gain) => gain !== 1)) {
       const gainOf = (column: number) => (column & 1 ? gains[0] : 1) * (column & 2 ? gains[1] : 1);
@@ -186,7 +210,7 @@ export class Binder {
       const magnitude = steps.lengths[at + 1];
       phases.add(bit(wire), steps.turns[at + 1]);
       if (magnitude === 1) return;
-      if (this.gains.mayLeave(op, wire, magnitude)) this.gains.leave(wire, magnitude);
+      if (this.gains.mayLeave(op, wire, magnitude)) this.gains.leave(bit(wire), magnitude);
       else writer.phase(writer.registersOf(bit(wire)), { magnitude, turns: 0, terms: [] });
     });
     return true;
@@ -198,9 +222,9 @@ export class Binder {
   }
 
   /** Applies the part of each term that depends on the registers, of which it has at least one. */
-  private applyHalves(terms: readonly PhaseTerm[], rests = this.phases): void {
+  private applyHalves(terms: readonly Term[], rests = this.phases): void {
     if (terms.length === 0) return;
-    const groups = new Map<Mask, PhaseTerm[]>();
+    const groups = new Map<Mask, Term[]>();
     for (const term of terms) {
       const half = and(term.wires, this.registers);
       const group = groups.get(half);
@@ -210,7 +234,7 @@ export class Binder {
     for (const [half, group] of groups) {
       for (const batch of batches(group)) {
         const factor = this.halfFactor(batch, half, 0, rests);
-        if (factor.turns === 0 && factor.terms.length === 0) continue;
+        if (factor.magnitude === 1 && factor.turns === 0 && factor.terms.length === 0) continue;
         this.writer.phase(this.writer.registersOf(half), factor);
       }
     }
@@ -226,7 +250,12 @@ export class Binder {
     }
     this.applyHalves(inside, rests);
     for (const batch of batches(rests.take(this.qubitWires))) {
-      const factorTerms = batch.map(({ wires, turns }) => ({ wires, withPartner: false, turns }));
+      const factorTerms = batch.map(({ wires, turns }) => ({
+        wires,
+        withPartner: false,
+        turns,
+        gain: 1,
+      }));
       this.writer.phase(0, { magnitude: 1, turns: 0, terms: factorTerms });
     }
   }
@@ -239,29 +268,38 @@ export class Binder {
 
   /** The factor for the registers with an odd number of the wires `half`. The rest joins `rests`. */
   private halfFactor(
-    terms: readonly PhaseTerm[],
+    terms: readonly Term[],
     half: Mask,
     extraTurns: number,
     rests: WaitingPhases,
-    magnitude = 1,
   ): Factor {
     let turns = wrap(extraTurns);
+    let magnitude = 1;
     const factorTerms: FactorTerm[] = [];
     for (const term of terms) {
+      const { gain = 1 } = term;
       turns = wrap(turns + term.turns);
+      magnitude *= gain;
       const rest = term.wires - half;
       if (rest === 0) continue;
       rests.add(rest, term.turns);
+      this.gains.leave(rest, gain);
       const wires = without(rest, this.registers);
       const twice = wrap(-2 * term.turns);
-      if (twice !== 0) factorTerms.push({ wires, withPartner: wires !== rest, turns: twice });
+      if (twice === 0 && gain === 1) continue;
+      factorTerms.push({
+        wires,
+        withPartner: wires !== rest,
+        turns: twice,
+        gain: 1 / (gain * gain),
+      });
     }
     return { magnitude, turns, terms: factorTerms };
   }
 }
 
-function batches(terms: readonly PhaseTerm[]): PhaseTerm[][] {
-  const all: PhaseTerm[][] = [];
+function batches(terms: readonly Term[]): Term[][] {
+  const all: Term[][] = [];
   for (let at = 0; at < terms.length; at += MAX_TESTS) all.push(terms.slice(at, at + MAX_TESTS));
   return all;
 }

@@ -39,12 +39,13 @@ export enum OpKind {
 export const MAX_TESTS = 32;
 const MAX_LOOKUP_BITS = 4;
 
-/** A phase of `turns` if the parity of `wires`, and of the partner if `withPartner`, is odd. */
+/** A phase and a gain if the parity of `wires`, and of the partner if `withPartner`, is odd. */
 export interface FactorTerm {
   /** Wires outside the registers. */
   readonly wires: Mask;
   readonly withPartner: boolean;
   readonly turns: Turns;
+  readonly gain: number;
 }
 
 /** A number that each thread works out for itself. It has at most MAX_TESTS terms. */
@@ -245,25 +246,34 @@ export class TileProgramWriter {
     const off = factor.turns;
     let on = factor.turns;
     let used = 0;
-    for (const { wires, withPartner, turns } of factor.terms) {
-      if (withPartner) on = wrap(on + turns);
+    const { magnitude } = factor;
+    let onMagnitude = magnitude;
+    for (const { wires, withPartner, turns, gain } of factor.terms) {
+      if (withPartner) {
+        on = wrap(on + turns);
+        onMagnitude *= gain;
+      }
       if (wires === 0) continue;
       let test = this.tests.indexOf(wires);
       if (test < 0) test = this.tests.push(wires) - 1;
-      if ((used & (1 << test)) === 0) offTurns[test] = onTurns[test] = 0;
+      if ((used & (1 << test)) === 0) {
+        offTurns[test] = onTurns[test] = 0;
+        offGains[test] = onGains[test] = 1;
+      }
       used |= 1 << test;
       offTurns[test] = wrap(offTurns[test] + turns);
       onTurns[test] = wrap(onTurns[test] + (withPartner ? -turns : turns));
+      offGains[test] *= gain;
+      onGains[test] *= withPartner ? 1 / gain : gain;
     }
 
     const countAt = this.words.length;
     this.words.push(0);
-    const { magnitude } = factor;
     let first = this.numbers.length;
     const [offRe, offIm] = [magnitude * cosine(off), magnitude * sine(off)];
     this.numbers.push(offRe).push(offIm);
-    if (on === off) this.numbers.push(offRe).push(offIm);
-    else this.numbers.push(magnitude * cosine(on)).push(magnitude * sine(on));
+    if (on === off && onMagnitude === magnitude) this.numbers.push(offRe).push(offIm);
+    else this.numbers.push(onMagnitude * cosine(on)).push(onMagnitude * sine(on));
     for (;;) {
       const shift = used === 0 ? 0 : 31 - Math.clz32(used & -used);
       const field = (used >>> shift) & ((1 << MAX_LOOKUP_BITS) - 1);
@@ -280,16 +290,19 @@ export class TileProgramWriter {
     }
   }
 
-  /** Each test doubles the table: the second half is the first times that test's phase. */
+  /** Each test doubles the table: the second half is the first times that test's factor. */
   private growTable(first: number, shift: number, field: number): void {
     const { numbers } = this;
     for (let test = shift, rest = field; rest !== 0; test++, rest >>= 1) {
       const off = rest & 1 ? offTurns[test] : 0;
       const on = rest & 1 ? onTurns[test] : 0;
-      const offRe = cosine(off);
-      const offIm = sine(off);
-      const onRe = on === off ? offRe : cosine(on);
-      const onIm = on === off ? offIm : sine(on);
+      const offGain = rest & 1 ? offGains[test] : 1;
+      const onGain = rest & 1 ? onGains[test] : 1;
+      const isAlike = on === off && onGain === offGain;
+      const offRe = offGain * cosine(off);
+      const offIm = offGain * sine(off);
+      const onRe = isAlike ? offRe : onGain * cosine(on);
+      const onIm = isAlike ? offIm : onGain * sine(on);
       numbers.reserve(numbers.length - first);
       const { values } = numbers;
       for (let at = first, end = numbers.length; at < end; at += 4) {
@@ -302,6 +315,8 @@ export class TileProgramWriter {
   }
 }
 
-/** The phase that each test adds, with the partner at 0 and at 1. Reused from op to op. */
+/** The phase and the gain that each test adds, with the partner at 0 and at 1. Reused from op to op. */
 const offTurns = new Float64Array(MAX_TESTS);
 const onTurns = new Float64Array(MAX_TESTS);
+const offGains = new Float64Array(MAX_TESTS);
+const onGains = new Float64Array(MAX_TESTS);
