@@ -321,7 +321,9 @@ export const FAMILIES: Readonly<Record<string, Family>> = {
   // The factors that they leave spread over parities, which no phase need share.
   'rotations between layers of CX': (qubits) => {
     const angle = fc.constantFrom(0.07, 0.9, PI / 2, 2.3, PI - 0.07, PI - 1e-4);
-    const rotations = fc.tuple(...qubits.map((qubit) => gate([qubit], ['rx', 'ry'], { angle })));
+    const rotations = pick(qubits, Math.ceil(qubits.length / 2), qubits.length).chain((some) =>
+      fc.tuple(...some.map((qubit) => gate([qubit], ['rx', 'ry'], { angle }))),
+    );
     const chain = pick(qubits, qubits.length).map((order) =>
       order.slice(1).map((target, at) => step('cx', [order[at], target])),
     );
