@@ -1,4 +1,6 @@
 // The entry point of the WebAssembly build. src/platform/wasm.ts starts it.
+#include <emscripten/eventloop.h>
+
 #include "addon/addon.hpp"
 #include "wasm/host_memory.hpp"
 #include "wasm/work_queue.hpp"
@@ -7,6 +9,8 @@ namespace qsim::addon {
 namespace {
 
 Napi::Object initializeWasm(Napi::Env env, Napi::Object exports) {
+  // Or else Emscripten would end the program after any callback that finds no reply pending.
+  emscripten_runtime_keepalive_push();
   defineFunction(exports, "survey", [](Arguments info) -> Napi::Value {
     const StateRoom room = stateRoom();
     Napi::Object survey = Napi::Object::New(info.Env());

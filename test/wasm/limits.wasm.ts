@@ -161,6 +161,22 @@ describe('workers', () => {
   });
 });
 
+it("outlives a call from a thread that is noticed only after the work's end", async () => {
+  const program = `import { setTimeout } from 'node:timers/promises';
+    import { StateVector } from 'qsim';
+    const { waitAsync } = Atomics;
+    let mailbox;
+    Atomics.waitAsync = (...words) => waitAsync(...(mailbox = words));
+    for (let turn = 0; turn < 2; turn++) {
+      await (await StateVector.create({ qubits: 3, backend: 'wasm' })).dispose();
+      await setTimeout(100);
+      console.log(Atomics.notify(mailbox[0], mailbox[1]));
+      await setTimeout(100);
+    }`;
+  const { status, stdout } = await runNode(['--input-type=module', '-e', program]);
+  expect({ status, stdout }).toEqual({ status: 0, stdout: '1\n1\n' });
+});
+
 it("times its passes on the caller's clock", async () => {
   const start = monotonicMs();
   const timeline = new Timeline();
