@@ -66,6 +66,9 @@ export function cpuConformanceSuite(instructionSet: string): void {
   conformanceSuite(
     `the CPU with ${instructionSet} kernels`,
     IS_THOROUGH ? targets.filter(alternatingThreads) : affordable(targets),
-    { present: cpuInstructionSets().includes(instructionSet) },
+    {
+      present: cpuInstructionSets().includes(instructionSet),
+      mostQubits: IS_THOROUGH ? MOST_QUBITS : 16,
+    },
   );
 }
