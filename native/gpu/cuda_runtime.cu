@@ -56,6 +56,7 @@ class CudaRuntime final : public GpuRuntime {
   int deviceCount() override {
     if (driverVersion() == 0)
       throw Failure(Failure::Kind::kAbsent, "no NVIDIA driver is installed");
+    if (driverVersion() < kOldestCuda) throw driverTooOld(driverVersion(), CUDART_VERSION);
     int count = 0;
     const cudaError_t error = cudaGetDeviceCount(&count);
     if (error == cudaErrorNoDevice) throw Failure(Failure::Kind::kAbsent, "CUDA found no GPU");

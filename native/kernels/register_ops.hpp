@@ -140,9 +140,10 @@ QSIM_INLINE void applyPairMatrix(Complex<Value>* a, const Complex<Real>* matrix,
 }
 
 /// A 4x4 unitary as six steps and a factor on its last row: 40 multiply-adds where the matrix takes
-/// 64, all in place. src/plan/bind/pair-steps.ts works them out.
+/// 64, all in place. Most need only the first four, and have 0 for the others' `first`.
+/// src/plan/bind/pair-steps.ts works them out.
 template <class Real>
-struct alignas(16) PairSteps {
+struct PairSteps {
   Step<Real> steps[6];
   Real last[2];
 };
@@ -150,7 +151,7 @@ struct alignas(16) PairSteps {
 /// One that keeps the parity: a step on each half, unless its `first` is 0, then a real factor on
 /// each of the odd rows, and the last row's.
 template <class Real>
-struct alignas(16) ParitySteps {
+struct ParitySteps {
   Step<Real> steps[2];
   Real odd[2];
   Real last[2];
@@ -164,33 +165,42 @@ QSIM_INLINE void applyPairStep(Complex<Value>* a, const Step<Real> step) {
   }
 }
 
-/// The first two steps come apart from the rest, since a GPU loads them sooner.
 template <int kBits, int kLow, int kHigh, class Value, class Real>
-QSIM_INLINE void applyPairSteps(Complex<Value>* a, const Step<Real>* first,
-                                const PairSteps<Real>& pair) {
+QSIM_INLINE void applyFirstPairSteps(Complex<Value>* a, const Step<Real>* steps, const Real* last) {
   constexpr int k1 = 1 << kLow;
   constexpr int k2 = 1 << kHigh;
   constexpr int k3 = k1 | k2;
-  applyPairStep<kBits, k3, k2, k3>(a, first[0]);
-  applyPairStep<kBits, k3, k1, k3>(a, first[1]);
-  applyPairStep<kBits, k3, k1, k2>(a, pair.steps[2]);
-  applyPairStep<kBits, k3, 0, k3>(a, pair.steps[3]);
-  applyPairStep<kBits, k3, 0, k2>(a, pair.steps[4]);
-  applyPairStep<kBits, k3, 0, k1>(a, pair.steps[5]);
+  applyPairStep<kBits, k3, k2, k3>(a, steps[0]);
+  applyPairStep<kBits, k3, k1, k3>(a, steps[1]);
+  applyPairStep<kBits, k3, k1, k2>(a, steps[2]);
+  applyPairStep<kBits, k3, k3, 0>(a, steps[3]);
   QSIM_UNROLL
   for (int r = 0; r < 1 << kBits; r++) {
-    if ((r & k3) == k3) a[r] = times(a[r], Complex<Real>{pair.last[0], pair.last[1]});
+    if ((r & k3) == k3) a[r] = times(a[r], Complex<Real>{last[0], last[1]});
   }
 }
 
 template <int kBits, int kLow, int kHigh, class Value, class Real>
-QSIM_INLINE void applyParitySteps(Complex<Value>* a, const Step<Real>* steps,
-                                  const ParitySteps<Real> pair) {
+QSIM_INLINE void applyLastPairSteps(Complex<Value>* a, const Step<Real>* steps) {
+  constexpr int k1 = 1 << kLow;
+  constexpr int k2 = 1 << kHigh;
+  applyPairStep<kBits, k1 | k2, 0, k2>(a, steps[0]);
+  applyPairStep<kBits, k1 | k2, 0, k1>(a, steps[1]);
+}
+
+template <int kBits, int kLow, int kHigh, class Value, class Real>
+QSIM_INLINE void applyPairSteps(Complex<Value>* a, const PairSteps<Real>& pair) {
+  applyFirstPairSteps<kBits, kLow, kHigh>(a, pair.steps, pair.last);
+  if (pair.steps[4].first != 0) applyLastPairSteps<kBits, kLow, kHigh>(a, pair.steps + 4);
+}
+
+template <int kBits, int kLow, int kHigh, class Value, class Real>
+QSIM_INLINE void applyParitySteps(Complex<Value>* a, const ParitySteps<Real> pair) {
   constexpr int k1 = 1 << kLow;
   constexpr int k2 = 1 << kHigh;
   constexpr int k3 = k1 | k2;
-  if (steps[0].first != 0) applyPairStep<kBits, k3, k1, k2>(a, steps[0]);
-  if (steps[1].first != 0) applyPairStep<kBits, k3, 0, k3>(a, steps[1]);
+  if (pair.steps[0].first != 0) applyPairStep<kBits, k3, k1, k2>(a, pair.steps[0]);
+  if (pair.steps[1].first != 0) applyPairStep<kBits, k3, 0, k3>(a, pair.steps[1]);
   QSIM_UNROLL
   for (int r = 0; r < 1 << kBits; r++) {
     if ((r & k3) == k3) {

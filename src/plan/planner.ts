@@ -9,6 +9,7 @@ import { planCollapse } from './collapse.js';
 import { planIndexOrder } from './exchange/moves.js';
 import type { Layout } from './layout.js';
 import { cancelControlledNots } from './lower/cancel.js';
+import { deferLocals } from './lower/defer-locals.js';
 import { fusePairs } from './lower/fuse.js';
 import { lower } from './lower/lower.js';
 import { costOf, flush, settle, superoperator, type Operation } from './operation.js';
@@ -67,11 +68,9 @@ export class Planner {
       const end = Math.min(start + BATCH_GATES, gates.length);
       const { operations: lowered, layout } = lower(gates.slice(start, end), this.current);
       this.current = layout;
-      const operations = fusePairs(
-        cancelControlledNots(lowered, layout.wires),
-        layout.wires,
-        target.costs,
-      );
+      const { wires } = layout;
+      const fused = fusePairs(cancelControlledNots(lowered, wires), wires, target.costs);
+      const operations = deferLocals(fused, wires);
       if (options.flushPhases && end === gates.length) {
         operations.push(flush(layout.qubitWires, layout.qubitWires));
       }

@@ -1,3 +1,3 @@
-import { cpuConformanceSuite } from './suite.js';
+import { machineCodeSuite } from './suite.js';
 
-cpuConformanceSuite('avx2-compiled');
+machineCodeSuite('avx2-compiled');

@@ -29,7 +29,8 @@ struct HostRegisters {
 template <class Real>
 class Block {
  public:
-  explicit Block(const PassLaunch& launch) : launch_(launch), header_(launch.pass->header) {}
+  Block(const PassLaunch& launch, const PassParameters& parameters)
+      : launch_(launch), parameters_(parameters) {}
 
   void run(uint64_t number) {
     Address tile = 0;
@@ -40,31 +41,32 @@ class Block {
     Complex<Real>* amplitudes = static_cast<Complex<Real>*>(launch_.shard) + tile;
     for (uint32_t i = 0; i < threads_.size(); i++) {
       threads_[i].number = i;
-      threads_[i].outer = launch_.globalBits | tile;
-      threads_[i].start(walk_);
+      threads_[i].place =
+          launch_.globalBits | tile | uint64_t{i >> kWarpLaneBits} << kMaxAddressBits;
+      threads_[i].start(parameters_, walk_);
     }
     forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
-      const bool absent = (thread & header_.absentThreadBits) || (header_.absentRegisters >> r & 1);
+      const bool absent =
+          (thread & parameters_.absentThreadBits) || (parameters_.absentRegisters >> r & 1);
       value = absent ? Complex<Real>{0, 0}
-                     : amplitudes[addressOf(walk_.load.of(thread), header_.loadRegisters[r])];
+                     : amplitudes[addressOf(walk_.load.of(thread), parameters_.loadStrides, r)];
     });
-    for (const DeviceRound* round = enter(walk_.firstRound);;) {
-      const DeviceRound* next = nullptr;
-      for (HostThread& thread : threads_)
-        next = launch_.pass->isReal ? runReal(thread) : thread.runRound();
-      if (next == nullptr) break;
+    matrices_ = reinterpret_cast<const Superoperator<Real>*>(
+        static_cast<const char*>(launch_.program) + parameters_.superoperators);
+    for (const RoundShape* round = enter(); runRound();) {
       forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
         shared_.at(slotOf(*round, thread, r)) = {value, thread >> kWarpLaneBits};
       });
-      round = enter(*next);
+      round = enter();
       forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
         const Slot& slot = shared_.at(slotOf(*round, thread, r));
-        require(round->shape.crossesWarps || slot.warp == thread >> kWarpLaneBits, "a barrier");
+        require(round->crossesWarps || slot.warp == thread >> kWarpLaneBits, "a barrier");
         value = slot.value;
       });
     }
+    const ThreadOffsets& store = parameters_.storesAsLoaded ? walk_.load : walk_.store;
     forEachRegister([&](uint32_t thread, int r, Complex<Real>& value) {
-      amplitudes[addressOf(walk_.store.of(thread), header_.storeRegisters[r])] = value;
+      amplitudes[addressOf(store.of(thread), parameters_.storeStrides, r)] = value;
     });
   }
 
@@ -76,17 +78,24 @@ class Block {
     uint32_t warp;
   };
 
-  const DeviceRound* runReal(HostThread& thread) const {
+  /// Whether another round follows.
+  bool runRound() {
+    bool goesOn = false;
+    const Superoperator<Real>* const first = matrices_;
+    for (HostThread& thread : threads_) {
+      matrices_ = first;
+      goesOn = launch_.pass->isReal ? runReal(thread) : thread.run([] { return false; });
+    }
+    return goesOn;
+  }
+
+  bool runReal(HostThread& thread) {
     Real a[HostRegisters<Real>::kCount];
     Complex<Real>* values = thread.amplitudes.values;
     for (size_t r = 0; r < std::size(a); r++) a[r] = values[r].re;
-    const DeviceRound* next =
-        runRealRound(a,
-                     reinterpret_cast<const Superoperator<Real>*>(
-                         static_cast<const char*>(launch_.program) + header_.superoperators),
-                     thread.upcoming);
+    const bool goesOn = thread.runRealRound(a, matrices_);
     for (size_t r = 0; r < std::size(a); r++) values[r] = {a[r], 0};
-    return next;
+    return goesOn;
   }
 
   template <class Visit>
@@ -98,37 +107,43 @@ class Block {
     }
   }
 
-  static Address addressOf(Address threadBytes, Address lines) {
-    return (threadBytes + lines * kCacheLineBytes) / sizeof(Complex<Real>);
+  static Address addressOf(Address threadBytes, const Address* strides, int r) {
+    return (threadBytes + combine(r, strides, kRegisterBits<Real>)) / sizeof(Complex<Real>);
   }
 
-  size_t slotOf(const DeviceRound& round, uint32_t thread, int r) const {
-    return (firstSlots_[thread] ^ combine(r, round.shape.registerSlots, kRegisterBits<Real>)) /
+  size_t slotOf(const RoundShape& round, uint32_t thread, int r) const {
+    return (firstSlots_[thread] ^ combine(r, round.registerSlots, kRegisterBits<Real>)) /
            sizeof(Complex<Real>);
   }
 
-  const DeviceRound* enter(const DeviceRound& round) {
+  const RoundShape* enter() {
+    const RoundShape* shape = nullptr;
     for (uint32_t warp = 0; warp < threads_.size() / 32; warp++) {
-      const uint64_t place = threads_[0].outer | uint64_t{warp} << kMaxAddressBits;
-      LaneShare ballots{0, 0};
+      const uint64_t place = threads_[32 * warp].place;
+      uint32_t tests = 0, slot = 0;
       for (int lane = 0; lane < 32; lane++) {
-        ballots.tests |= parity(place & round.setups[lane].test) << lane;
-        ballots.slot |= parity(place & round.setups[lane].slotTest) << lane;
+        const auto setup = threads_[32 * warp + lane].template fetched<LaneSetup>();
+        tests |= parity(place & setup.test) << lane;
+        slot |= parity(place & setup.slotTest) << lane;
       }
-      for (int lane = 0; lane < 32; lane++) {
-        threads_[32 * warp + lane].tests = round.shares[lane].tests ^ ballots.tests;
-        firstSlots_[32 * warp + lane] = round.shares[lane].slot ^ ballots.slot;
+      for (HostThread& thread : std::span(threads_).subspan(32 * warp, 32)) {
+        const auto setup = thread.template fetched<LaneSetup>();
+        firstSlots_[thread.number] = setup.slot ^ slot;
+        thread.tests = setup.tests ^ tests;
+        shape = &thread.template take<RoundShape>();
+        thread.fetch();
       }
     }
-    return &round;
+    return shape;
   }
 
   const PassLaunch& launch_;
-  const PassHeader& header_;
+  const PassParameters& parameters_;
   const DeviceWalk& walk_ = *static_cast<const DeviceWalk*>(launch_.program);
   std::vector<HostThread> threads_{launch_.pass->threads};
   std::vector<Slot> shared_{threads_.size() * kTileBytesPerThread / sizeof(Complex<Real>)};
   uint32_t firstSlots_[kMaxThreads];
+  const Superoperator<Real>* matrices_ = nullptr;
 };
 
 template <class Body>
@@ -141,8 +156,10 @@ void inPrecision(Precision precision, Body body) {
 
 void run(const PassLaunch& launch) {
   inPrecision(launch.pass->precision, [&]<class Real>(Complex<Real>) {
-    Block<Real> block(launch);
-    for (uint64_t tile = 0; tile < Region{launch.pass->outer}.size(); tile++) block.run(tile);
+    for (const PassParameters& parameters : launch.pass->launches) {
+      Block<Real> block(launch, parameters);
+      for (uint64_t tile = 0; tile < Region{launch.pass->outer}.size(); tile++) block.run(tile);
+    }
   });
 }
 

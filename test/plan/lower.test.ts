@@ -6,6 +6,7 @@ import { toPairSteps } from '../../src/plan/bind/pair-steps.js';
 import { range } from '../../src/plan/bits.js';
 import { Layout } from '../../src/plan/layout.js';
 import { cancelControlledNots } from '../../src/plan/lower/cancel.js';
+import { deferLocals } from '../../src/plan/lower/defer-locals.js';
 import { fusePairs } from '../../src/plan/lower/fuse.js';
 import { lower } from '../../src/plan/lower/lower.js';
 import { GPU, awake, gatesOf, layer, listed, operationsOf } from './planning.js';
@@ -111,4 +112,33 @@ test('fusing leaves each edge of a Trotter step a gate that keeps the parity', (
     range(12).map(() => true),
   );
   expect(fused.length - pairs.length).toBeLessThanOrEqual(8);
+});
+
+describe('deferring', () => {
+  const general = (circuit: Circuit, a: number, b: number) =>
+    range(3).reduce(
+      (all, i) =>
+        all
+          .u(1 + a, i, 2, a)
+          .u(2 + i, b, 1, b)
+          .cx(a, b),
+      circuit,
+    );
+  /** The number of steps that each two-qubit gate takes. */
+  const stepsOf = (circuit: Circuit) =>
+    deferLocals(fusePairs(operationsOf(circuit), 3, GPU.costs), 3)
+      .filter(({ targets }) => targets.length === 2)
+      .map(({ matrix }) => {
+        const { numbers } = toPairSteps(matrix, 1, 1)!;
+        return range(6).filter((step) => numbers[4 * step + 2] !== 0).length;
+      });
+
+  test('leaves four steps where a matrix comes next on both wires', () => {
+    expect(stepsOf(general(general(general(new Circuit(3), 0, 1), 1, 2), 2, 0))).toEqual([4, 6, 6]);
+  });
+
+  test('stops at a control', () => {
+    const first = general(new Circuit(3), 0, 1).ccx(0, 1, 2);
+    expect(stepsOf(general(general(first, 1, 2), 2, 0))).toEqual([6, 6, 6]);
+  });
 });

@@ -75,6 +75,12 @@ function unitary(qubits: Qubits, controls: number): Arbitrary<Step> {
     .map(([shape, seed, placed]): Step => ({ gate: 'unitary', shape, seed, ...placed }));
 }
 
+function generalPair(qubits: Qubits): Arbitrary<Step> {
+  return fc
+    .tuple(anySeed, pick(qubits, 2))
+    .map(([seed, pair]): Step => ({ gate: 'unitary', shape: 'dense', seed, qubits: pair }));
+}
+
 /** Nearly `most` pieces, each drawn with the given weights, end to end. */
 function sequence(most: number, ...pieces: [number, Arbitrary<Step | Step[]>][]) {
   const piece = fc.oneof(...pieces.map(([weight, arbitrary]) => ({ weight, arbitrary })));
@@ -226,6 +232,10 @@ export const deepCircuit: Family = (qubits) =>
     [1, runOnOnePair(qubits)],
   );
 
+/** In f64, a full pass of these has more numbers than fit into one launch of a GPU's kernel. */
+export const hundredsOfPairs: Family = (qubits) =>
+  sequence(500, [20, generalPair(qubits)], [1, gate(qubits, GATE_NAMES)]);
+
 export const FAMILIES: Readonly<Record<string, Family>> = {
   'every gate': everyGate,
   'any number of open and closed controls': (qubits) =>
@@ -309,6 +319,15 @@ export const FAMILIES: Readonly<Record<string, Family>> = {
       [2, gate(qubits, ['h', 'rx'])],
     ),
   'runs on one pair': (qubits) => sequence(12, [1, runOnOnePair(qubits)]),
+  // Each leaves its one-qubit gates to the next, which may be a special one, or a rotation.
+  'two-qubit gates in a row': (qubits) =>
+    sequence(
+      40,
+      [12, generalPair(qubits)],
+      [2, runOnOnePair(qubits)],
+      [1, trotterEdge(qubits)],
+      [2, gate(qubits, ['u', 'h', 'cx', 'cz', 'ccx'])],
+    ),
   'SWAP gates that a compiler has taken apart': (qubits) =>
     sequence(
       16,

@@ -45,8 +45,12 @@ Failure driverTooOld(int driverVersion, int builtVersion) {
   const auto name = [](int version) {
     return "CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
   };
-  return {Failure::Kind::kDevice, "the NVIDIA driver is for " + name(driverVersion) +
-                                      ", and qsim was built with " + name(builtVersion) +
+  const std::string found = "the NVIDIA driver is for " + name(driverVersion);
+  if (driverVersion < kOldestCuda) {
+    return {Failure::Kind::kDevice,
+            found + ", and qsim needs " + name(kOldestCuda) + " or later; update the driver"};
+  }
+  return {Failure::Kind::kDevice, found + ", and qsim was built with " + name(builtVersion) +
                                       "; update the driver, or run `qsim build` with the nvcc of " +
                                       name(driverVersion) + " or earlier on the PATH"};
 }

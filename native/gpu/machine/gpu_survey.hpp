@@ -22,6 +22,9 @@ std::vector<SurveyedGpu> surveyGpus();
 /// Makes a context on a GPU and loads the kernels. Throws, with the reason, if it cannot be used.
 GpuDescription openGpu(int device);
 
+/// Earlier drivers take no more than 4 KiB of a kernel's parameters.
+constexpr int kOldestCuda = 12010;
+
 /// The causes, each with its remedy. Versions are CUDA's numbers, such as 12040.
 Failure driverTooOld(int driverVersion, int builtVersion);
 Failure noKernelsFor(int major, int minor);

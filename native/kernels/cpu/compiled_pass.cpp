@@ -19,14 +19,19 @@ constexpr int kMaxGroupBits = 64 - kMaxAddressBits;
 /// Writing a round's machine code takes about as long as it saves on half of so many bytes.
 constexpr uint64_t kWorthMachineCode = 4 << 20;
 
-/// AVX2 with machine code for even the smallest pass, so that small tests reach it.
-const InstructionSet& alwaysCompiled() {
-  static const InstructionSet set = [] {
-    InstructionSet copy = kAvx2;
-    copy.name = "avx2-compiled";
-    return copy;
-  }();
-  return set;
+/// Each with machine code for even the smallest pass, so that small tests reach it.
+struct AlwaysCompiled {
+  InstructionSet avx512 = kAvx512, avx2 = kAvx2;
+
+  AlwaysCompiled() {
+    avx512.name = "avx512-compiled";
+    avx2.name = "avx2-compiled";
+  }
+};
+
+const AlwaysCompiled& alwaysCompiled() {
+  static const AlwaysCompiled sets;
+  return sets;
 }
 #endif
 
@@ -43,10 +48,10 @@ std::vector<const InstructionSet*> availableInstructionSets() {
   std::vector<const InstructionSet*> sets;
 #ifdef QSIM_X86
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
-    sets.push_back(&kAvx512);
+    sets.insert(sets.end(), {&kAvx512, &alwaysCompiled().avx512});
   }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    sets.insert(sets.end(), {&kAvx2, &alwaysCompiled()});
+    sets.insert(sets.end(), {&kAvx2, &alwaysCompiled().avx2});
   }
 #endif
   sets.push_back(&kPortable);
@@ -244,9 +249,11 @@ CompiledPass::CompiledPass(const TileProgram& program, const InstructionSet& set
     Compiler<double>(*this, program, tileShape(set, precision)).compile();
   }
 #ifdef QSIM_X86
-  const bool pays = &set == &kAvx2 && bytes >= kWorthMachineCode;
-  if (!program.isReal && (pays || &set == &alwaysCompiled())) {
-    code_ = std::make_shared<x86::PassCode>(program, precision, pass_, rounds_);
+  const bool pays = (&set == &kAvx512 || &set == &kAvx2) && bytes >= kWorthMachineCode;
+  const bool isForced = &set == &alwaysCompiled().avx512 || &set == &alwaysCompiled().avx2;
+  if (!program.isReal && (pays || isForced)) {
+    code_ = std::make_shared<x86::PassCode>(program, precision, x86::VectorUnit{set.vectorBytes},
+                                            pass_, rounds_);
     pass_.constants = code_->constants();
   }
 #endif

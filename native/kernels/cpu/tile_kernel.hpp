@@ -102,10 +102,10 @@ struct Tiles : Cells<Real, Vector> {
   QSIM_ROTATE(high, low)                                                                        \
   QSIM_CASE(kPairStepsCode + low + high - 1, high < kRegisterBits,                              \
             const auto& pair = *reinterpret_cast<const PairSteps<Real>*>(numbers());            \
-            applyPairSteps<kRegisterBits, low, high>(a, pair.steps, pair))                      \
+            applyPairSteps<kRegisterBits, low, high>(a, pair))                                  \
   QSIM_CASE(kParityStepsCode + low + high - 1, high < kRegisterBits,                            \
             const auto& pair = *reinterpret_cast<const ParitySteps<Real>*>(numbers());          \
-            applyParitySteps<kRegisterBits, low, high>(a, pair.steps, pair))                    \
+            applyParitySteps<kRegisterBits, low, high>(a, pair))                                \
   QSIM_CASE(kPairMatrixCode + low + high - 1, high < kRegisterBits,                             \
             if (holds()) applyPairMatrix<kRegisterBits, low, high>(a, numbers(), op->registers, \
                                                                    MergeAll()))                 \

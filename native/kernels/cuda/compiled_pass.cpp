@@ -1,7 +1,9 @@
 #include "kernels/cuda/compiled_pass.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cstddef>
 #include <cstring>
 
 #include "failure.hpp"
@@ -17,38 +19,33 @@ class Compiler {
       : program_(program), out_(out), tileBits_(program.tileBits), threadBits_(tileBits_ - kBits) {}
 
   void compile() {
-    bool waited = false;
     const Round* previous = nullptr;
     for (const Round& round : program_.rounds) {
+      if (previous) makeRoom(1);
+      setups_ = addSetups(round);
+      for (int i = 0; i < kBits; i++)
+        shape_.registerSlots[i] = round.columns[threadBits_ + i] << kSlotShift;
       if (previous) {
-        DeviceRound compiled = compileRound(round);
-        waited |= compiled.shape.crossesWarps =
-            !keepsSections(*previous, round, tileBits_, kBits, kWarpLaneBits);
-        push(kTransposeCode, append(&compiled, sizeof compiled));
+        shape_.crossesWarps = !keepsSections(*previous, round, tileBits_, kBits, kWarpLaneBits);
+        hasWaited_ |= shape_.crossesWarps;
+        pushRound();
+      } else {
+        startLaunch();
       }
       for (const Op& op : round.ops) addOp(op);
       previous = &round;
     }
-    // A thread fetches one op ahead, so the end comes twice.
-    for (int i = 0; i < 2; i++) push(kEndCode, 0);
-
-    PassHeader& header = out_.header;
-    fillRegisters(header.loadRegisters, program_.load);
-    fillRegisters(header.storeRegisters, program_.store);
-    for (int i = 0; i < tileBits_; i++) {
-      if ((program_.load[i] & program_.absent) == 0) continue;
-      if (i < threadBits_)
-        header.absentThreadBits |= 1u << i;
-      else
-        header.absentRegisters |= registersWith(i - threadBits_, kBits);
+    endLaunch(program_.store);
+    markAbsent(out_.launches.front());
+    if (program_.isReal) {
+      require(out_.launches.size() == 1, "fewer rounds in a real pass");
+      launch().superoperatorCount = superoperators_.size();
+      launch().superoperators = sizeof(DeviceWalk) + tables_.size();
+      addEntries(superoperators_.data(), std::span(superoperators_).size_bytes());
     }
-    const bool permutes = previous != &program_.rounds.front() ||
-                          !std::equal(program_.load, program_.load + tileBits_, program_.store);
-    header.waitsBeforeStore = permutes && !waited;
-    header.superoperatorCount = superoperators_.size();
-    assemble();
-    header.superoperators = out_.program.size();
-    appendTo(out_.program, superoperators_.data(), std::span(superoperators_).size_bytes());
+    const DeviceWalk walk = compileWalk();
+    appendTo(out_.program, &walk, sizeof walk);
+    appendTo(out_.program, tables_.data(), tables_.size());
     out_.threads = 1u << threadBits_;
     out_.outer = program_.outer;
     out_.tile = combine(~uint64_t{0}, program_.load, tileBits_);
@@ -56,18 +53,98 @@ class Compiler {
 
  private:
   static constexpr int kBits = kRegisterBits<Real>;
+  static constexpr int kSlotShift = std::countr_zero(sizeof(Complex<Real>));
+
+  PassParameters& launch() { return out_.launches.back(); }
+
+  void startLaunch() {
+    out_.launches.emplace_back();
+    used_ = 0;
+    hasWaited_ = false;
+    pushOpenLookup();
+    fillStrides(launch().loadStrides, program_.load);
+    pushRound();
+  }
+
+  void endLaunch(const Address* store) {
+    setCode(kEndCode);
+    fillStrides(launch().storeStrides, store);
+    const bool permutes = !std::equal(program_.load, program_.load + tileBits_, store);
+    launch().waitsBeforeStore = permutes && !hasWaited_;
+  }
+
+  /// For any op with so many lookups. If there is none, each thread stores its registers where it
+  /// loaded them, and the next launch goes on from there.
+  void makeRoom(uint32_t lookups) {
+    const size_t most = lookups * sizeof(LookupRecord) + sizeof(Record<FirstPairSteps<Real>>) +
+                        sizeof(Record<TwoSteps<Real>>);
+    if (used_ + most <= sizeof launch().records) return;
+    endLaunch(program_.load);
+    launch().storesAsLoaded = true;
+    startLaunch();
+  }
+
+  template <class T>
+  void push(const T& record) {
+    static_assert(offsetof(T, nextCode) + sizeof record.nextCode == sizeof record);
+    std::memcpy(launch().records + used_, &record, sizeof record);
+    used_ += sizeof record;
+  }
+
+  /// Of the op whose records come next.
+  void setCode(uint32_t code) {
+    const uint16_t nextCode = code;
+    std::memcpy(launch().records + used_ - sizeof nextCode, &nextCode, sizeof nextCode);
+  }
+
+  template <class Numbers>
+  void pushUniform(uint32_t code, const Numbers& numbers) {
+    setCode(code);
+    push(Record<Numbers>{numbers, {}, 0});
+  }
+
+  void pushBare(uint32_t code) {
+    setCode(code);
+    push(BareRecord{});
+  }
+
+  static LookupRecord lookupOf(uint32_t firstEntry, uint32_t entries = 1, uint32_t shift = 0) {
+    return {firstEntry, static_cast<uint8_t>(entries - 1), static_cast<uint8_t>(shift), 0};
+  }
+
+  /// Ends an op that uses an entry. Until the next such op fills it in, it looks up entry 0.
+  void pushOpenLookup() {
+    openLookup_ = used_;
+    push(LookupRecord{});
+  }
+
+  void fillOpenLookup(const LookupRecord& lookup) {
+    std::memcpy(launch().records + openLookup_, &lookup, offsetof(LookupRecord, nextCode));
+  }
+
+  void pushRound() {
+    fillOpenLookup(lookupOf(setups_, 32, LookupRecord::kThreadShift));
+    pushUniform(kTransposeCode, shape_);
+    pushOpenLookup();
+  }
+
+  void markAbsent(PassParameters& first) const {
+    for (int i = 0; i < tileBits_; i++) {
+      if ((program_.load[i] & program_.absent) == 0) continue;
+      if (i < threadBits_)
+        first.absentThreadBits |= 1u << i;
+      else
+        first.absentRegisters |= registersWith(i - threadBits_, kBits);
+    }
+  }
 
   /// What a thread's number, or a register's above it, adds to an address.
   Address bytesTo(uint32_t coordinates, const Address* map) const {
     return combine(coordinates, map, tileBits_) * sizeof(Complex<Real>);
   }
 
-  void fillRegisters(uint32_t* lines, const Address* map) const {
-    for (uint32_t r = 0; r < 1 << kBits; r++) {
-      const Address bytes = bytesTo(r << threadBits_, map);
-      lines[r] = static_cast<uint32_t>(bytes / kCacheLineBytes);
-      require(Address{lines[r]} * kCacheLineBytes == bytes, "registers that are whole lines apart");
-    }
+  void fillStrides(Address* strides, const Address* map) const {
+    for (int bit = 0; bit < kBits; bit++) strides[bit] = bytesTo(1u << (threadBits_ + bit), map);
   }
 
   DeviceWalk compileWalk() const {
@@ -92,20 +169,18 @@ class Compiler {
       walk.load.warps[warp] = bytesTo(warp << kWarpLaneBits, program_.load);
       walk.store.warps[warp] = bytesTo(warp << kWarpLaneBits, program_.store);
     }
-    walk.firstRound = compileRound(program_.rounds.front());
     return walk;
   }
 
-  DeviceRound compileRound(const Round& round) const {
-    constexpr int kSlotShift = std::countr_zero(sizeof(Complex<Real>));
+  uint32_t addSetups(const Round& round) {
     const auto place = [](Address outer, uint32_t threadMask) {
       return outer | uint64_t{threadMask >> kWarpLaneBits} << kMaxAddressBits;
     };
-    DeviceRound result{};
+    LaneSetup setups[32] = {};
     uint32_t testColumns[kWarpLaneBits] = {};
     for (size_t i = 0; i < round.tests.size(); i++) {
       const Test& test = round.tests[i];
-      result.setups[i].test = place(test.outerMask, test.threadMask);
+      setups[i].test = place(test.outerMask, test.threadMask);
       for (int bit = 0; bit < kWarpLaneBits; bit++) {
         testColumns[bit] |= (test.threadMask >> bit & 1) << i;
       }
@@ -113,58 +188,65 @@ class Compiler {
     for (int bit = 0; bit < tileBits_; bit++) {
       uint32_t threadMask = 0;
       for (int i = 0; i < threadBits_; i++) threadMask |= (round.columns[i] >> bit & 1) << i;
-      result.setups[bit + kSlotShift].slotTest = place(round.slotTests[bit], threadMask);
+      setups[bit + kSlotShift].slotTest = place(round.slotTests[bit], threadMask);
     }
+    Entry<Real> table[32] = {};
     for (int lane = 0; lane < 32; lane++) {
-      result.shares[lane] = {combine(lane, testColumns, kWarpLaneBits),
-                             combine(lane, round.columns, kWarpLaneBits) << kSlotShift};
+      setups[lane].tests = combine(lane, testColumns, kWarpLaneBits);
+      setups[lane].slot = combine(lane, round.columns, kWarpLaneBits) << kSlotShift;
+      std::memcpy(table[lane].values, &setups[lane], sizeof setups[lane]);
     }
-    for (int i = 0; i < kBits; i++) {
-      result.shape.registerSlots[i] = round.columns[threadBits_ + i] << kSlotShift;
-    }
-    return result;
+    return addEntries(table, sizeof table);
   }
 
   void addOp(const Op& op) {
+    makeRoom(std::max(op.lookupCount, 1u));
+    const uint32_t pair = orderedPair(op.first, op.second);
+    const double* numbers = program_.numbers.data() + op.numbers;
     switch (op.kind) {
       case OpKind::kRotate:
-        return addLookups(op, kRotateCode + 5 * op.first + op.second);
-      case OpKind::kStep:
-        return addLookups(op, kStepCode + 5 * op.first + op.second);
+        return addLookups(op, kRotateCode + pair);
+      case OpKind::kStep: {
+        const Lookup& lookup = program_.lookups[op.firstLookup];
+        if (lookup.bits > 0) return addLookups(op, kStepCode + pair);
+        std::array<Real, 6> values;
+        roundEntry(program_, op, lookup, 0, values.data());
+        return pushUniform(kUniformStepCode + pair, values);
+      }
       case OpKind::kPhase:
         return addLookups(op, kPhaseCode + op.first);
       case OpKind::kFlip:
-        return addConditional(op, flipCode(op), 0);
+        return addFlip(op);
       case OpKind::kMatrix:
         return addConditional(op, kMatrixCode + op.first, 8);
       case OpKind::kPairMatrix:
-        return addConditional(op, kPairMatrixCode + 5 * op.first + op.second, 32);
-      case OpKind::kPairSteps:
-        return addSteps<PairSteps>(op, kPairStepsCode);
-      case OpKind::kParitySteps:
-        return addSteps<ParitySteps>(op, kParityStepsCode);
-      case OpKind::kScale:
-        return addConditional(op, kScaleCode, 2);
-      case OpKind::kSuperoperator: {
-        require(superoperators_.size() < kMaxSuperoperators, "fewer superoperators");
-        push(kSuperoperatorCode, 0);
-        ops_.back().bits |= superoperators_.size() << 16;
-        auto& columns = superoperators_.emplace_back().columns;
-        std::copy_n(&program_.numbers[op.numbers], std::size(columns), columns);
+        return addConditional(op, kPairMatrixCode + pair, 32);
+      case OpKind::kPairSteps: {
+        const auto [s, last] = roundedSteps<PairSteps, Real>(numbers);
+        pushUniform(kFirstPairStepsCode + pair,
+                    FirstPairSteps<Real>{{s[0], s[1], s[2], s[3]}, {last[0], last[1]}});
+        if (s[4].first != 0) pushUniform(kLastPairStepsCode + pair, TwoSteps<Real>{{s[4], s[5]}});
         return;
       }
+      case OpKind::kParitySteps:
+        return pushUniform(kParityStepsCode + pair, roundedSteps<ParitySteps, Real>(numbers));
+      case OpKind::kScale:
+        return addConditional(op, kScaleCode, 2);
+      case OpKind::kSuperoperator:
+        return addSuperoperator(numbers);
     }
   }
 
-  void push(uint32_t code, uint32_t data) { ops_.push_back({code << 8, data}); }
-
-  static uint32_t flipCode(const Op& op) {
+  void addFlip(const Op& op) {
+    const Condition& condition = op.condition;
     for (uint32_t control = 0; control < kBits; control++) {
-      if (control != op.first && op.condition.registers == registersWith(control, kBits)) {
-        return kRegisterFlipCode + 5 * op.first + control;
-      }
+      if (control == op.first || condition.registers != registersWith(control, kBits)) continue;
+      const uint32_t pair = orderedPair(op.first, control);
+      const bool isUniform = condition.threadMask == 0 && condition.outerMask == 0;
+      return isUniform ? pushBare(kUniformFlipCode + pair)
+                       : addConditional(op, kRegisterFlipCode + pair, 0);
     }
-    return kFlipCode + op.first;
+    addConditional(op, kFlipCode + op.first, 0);
   }
 
   void addLookups(const Op& op, uint32_t code) {
@@ -174,16 +256,14 @@ class Compiler {
       Entry<Real> table[1 << kMaxLookupBits] = {};
       for (uint32_t at = 0; at < entries; at++)
         roundEntry(program_, op, lookup, at, table[at].values);
-      push(i + 1 < op.lookupCount ? kFactorCode : code, append(table, entries * sizeof table[0]));
-      ops_.back().bits |=
-          lookup.shift | (i > 0 ? DeviceOp::kFollowsFactor : 0) | (entries - 1) << 16;
+      const LookupRecord record =
+          lookupOf(addEntries(table, entries * sizeof table[0]), entries, lookup.shift);
+      if (i % kMaxFactors == 1)
+        setCode(kFactorsCode + std::min(op.lookupCount - i, kMaxFactors) - 1);
+      i == 0 ? fillOpenLookup(record) : push(record);
     }
-  }
-
-  template <template <class> class Steps>
-  void addSteps(const Op& op, uint32_t family) {
-    const auto steps = roundedSteps<Steps, Real>(&program_.numbers[op.numbers]);
-    push(family + 5 * op.first + op.second, append(&steps, sizeof steps));
+    setCode(code);
+    pushOpenLookup();
   }
 
   void addConditional(const Op& op, uint32_t code, int constants) {
@@ -191,47 +271,47 @@ class Compiler {
     const DeviceCondition condition{outerMask, outerValue, registers,
                                     static_cast<uint16_t>(threadMask),
                                     static_cast<uint16_t>(threadValue)};
-    Entry<Real> entry{};
-    std::memcpy(entry.values, &condition, sizeof condition);
-    push(code, append(&entry, sizeof entry));
-    if (constants == 0) return;
+    fillOpenLookup(lookupOf(addEntries(&condition, sizeof condition)));
+    setCode(code);
+    pushOpenLookup();
     Real rounded[32];
-    std::copy_n(&program_.numbers[op.numbers], constants, rounded);
-    append(rounded, constants * sizeof(Real));
+    std::copy_n(program_.numbers.data() + op.numbers, constants, rounded);
+    addEntries(rounded, constants * sizeof(Real));
   }
 
-  /// Returns where the bytes start among the data.
-  uint32_t append(const void* bytes, size_t size) {
-    const size_t offset = data_.size();
-    require(offset < size_t{1} << 30, "a shorter pass");
-    appendTo(data_, bytes, size);
-    return static_cast<uint32_t>(offset);
+  void addSuperoperator(const double* numbers) {
+    require(superoperators_.size() < kMaxSuperoperators, "fewer superoperators");
+    pushBare(kSuperoperatorCode);
+    auto& columns = superoperators_.emplace_back().columns;
+    std::copy_n(numbers, std::size(columns), columns);
+  }
+
+  /// Adds whole entries to the tables, and gives the number of the first.
+  uint32_t addEntries(const void* bytes, size_t size) {
+    const size_t first = tables_.size() / sizeof(Entry<Real>);
+    require(tables_.size() < size_t{1} << 30, "a shorter pass");
+    appendTo(tables_, bytes, size);
+    tables_.resize((first + (size + sizeof(Entry<Real>) - 1) / sizeof(Entry<Real>)) *
+                   sizeof(Entry<Real>));
+    return static_cast<uint32_t>(first);
   }
 
   static void appendTo(std::vector<char>& to, const void* bytes, size_t size) {
     to.insert(to.end(), static_cast<const char*>(bytes), static_cast<const char*>(bytes) + size);
-    to.resize((to.size() + alignof(Entry<Real>) - 1) & -alignof(Entry<Real>));
-  }
-
-  /// Lays out the walk, the ops and their data.
-  void assemble() {
-    // Every op has an entry loaded, though it may use none.
-    data_.resize(data_.size() + sizeof(Entry<Real>));
-    if (ops_.size() % 2 == 1) push(kEndCode, 0);
-    for (size_t at = 0; at < ops_.size(); at++)
-      ops_[at].data += (ops_.size() - at) * sizeof(DeviceOp);
-    const DeviceWalk walk = compileWalk();
-    appendTo(out_.program, &walk, sizeof walk);
-    appendTo(out_.program, ops_.data(), std::span(ops_).size_bytes());
-    appendTo(out_.program, data_.data(), data_.size());
   }
 
   const TileProgram& program_;
   CompiledPass& out_;
   const int tileBits_;
   const int threadBits_;
-  std::vector<DeviceOp> ops_;
-  std::vector<char> data_;
+  /// The round at hand, and its first `LaneSetup`.
+  RoundShape shape_{};
+  uint32_t setups_ = 0;
+  /// Of the launch at hand: the bytes of its records, and whether it has had a barrier.
+  size_t used_ = 0;
+  size_t openLookup_ = 0;
+  bool hasWaited_ = false;
+  std::vector<char> tables_;
   std::vector<Superoperator<Real>> superoperators_;
 };
 

@@ -8,11 +8,12 @@ namespace qsim::cuda {
 
 /// A tile program in the form that the tile kernel runs.
 struct CompiledPass {
-  PassHeader header;
+  /// One for each launch.
+  std::vector<PassParameters> launches;
   Precision precision;
   bool isReal;
   uint32_t threads;
-  /// The rounds, tables and ops, to be copied to each device.
+  /// The tables, to be copied to each device.
   std::vector<char> program;
   /// The address bits that number the tiles, and those within a tile.
   Address outer;

@@ -1,5 +1,6 @@
-// A tile program compiled for the GPU. Its ops, tables and rounds lie in one buffer in global
-// memory, which stays in the L1 cache.
+// A tile program compiled for the GPU. What is the same for every thread goes into the kernel's
+// parameters, so that a warp's uniform registers walk the program and feed the multiply-adds. What
+// differs lies in tables in global memory, which stay in the L1 cache.
 //
 // A block holds a tile: 256 threads with 32 amplitudes each in f32, and 16 in f64. A GPU with
 // little shared memory is given tiles for 128 threads, so that two blocks still share a
@@ -27,52 +28,84 @@ constexpr TileShape tileShape(Precision precision) {
   return {largest - 1, largest, registerBits, 0, registerBits - 1};
 }
 
-/// The cases of the kernel's one switch. Each family is followed by room for its variants.
-enum Code : uint32_t {
+/// The most lookups that one op multiplies into the factors of the next.
+constexpr uint32_t kMaxFactors = 4;
+
+/// The cases of the kernel's one switch. Each family is followed by room for its variants. The
+/// commonest come first, where the jump table does not compete with the first ops for the cache.
+enum Code : uint16_t {
   kTransposeCode = 0,
-  kRotateCode,                             // + 5 * target + partner
-  kStepCode = kRotateCode + 25,            // + 5 * target + partner
-  kPhaseCode = kStepCode + 25,             // + mask
-  kRegisterFlipCode = kPhaseCode + 32,     // + 5 * target + control
-  kFlipCode = kRegisterFlipCode + 25,      // + target
-  kMatrixCode = kFlipCode + 5,             // + target
-  kPairMatrixCode = kMatrixCode + 5,       // + 5 * low + high
-  kPairStepsCode = kPairMatrixCode + 25,   // + 5 * low + high
-  kParityStepsCode = kPairStepsCode + 25,  // + 5 * low + high
-  kScaleCode = kParityStepsCode + 25,
+  kEndCode,
   /// The only arithmetic of a real pass.
   kSuperoperatorCode,
-  kEndCode,
-  /// A lookup whose factors multiply those of the next op. With the first code and this last one,
-  /// the jump table covers a byte, and needs no test of its bounds.
-  kFactorCode = 255,
+  kFactorsCode,                                   // + lookups - 1
+  kUniformStepCode = kFactorsCode + kMaxFactors,  // + orderedPair(target, partner)
+  kStepCode = kUniformStepCode + 20,              // the same
+  kRotateCode = kStepCode + 20,                   // the same
+  kUniformFlipCode = kRotateCode + 20,            // + orderedPair(target, control)
+  kFirstPairStepsCode = kUniformFlipCode + 20,    // + orderedPair(low, high)
+  kParityStepsCode = kFirstPairStepsCode + 16,    // the same
+  kPhaseCode = kParityStepsCode + 16,             // + mask
+  kFlipCode = kPhaseCode + 32,                    // + target
+  kRegisterFlipCode = kFlipCode + 5,              // + orderedPair(target, control)
+  kLastPairStepsCode = kRegisterFlipCode + 20,    // + orderedPair(low, high)
+  kPairMatrixCode = kLastPairStepsCode + 16,      // the same
+  kMatrixCode = kPairMatrixCode + 16,             // + target
+  /// With the first code and this last one, the jump table covers a byte, and needs no test of its
+  /// bounds.
+  kScaleCode = 255,
 };
 
-/// The numbers that a thread loads for an op while it jumps to its case.
-/// They are two steps; two factors and a tangent; or a condition, which constants may follow.
+QSIM_INLINE constexpr uint32_t orderedPair(uint32_t first, uint32_t second) {
+  return 4 * first + second - (second > first);
+}
+
+/// What a thread looks up for an op: two steps; two factors and a tangent; a condition, which
+/// constants may follow; or a `LaneSetup`.
 template <class Real>
 struct alignas(16) Entry {
   Real values[6];
 };
 
-/// It is fetched an op ahead.
-struct alignas(8) DeviceOp {
-  /// Set beside the shift if the op before has worked out this one's entry.
-  static constexpr uint32_t kFollowsFactor = 1 << 7;
+/// Ops are made of records, each of which ends with the code of the op that follows it.
+template <class Numbers>
+struct alignas(8) Record {
+  Numbers numbers;
+  uint16_t unused[3];
+  uint16_t nextCode;
+};
 
-  /// From the low byte up: a lookup's shift, the code, and the lookup's field or a
-  /// superoperator's number.
-  uint32_t bits;
-  /// How many bytes after the op its table, constants or round start.
-  uint32_t data;
+/// The record of an op that has no numbers.
+struct alignas(8) BareRecord {
+  uint16_t unused[3];
+  uint16_t nextCode;
+};
 
-  QSIM_INLINE uint32_t code() const { return bits >> 8 & 0xff; }
-  QSIM_INLINE uint32_t field() const { return bits >> 16; }
-  /// The bytes from the op to a thread's entry.
-  template <class Real>
-  QSIM_INLINE uint32_t toEntry(uint32_t tests) const {
-    return (tests >> (bits & 31) & field()) * uint32_t{sizeof(Entry<Real>)} + data;
+/// Chooses an entry by a field of a thread's tests, which have its number in the bits above them.
+/// An op that uses an entry ends with the lookup of the next one, so that it is fetched in time.
+struct alignas(8) LookupRecord {
+  static constexpr uint8_t kThreadShift = 32;
+
+  uint32_t firstEntry;
+  uint8_t field;
+  uint8_t shift;
+  uint16_t nextCode;
+
+  QSIM_INLINE uint32_t entryOf(uint32_t thread, uint32_t tests) const {
+    const uint64_t both = uint64_t{thread} << kThreadShift | tests;
+    return (static_cast<uint32_t>(both >> shift) & field) + firstEntry;
   }
+};
+
+template <class Real>
+struct TwoSteps {
+  Step<Real> steps[2];
+};
+
+template <class Real>
+struct FirstPairSteps {
+  Step<Real> steps[4];
+  Real last[2];
 };
 
 struct DeviceCondition {
@@ -85,28 +118,20 @@ struct DeviceCondition {
 
 /// What one lane of a warp reads at the start of a round. Lane i works out bit i of the tests and
 /// of the slot for its whole warp, and a ballot collects the bits.
-struct alignas(16) LaneSetup {
-  /// Masks of a `place`: the tile's address, with the warp's number in the bits above it.
+struct LaneSetup {
+  /// Masks of a thread's `place`.
   uint64_t test;
   uint64_t slotTest;
-};
-
-struct alignas(8) LaneShare {
+  /// The lane's own share of each.
   uint32_t tests;
   uint32_t slot;
 };
 
-struct alignas(16) RoundShape {
+/// Slots are byte offsets into shared memory.
+struct RoundShape {
   uint32_t registerSlots[5];
   /// Whether the amplitudes come from other warps, so that the whole block must wait.
   uint32_t crossesWarps;
-};
-
-/// Slots are byte offsets into shared memory.
-struct DeviceRound {
-  RoundShape shape;
-  LaneSetup setups[32];
-  LaneShare shares[32];
 };
 
 /// What a thread's lane and warp add to the tile's first amplitude, in bytes.
@@ -117,7 +142,7 @@ struct ThreadOffsets {
   QSIM_INLINE Address of(uint32_t thread) const { return lanes[thread % 32] + warps[thread / 32]; }
 };
 
-/// The start of a program. Its ops follow, and then their data.
+/// It comes before a pass's tables.
 struct DeviceWalk {
   /// For lane i: the bits of a block's number that become bits i and i + 32 of its tile's address.
   struct alignas(8) {
@@ -129,24 +154,28 @@ struct DeviceWalk {
   } lines[32];
   ThreadOffsets load;
   ThreadOffsets store;
-  DeviceRound firstRound;
-
-  QSIM_INLINE const DeviceOp* ops() const { return reinterpret_cast<const DeviceOp*>(this + 1); }
+  /// As a constant, it would be added to the kernel's parameter again for each op.
+  uint32_t ownBytes = sizeof(DeviceWalk);
 };
 
-/// The kernel's parameters that do not depend on the precision.
-struct PassHeader {
-  /// What each register adds to a thread's address, in lines.
-  uint32_t loadRegisters[32];
-  uint32_t storeRegisters[32];
+/// The kernel's parameters. A pass with more ops than fit takes several launches.
+struct PassParameters {
+  /// What each register bit adds to a thread's address, in bytes.
+  Address loadStrides[5];
+  Address storeStrides[5];
   /// The bits of a thread's number, and the registers, whose amplitudes are 0 and are not loaded.
   uint32_t absentThreadBits;
   uint32_t absentRegisters;
   /// Whether a thread could overwrite what another has yet to load.
   uint32_t waitsBeforeStore;
-  /// The byte at which a real pass's matrices start, and how many there are.
+  /// For a launch that another follows.
+  uint32_t storesAsLoaded;
+  /// The byte at which a real pass's matrices start among the tables, and how many there are.
   uint32_t superoperators;
   uint32_t superoperatorCount;
+  /// The lookup of the first round's `LaneSetup`, what follows a transpose's code, and then the
+  /// ops. They are one list, since the constant cache is small and several would evict one another.
+  alignas(8) char records[15 << 10];
 };
 
 /// A pass's matrices lie in shared memory, which feeds them twice as fast as the L1 cache.

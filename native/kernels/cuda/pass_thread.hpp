@@ -12,9 +12,9 @@ namespace qsim::cuda {
 /// One thread's amplitudes, and its place in the program. `Registers` has `get` and `set`, and
 /// `rejoin` for after a branch that only some of a warp's threads take.
 ///
-/// A multiprocessor goes on with a warp that has arithmetic to do, so the others make little
-/// headway between two ops. Each instruction from the end of a case to the next jump therefore
-/// counts.
+/// The compiler gives the cursor a uniform register only if all that is read through it can be a
+/// uniform operand. So conditions, which are compared, come from the tables. A build for Hopper
+/// should show `UR` operands on the multiply-adds of the uniform steps.
 template <class Real, class Registers>
 struct Thread {
   static constexpr int kBits = kRegisterBits<Real>;
@@ -32,67 +32,99 @@ struct Thread {
   Registers amplitudes;
   uint32_t number;
   uint32_t tests;
-  Address outer;
-  /// The op that is to run next, and its place.
-  DeviceOp next;
-  const DeviceOp* upcoming;
+  /// The tile's address, with the warp's number in the bits above it.
+  uint64_t place;
+  const char* records;
+  const Entry<Real>* tables;
+  uint32_t cursor;
+  uint32_t nextCode;
+  /// The next entry that an op will need, and its place. Each op that uses one fetches the next.
+  Real values[6];
+  const Entry<Real>* entry;
 
-  QSIM_INLINE void start(const DeviceWalk& walk) {
-    upcoming = walk.ops();
-    next = *upcoming;
-  }
-
-  QSIM_INLINE const Entry<Real>* nextEntry() const {
-    return reinterpret_cast<const Entry<Real>*>(reinterpret_cast<const char*>(upcoming) +
-                                                next.toEntry<Real>(tests));
-  }
-
-  /// Moves on to the next op, and returns its code.
-  QSIM_INLINE uint32_t advance(const Entry<Real>*& data, Real* values) {
-    const uint32_t code = next.code();
-    const uint32_t isLoaded = next.bits & DeviceOp::kFollowsFactor;
-#ifdef __CUDA_ARCH__
-    // As PTX, all this stays before the jump, and is not copied into the cases.
-    asm volatile(
-        "{ .reg .u64 bytes; cvt.u64.u32 bytes, %4; add.u64 %0, %1, bytes; add.u64 %1, %1, 8;"
-        "ld.global.nc.v2.u32 {%2, %3}, [%1]; }"
-        : "=l"(data), "+l"(upcoming), "=r"(next.bits), "=r"(next.data)
-        : "r"(next.toEntry<Real>(tests)));
-    __builtin_assume(__isGlobal(data));
-    if constexpr (sizeof(Real) == 4) {
-      asm volatile(
-          "{ .reg .pred p; setp.eq.u32 p, %7, 0;"
-          "@p ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%6];"
-          "@p ld.global.nc.v2.f32 {%4, %5}, [%6 + 16]; }"
-          : "+f"(values[0]), "+f"(values[1]), "+f"(values[2]), "+f"(values[3]), "+f"(values[4]),
-            "+f"(values[5])
-          : "l"(data), "r"(isLoaded));
-    } else {
-      asm volatile(
-          "{ .reg .pred p; setp.eq.u32 p, %7, 0;"
-          "@p ld.global.nc.v2.f64 {%0, %1}, [%6];"
-          "@p ld.global.nc.v2.f64 {%2, %3}, [%6 + 16];"
-          "@p ld.global.nc.v2.f64 {%4, %5}, [%6 + 32]; }"
-          : "+d"(values[0]), "+d"(values[1]), "+d"(values[2]), "+d"(values[3]), "+d"(values[4]),
-            "+d"(values[5])
-          : "l"(data), "r"(isLoaded));
-    }
-#else
-    data = nextEntry();
-    if (!isLoaded) memcpy(values, data, sizeof data->values);
-    next = *++upcoming;
-#endif
-    return code;
+  QSIM_INLINE void start(const PassParameters& parameters, const DeviceWalk& walk) {
+    records = parameters.records;
+    tables =
+        reinterpret_cast<const Entry<Real>*>(reinterpret_cast<const char*>(&walk) + walk.ownBytes);
+    tests = cursor = 0;
+    fetch();
   }
 
   template <class T>
-  static QSIM_INLINE const T& as(const Entry<Real>* data) {
-    return *reinterpret_cast<const T*>(data);
+  QSIM_INLINE const T& takeRecord() {
+    const T& record = *reinterpret_cast<const T*>(records + cursor);
+    nextCode = record.nextCode;
+#ifdef __CUDA_ARCH__
+    // As PTX, this stays in its case and out of the dispatch.
+    asm volatile("add.u32 %0, %0, %1;" : "+r"(cursor) : "n"(sizeof record));
+#else
+    cursor += sizeof record;
+#endif
+    return record;
+  }
+
+  template <class Numbers>
+  QSIM_INLINE const Numbers& take() {
+    return takeRecord<Record<Numbers>>().numbers;
+  }
+
+  QSIM_INLINE void lookUp() {
+    entry = tables + takeRecord<LookupRecord>().entryOf(number, tests);
+  }
+
+  QSIM_INLINE void load(Real* to) const {
+#ifdef __CUDA_ARCH__
+    // As PTX, the loads stay after the arithmetic that needs the old values.
+    if constexpr (sizeof(Real) == 4) {
+      asm volatile(
+          "ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%6]; ld.global.nc.v2.f32 {%4, %5}, [%6 + 16];"
+          : "=f"(to[0]), "=f"(to[1]), "=f"(to[2]), "=f"(to[3]), "=f"(to[4]), "=f"(to[5])
+          : "l"(entry));
+    } else {
+      asm volatile(
+          "ld.global.nc.v2.f64 {%0, %1}, [%6]; ld.global.nc.v2.f64 {%2, %3}, [%6 + 16];"
+          "ld.global.nc.v2.f64 {%4, %5}, [%6 + 32];"
+          : "=d"(to[0]), "=d"(to[1]), "=d"(to[2]), "=d"(to[3]), "=d"(to[4]), "=d"(to[5])
+          : "l"(entry));
+    }
+#else
+    memcpy(to, entry, sizeof values);
+#endif
+  }
+
+  QSIM_INLINE void fetch() {
+    lookUp();
+    load(values);
+  }
+
+  template <class T>
+  QSIM_INLINE T fetched() const {
+    T value;
+    memcpy(&value, values, sizeof value);
+    return value;
   }
 
   QSIM_INLINE bool holds(const DeviceCondition& condition) const {
-    return (outer & condition.outerMask) == condition.outerValue &&
+    return (place & condition.outerMask) == condition.outerValue &&
            (number & condition.threadMask) == condition.threadValue;
+  }
+
+  template <int kCount>
+  QSIM_INLINE void multiplyFactors() {
+    Real more[kCount][6];
+    QSIM_UNROLL
+    for (int i = 0; i < kCount; i++) {
+      lookUp();
+      load(more[i]);
+    }
+    QSIM_UNROLL
+    for (int i = 0; i < 2 * kCount; i++) {
+      Real* own = values + i % 2 * 2;
+      const Real* other = more[i / 2] + i % 2 * 2;
+      const auto product = times(Complex<Real>{own[0], own[1]}, Complex<Real>{other[0], other[1]});
+      own[0] = product.re;
+      own[1] = product.im;
+    }
   }
 
 #define QSIM_CHANGE(...)       \
@@ -104,63 +136,64 @@ struct Thread {
 #define QSIM_CASE(code, exists, ...) \
   case code:                         \
     if constexpr (exists) {          \
-      QSIM_CHANGE(__VA_ARGS__);      \
+      __VA_ARGS__;                   \
       break;                         \
     }                                \
-    return nullptr;
-#define QSIM_CONDITIONAL(code, exists, ...)         \
-  case code:                                        \
-    if constexpr (exists) {                         \
-      DeviceCondition condition;                    \
-      memcpy(&condition, values, sizeof condition); \
-      if (holds(condition)) {                       \
-        QSIM_CHANGE(__VA_ARGS__);                   \
-      }                                             \
-      amplitudes.rejoin();                          \
-      break;                                        \
-    }                                               \
-    return nullptr;
-#define QSIM_ORDERED(target, other)                                                         \
-  QSIM_CASE(kRotateCode + 5 * target + other, target < kBits && other < kBits,              \
-            rotate<kBits, target, other>(a, off, on, values[4]))                            \
-  QSIM_CASE(kStepCode + 5 * target + other, target < kBits && other < kBits,                \
-            applySteps<kBits, target, other>(a, steps[0], steps[1]))                        \
-  QSIM_CONDITIONAL(kRegisterFlipCode + 5 * target + other, target < kBits && other < kBits, \
-                   flip<kBits, target>(a, kRegistersWith<other>, typename Registers::Move()))
-#define QSIM_PAIR(low, high)                                                           \
-  QSIM_ORDERED(low, high)                                                              \
-  QSIM_ORDERED(high, low)                                                              \
-  QSIM_CASE(kPairStepsCode + 5 * low + high, high < kBits,                             \
-            Loaded<PairSteps<Real>> pair = as<PairSteps<Real>>(data);                  \
-            applyPairSteps<kBits, low, high>(a, steps, pair))                          \
-  QSIM_CASE(kParityStepsCode + 5 * low + high, high < kBits,                           \
-            applyParitySteps<kBits, low, high>(a, steps, as<ParitySteps<Real>>(data))) \
-  QSIM_CONDITIONAL(                                                                    \
-      kPairMatrixCode + 5 * low + high, high < kBits,                                  \
-      Loaded<Numbers<16>> matrix = as<Numbers<16>>(data + 1);                          \
+    return false;
+#define QSIM_UNIFORM(code, exists, ...) QSIM_CASE(code, exists, QSIM_CHANGE(__VA_ARGS__))
+#define QSIM_LOOKUP(code, exists, ...) \
+  QSIM_CASE(code, exists, lookUp(); QSIM_CHANGE(__VA_ARGS__); load(values))
+#define QSIM_CONDITIONAL(code, exists, ...)                            \
+  QSIM_CASE(                                                           \
+      code, exists, const auto condition = fetched<DeviceCondition>(); \
+      [[maybe_unused]] const void* constants = entry + 1; fetch();     \
+      if (holds(condition)) { QSIM_CHANGE(__VA_ARGS__); } amplitudes.rejoin())
+#define QSIM_ORDERED(target, other, pair, exists)                                                \
+  QSIM_LOOKUP(kRotateCode + pair, exists, rotate<kBits, target, other>(a, off, on, values[4]))   \
+  QSIM_LOOKUP(kStepCode + pair, exists, applySteps<kBits, target, other>(a, steps[0], steps[1])) \
+  QSIM_UNIFORM(kUniformStepCode + pair, exists, const auto& two = take<TwoSteps<Real>>();        \
+               applySteps<kBits, target, other>(a, two.steps[0], two.steps[1]))                  \
+  QSIM_UNIFORM(kUniformFlipCode + pair, exists, takeRecord<BareRecord>();                        \
+               flip<kBits, target>(a, kRegistersWith<other>, Move()))                            \
+  QSIM_CONDITIONAL(kRegisterFlipCode + pair, exists,                                             \
+                   flip<kBits, target>(a, kRegistersWith<other>, Move()))
+#define QSIM_PAIR(low, high)                                                          \
+  QSIM_ORDERED(low, high, orderedPair(low, high), high < kBits)                       \
+  QSIM_ORDERED(high, low, orderedPair(high, low), high < kBits)                       \
+  QSIM_UNIFORM(kFirstPairStepsCode + orderedPair(low, high), high < kBits,            \
+               const auto& pair = take<FirstPairSteps<Real>>();                       \
+               applyFirstPairSteps<kBits, low, high>(a, pair.steps, pair.last))       \
+  QSIM_UNIFORM(kLastPairStepsCode + orderedPair(low, high), high < kBits,             \
+               applyLastPairSteps<kBits, low, high>(a, take<TwoSteps<Real>>().steps)) \
+  QSIM_UNIFORM(kParityStepsCode + orderedPair(low, high), high < kBits,               \
+               applyParitySteps<kBits, low, high>(a, take<ParitySteps<Real>>()))      \
+  QSIM_CONDITIONAL(                                                                   \
+      kPairMatrixCode + orderedPair(low, high), high < kBits,                         \
+      Loaded<Numbers<16>> matrix = *static_cast<const Numbers<16>*>(constants);       \
       applyPairMatrix<kBits, low, high>(a, matrix.values, condition.registers, MergeAll()))
-#define QSIM_TARGET(target)                                                                 \
-  QSIM_CONDITIONAL(kFlipCode + target, target < kBits,                                      \
-                   flip<kBits, target>(a, condition.registers, typename Registers::Move())) \
-  QSIM_CONDITIONAL(kMatrixCode + target, target < kBits,                                    \
-                   const Numbers<4> matrix = as<Numbers<4>>(data + 1);                      \
+#define QSIM_TARGET(target)                                                              \
+  QSIM_CONDITIONAL(kFlipCode + target, target < kBits,                                   \
+                   flip<kBits, target>(a, condition.registers, Move()))                  \
+  QSIM_CONDITIONAL(kMatrixCode + target, target < kBits,                                 \
+                   const Numbers<4> matrix = *static_cast<const Numbers<4>*>(constants); \
                    applyMatrix<kBits, target>(a, matrix.values, condition.registers, MergeAll()))
 #define QSIM_PHASE(mask) \
-  QSIM_CASE(kPhaseCode + mask, (mask) < 1 << kBits, phase<kBits, (mask)>(a, off))
+  QSIM_LOOKUP(kPhaseCode + mask, (mask) < 1 << kBits, phase<kBits, (mask)>(a, off))
 #define QSIM_TWO_PHASES(first) QSIM_PHASE(first) QSIM_PHASE(first + 1)
 #define QSIM_FOUR_PHASES(first) QSIM_TWO_PHASES(first) QSIM_TWO_PHASES(first + 2)
 #define QSIM_EIGHT_PHASES(first) QSIM_FOUR_PHASES(first) QSIM_FOUR_PHASES(first + 4)
+#define QSIM_FACTORS(count) QSIM_CASE(kFactorsCode + count - 1, true, multiplyFactors<count>())
 
-  /// Runs a round's ops. Returns the next round, or null at the end.
-  QSIM_INLINE const DeviceRound* runRound() {
-    Real values[6] = {};
+  /// Runs ops, and gives false at the end. Between rounds, with the next `LaneSetup` fetched, it
+  /// calls `transpose`, and pauses unless that gives true.
+  template <class Transpose>
+  QSIM_INLINE bool run(Transpose transpose) {
+    using Move = typename Registers::Move;
     for (;;) {
-      const Entry<Real>* data;
-      const uint32_t code = advance(data, values);
       const Complex<Real> off{values[0], values[1]}, on{values[2], values[3]};
       const Step<Real> steps[] = {{values[0], values[1], values[2]},
                                   {values[3], values[4], values[5]}};
-      switch (code) {
+      switch (nextCode & 0xff) {
         QSIM_TARGET(0)
         QSIM_TARGET(1)
         QSIM_TARGET(2)
@@ -180,47 +213,28 @@ struct Thread {
         QSIM_EIGHT_PHASES(8)
         QSIM_EIGHT_PHASES(16)
         QSIM_EIGHT_PHASES(24)
-        QSIM_CONDITIONAL(
-            kScaleCode, true,
-            scale<kBits>(a, as<Complex<Real>>(data + 1), condition.registers, MergeAll()))
-        case kFactorCode:
-          multiplyFactors(off, on, values);
-          break;
+        QSIM_FACTORS(1)
+        QSIM_FACTORS(2)
+        QSIM_FACTORS(3)
+        QSIM_FACTORS(4)
+        QSIM_CONDITIONAL(kScaleCode, true,
+                         scale<kBits>(a, *static_cast<const Complex<Real>*>(constants),
+                                      condition.registers, MergeAll()))
         case kTransposeCode:
-          return &as<DeviceRound>(data);
+          if (transpose()) break;
+          return true;
         default:
-          return nullptr;
+          return false;
       }
     }
   }
 
-  /// Leaves in `values` the entry of the op that the factors are for.
-  QSIM_INLINE void multiplyFactors(Complex<Real> off, Complex<Real> on, Real* values) {
-    for (;; next = *++upcoming) {
-      const Entry<Real> entry = *nextEntry();
-      off = times(off, Complex<Real>{entry.values[0], entry.values[1]});
-      on = times(on, Complex<Real>{entry.values[2], entry.values[3]});
-      values[4] = entry.values[4];
-      if (next.code() != kFactorCode) break;
-    }
-    values[0] = off.re;
-    values[1] = off.im;
-    values[2] = on.re;
-    values[3] = on.im;
+  /// A round of a real pass, whose amplitudes are `a`. It moves `matrices` past those that it uses.
+  QSIM_INLINE bool runRealRound(Real* a, const Superoperator<Real>*& matrices) {
+    for (; nextCode == kSuperoperatorCode; takeRecord<BareRecord>())
+      multiplyReal<1 << kBits, kSuperoperatorSize>(a, matrices++->columns);
+    return nextCode == kTransposeCode;
   }
 };
-
-/// Runs the ops of a real pass's round, from `op` on. Returns the next round, or null at the end.
-template <class Real>
-QSIM_INLINE const DeviceRound* runRealRound(Real* a, const Superoperator<Real>* matrices,
-                                            const DeviceOp*& op) {
-  for (;;) {
-    const char* const place = reinterpret_cast<const char*>(op);
-    const DeviceOp own = *op++;
-    if (own.code() == kEndCode) return nullptr;
-    if (own.code() == kTransposeCode) return reinterpret_cast<const DeviceRound*>(place + own.data);
-    multiplyReal<1 << kRegisterBits<Real>, kSuperoperatorSize>(a, matrices[own.field()].columns);
-  }
-}
 
 }  // namespace qsim::cuda

@@ -107,54 +107,57 @@ struct SharedTile {
 template <class Real>
 __global__ void __launch_bounds__(kMaxThreads, 2)
     runPass(Pair<Real>* shard, Address globalBits, const void* __restrict__ program,
-            const __grid_constant__ PassHeader header) {
-  constexpr int kRegisters = 1 << kRegisterBits<Real>;
+            const __grid_constant__ PassParameters parameters) {
+  constexpr int kBits = kRegisterBits<Real>;
   const SharedTile buffer{};
 
   const DeviceWalk& walk = *static_cast<const DeviceWalk*>(program);
   const Address tile = tileOf(walk, blockIdx.x);
   NamedRegisters<Real>::declare();
   DeviceThread<Real> thread;
-  thread.number = threadIdx.x;
-  thread.outer = globalBits | tile;
-  Complex<Real> a[kRegisters];
+  thread.number = threadNumber();
+  thread.place = placeOf(walk, globalBits);
+  thread.start(parameters, walk);
+  Complex<Real> a[1 << kBits];
 
   char* first = reinterpret_cast<char*>(shard + tile);
   char* from = first + walk.load.of(threadIdx.x);
-  const auto load = [&](int r) {
-    const Pair<Real> value = __ldcg(inLine<Pair<Real>>(from, header.loadRegisters[r]));
+  const auto load = [](const char* address) {
+    const Pair<Real> value = __ldcg(reinterpret_cast<const Pair<Real>*>(address));
     return Complex<Real>{value.x, value.y};
   };
-  if ((header.absentThreadBits | header.absentRegisters) == 0) {
-#pragma unroll
-    for (int r = 0; r < kRegisters; r++) a[r] = load(r);
+  if ((parameters.absentThreadBits | parameters.absentRegisters) == 0) {
+    forEachAddress<kBits>(from, parameters.loadStrides,
+                          [&](int r, char* address) { a[r] = load(address); });
     prefetchTile(shard, walk);
   } else {
-    const uint32_t absent = threadIdx.x & header.absentThreadBits ? ~0u : header.absentRegisters;
-#pragma unroll
-    for (int r = 0; r < kRegisters; r++) a[r] = absent >> r & 1 ? Complex<Real>{0, 0} : load(r);
+    const uint32_t absent =
+        threadIdx.x & parameters.absentThreadBits ? ~0u : parameters.absentRegisters;
+    forEachAddress<kBits>(from, parameters.loadStrides, [&](int r, char* address) {
+      a[r] = absent >> r & 1 ? Complex<Real>{0, 0} : load(address);
+    });
   }
   thread.amplitudes.set(a);
 
-  thread.start(walk);
-  auto slots = RoundEntry(walk.firstRound).enter<Real>(thread.outer, thread.tests);
-  while (const DeviceRound* next = thread.runRound()) {
-    const RoundEntry round(*next);
+  auto slots = enterRound(thread, thread.template take<RoundShape>());
+  thread.run([&] {
+    const RoundShape& shape = thread.template take<RoundShape>();
+    const auto entered = enterRound(thread, shape);
     thread.amplitudes.get(a);
     slots.forEach([&](int r, uint32_t slot) { buffer.at<Real>(slot) = a[r]; });
-    slots = round.enter<Real>(thread.outer, thread.tests);
-    round.waitForStores();
+    slots = entered;
+    waitForStores(shape);
     slots.forEach([&](int r, uint32_t slot) { a[r] = buffer.at<Real>(slot); });
     thread.amplitudes.set(a);
-  }
+    return true;
+  });
 
-  if (header.waitsBeforeStore) __syncthreads();
+  if (parameters.waitsBeforeStore) __syncthreads();
   thread.amplitudes.get(a);
-  char* to = first + walk.store.of(threadIdx.x);
-#pragma unroll
-  for (int r = 0; r < kRegisters; r++) {
-    __stcg(inLine<Pair<Real>>(to, header.storeRegisters[r]), Pair<Real>{a[r].re, a[r].im});
-  }
+  char* to = first + (parameters.storesAsLoaded ? walk.load : walk.store).of(threadIdx.x);
+  forEachAddress<kBits>(to, parameters.storeStrides, [&](int r, char* address) {
+    __stcg(reinterpret_cast<Pair<Real>*>(address), Pair<Real>{a[r].re, a[r].im});
+  });
 }
 
 template <class Real>
@@ -165,9 +168,10 @@ cudaError_t launchAs(const PassLaunch& launch, cudaStream_t stream) {
   if (error != cudaSuccess) return error;
   const unsigned tiles = 1u << countBits(launch.pass->outer);
   const unsigned threads = launch.pass->threads;
-  runPass<Real><<<tiles, threads, threads * kTileBytesPerThread, stream>>>(
-      static_cast<Pair<Real>*>(launch.shard), launch.globalBits, launch.program,
-      launch.pass->header);
+  for (const PassParameters& parameters : launch.pass->launches) {
+    runPass<Real><<<tiles, threads, threads * kTileBytesPerThread, stream>>>(
+        static_cast<Pair<Real>*>(launch.shard), launch.globalBits, launch.program, parameters);
+  }
   return cudaGetLastError();
 }
 

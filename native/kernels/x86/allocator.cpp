@@ -1,4 +1,4 @@
-// Gives a graph's values the sixteen vector registers. When they run out, the value that is needed
+// Gives a graph's values the vector registers. When they run out, the value that is needed
 // last goes to the stack.
 #include "kernels/x86/allocator.hpp"
 
@@ -10,11 +10,10 @@
 namespace qsim::x86 {
 namespace {
 
-constexpr int kVectorRegisters = 16;
 constexpr int kNone = -1;
 constexpr int kNever = INT_MAX / 8;
-constexpr VexOpcode kLoadVector{1, false, false, 0x28};
-constexpr VexOpcode kStoreVector{1, false, false, 0x29};
+constexpr VexOpcode kLoadVector{1, false, false, 0x10};
+constexpr VexOpcode kStoreVector{1, false, false, 0x11};
 
 class Allocator {
  public:
@@ -23,7 +22,7 @@ class Allocator {
         out_(out),
         resolve_(resolve),
         values_(nodes_.size()),
-        order_(Scheduler(graph).order()),
+        order_(Scheduler(graph, out.unit).order()),
         usesAfter_(order_.size()) {
     holders_.fill(kNone);
     for (int index = static_cast<int>(order_.size()) - 1; index >= 0; index--) {
@@ -34,7 +33,7 @@ class Allocator {
 
   int run() {
     for (now_ = 0; now_ < static_cast<int>(order_.size()); now_++) emit(nodes_[order_[now_]]);
-    return slots_ * kVectorBytes;
+    return slots_ * out_.unit.bytes;
   }
 
  private:
@@ -63,13 +62,13 @@ class Allocator {
   Operand operandOf(int value) {
     if (isHeld(value)) return inRegister(values_[value].reg);
     if (nodes_[value].kind == Node::kConstant) return resolve_(nodes_[value].place);
-    return inMemory(kRsp, values_[value].slot * kVectorBytes);
+    return inMemory(kRsp, values_[value].slot * out_.unit.bytes);
   }
 
   /// A free register, or else the best to free.
   int cheapestRegister() const {
     int best = kNone;
-    for (int reg = 0; reg < kVectorRegisters; reg++) {
+    for (int reg = 0; reg < out_.unit.registers(); reg++) {
       if (pinned_ >> reg & 1) continue;
       if (holders_[reg] == kNone) return reg;
       if (best == kNone || slack(holders_[reg]) > slack(holders_[best])) best = reg;
@@ -84,11 +83,11 @@ class Allocator {
         if (freeSlots_.empty()) freeSlots_.push_back(slots_++);
         values_[holder].slot = freeSlots_.back();
         freeSlots_.pop_back();
-        out_.vector(kStoreVector, reg, 0, inMemory(kRsp, values_[holder].slot * kVectorBytes));
+        out_.vector(kStoreVector, reg, 0, inMemory(kRsp, values_[holder].slot * out_.unit.bytes));
       }
       values_[holder].reg = holders_[reg] = kNone;
     }
-    pinned_ |= 1 << reg;
+    pinned_ |= 1u << reg;
     return reg;
   }
 
@@ -122,7 +121,7 @@ class Allocator {
       if (value.slot != kNone) freeSlots_.push_back(value.slot);
       if (value.reg != kNone) {
         holders_[value.reg] = kNone;
-        pinned_ &= ~(1 << value.reg);
+        pinned_ &= ~(1u << value.reg);
       }
       value = {};
     });
@@ -132,10 +131,11 @@ class Allocator {
     pinned_ = 0;
     forEachInput(now_, [&](int input, int at) {
       values_[input].use = usesAfter_[now_][at];
-      if (isHeld(input)) pinned_ |= 1 << values_[input].reg;
+      if (isHeld(input)) pinned_ |= 1u << values_[input].reg;
     });
     forEachInput(now_, [&](int input, int) { loadIfItPays(input); });
     if (node.kind == Node::kFused) return emitFused(node);
+    if (node.kind == Node::kPick) return emitPick(node);
     if (node.kind == Node::kStore) {
       const int reg = registerOf(node.inputs[0]);
       out_.vector(kStoreVector, reg, 0, resolve_(node.place));
@@ -153,6 +153,14 @@ class Allocator {
     const int spent = isLastUse(first) ? source : isLastUse(second) ? values_[second].reg : kNone;
     const int reg = spent == kNone ? takeRegister() : spent;
     out_.vector(node.opcode, reg, source, operandOf(second));
+    releaseInputs();
+    hold(order_[now_], reg);
+  }
+
+  void emitPick(const Node& node) {
+    const int reg = copy(node.inputs[2]);
+    const int source = registerOf(node.inputs[0]);
+    out_.vector(node.opcode, reg, source, operandOf(node.inputs[1]));
     releaseInputs();
     hold(order_[now_], reg);
   }
@@ -187,7 +195,7 @@ class Allocator {
   const std::vector<int> order_;
   /// For each input of each node, the next node that takes that value.
   std::vector<std::array<int, 3>> usesAfter_;
-  std::array<int, kVectorRegisters> holders_;
+  std::array<int, 32> holders_;
   std::vector<int> freeSlots_;
   int slots_ = 0;
   int now_ = 0;

@@ -7,7 +7,13 @@
 
 namespace qsim::x86 {
 
-constexpr int kVectorBytes = 32;
+/// AVX2 or AVX-512.
+struct VectorUnit {
+  int bytes;
+
+  constexpr bool isWide() const { return bytes == 64; }
+  constexpr int registers() const { return isWide() ? 32 : 16; }
+};
 
 enum Gpr : int8_t {
   kNoGpr = -1,
@@ -46,7 +52,7 @@ constexpr Operand inMemory(Gpr base, int64_t offset, Gpr index = kNoGpr, uint8_t
   return {base, true, static_cast<int32_t>(offset), index, scale};
 }
 
-/// The fields of a VEX instruction on 256 bits, named as in Intel's manual.
+/// The fields of a VEX or EVEX instruction on whole vectors, named as in Intel's manual.
 struct VexOpcode {
   /// 1 for 0F, 2 for 0F38 and 3 for 0F3A.
   uint8_t map;
@@ -80,6 +86,10 @@ enum ImmediateOpcode : uint8_t {
 
 class Assembler {
  public:
+  const VectorUnit unit;
+
+  explicit Assembler(VectorUnit given) : unit(given) {}
+
   const std::vector<uint8_t>& bytes() const { return bytes_; }
   size_t position() const { return bytes_.size(); }
 
@@ -87,13 +97,18 @@ class Assembler {
   void vector(VexOpcode opcode, int reg, int source, Operand operand) {
     const int extensions = extensionsOf(reg, operand);
     const int tail = (~source & 15) << 3 | 4 | opcode.has66;
-    if (opcode.map == 1 && !opcode.w && (extensions & 3) == 0) {
+    if (unit.isWide()) {
+      // EVEX wants W on all that takes doubles, and has a fifth bit for each vector register.
+      const bool w = opcode.w || (opcode.map == 1 && opcode.has66);
+      put(0x62, (~extensions & 7) << 5 | (~reg & 16) | opcode.map, w << 7 | tail,
+          0x40 | (~source & 16) >> 1);
+    } else if (opcode.map == 1 && !opcode.w && (extensions & 3) == 0) {
       put(0xc5, (~extensions & 4) << 5 | tail);
     } else {
       put(0xc4, (~extensions & 7) << 5 | opcode.map, opcode.w << 7 | tail);
     }
     put(opcode.byte);
-    operands(reg, operand);
+    operands(reg, operand, unit.isWide() ? unit.bytes : 1);
     if (opcode.immediate >= 0) put(opcode.immediate);
   }
 
@@ -143,9 +158,10 @@ class Assembler {
 
   void word(int32_t value) { put(value, value >> 8, value >> 16, value >> 24); }
 
-  /// The fourth bits of the register numbers: R, X and B.
+  /// The fourth bits of the register numbers: R, X and B. Without memory, X is B's fifth.
   static int extensionsOf(int reg, Operand operand) {
-    return (reg >= 8) << 2 | (operand.index >= 8) << 1 | (operand.base >= 8);
+    const bool x = operand.isMemory ? operand.index >= 8 : operand.base >= 16;
+    return (reg & 8) >> 1 | x << 1 | (operand.base & 8) >> 3;
   }
 
   void wide(uint16_t opcode, int reg, Operand operand) {
@@ -155,12 +171,12 @@ class Assembler {
     operands(reg, operand);
   }
 
-  /// The ModR/M byte and what follows it.
-  void operands(int reg, Operand operand) {
+  /// The ModR/M byte and what follows it. An offset of one byte counts `stride` bytes.
+  void operands(int reg, Operand operand, int stride = 1) {
     const int fields = (reg & 7) << 3;
     const int base = operand.base & 7;
     if (!operand.isMemory) return put(0xc0 | fields | base);
-    const bool isNear = operand.offset == static_cast<int8_t>(operand.offset);
+    const bool isNear = operand.offset == static_cast<int8_t>(operand.offset / stride) * stride;
     const int mode = isNear ? 0x40 : 0x80;
     if (operand.index == kNoGpr && base != kRsp) {
       put(mode | fields | base);
@@ -168,7 +184,7 @@ class Assembler {
       const int index = operand.index == kNoGpr ? kRsp : operand.index & 7;
       put(mode | fields | kRsp, operand.scale << 6 | index << 3 | base);
     }
-    isNear ? put(operand.offset) : word(operand.offset);
+    isNear ? put(operand.offset / stride) : word(operand.offset);
   }
 
   std::vector<uint8_t> bytes_;

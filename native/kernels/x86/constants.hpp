@@ -12,32 +12,37 @@ namespace qsim::x86 {
 
 class Constants {
  public:
-  const void* data() const { return blocks_.data(); }
+  explicit Constants(VectorUnit unit) : vectorBytes_(unit.bytes) {}
+
+  const char* data() const { return reinterpret_cast<const char*>(lines_.data()); }
 
   /// Gives their offset, which is aligned to a vector.
   template <class Value>
   int32_t add(std::span<const Value> values) {
-    const size_t start = blocks_.size();
-    require(start * kVectorBytes < size_t{1} << 30, "a shorter pass");
-    blocks_.resize(start + (values.size_bytes() + kVectorBytes - 1) / kVectorBytes);
-    std::memcpy(&blocks_[start], values.data(), values.size_bytes());
-    return static_cast<int32_t>(start * kVectorBytes);
+    const size_t start = size_;
+    require(start < size_t{1} << 30, "a shorter pass");
+    size_ += (values.size_bytes() + vectorBytes_ - 1) & -vectorBytes_;
+    lines_.resize((size_ + sizeof(Line) - 1) / sizeof(Line));
+    std::memcpy(reinterpret_cast<char*>(lines_.data()) + start, values.data(), values.size_bytes());
+    return static_cast<int32_t>(start);
   }
 
   int32_t addWords(std::initializer_list<uint64_t> words) { return add<uint64_t>(words); }
 
   template <class Value>
   bool has(int32_t offset, std::span<const Value> values) const {
-    return offset + values.size_bytes() <= blocks_.size() * kVectorBytes &&
-           std::memcmp(&blocks_[offset / kVectorBytes], values.data(), values.size_bytes()) == 0;
+    return offset + values.size_bytes() <= size_ &&
+           std::memcmp(data() + offset, values.data(), values.size_bytes()) == 0;
   }
 
  private:
-  struct alignas(kVectorBytes) Block {
-    char bytes[kVectorBytes];
+  struct alignas(64) Line {
+    char bytes[64];
   };
 
-  std::vector<Block> blocks_;
+  const size_t vectorBytes_;
+  std::vector<Line> lines_;
+  size_t size_ = 0;
 };
 
 }  // namespace qsim::x86

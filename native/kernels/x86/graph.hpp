@@ -52,6 +52,8 @@ struct Node {
     kCommutative,
     /// The product of the first two inputs, and the third. Its opcode is that of the 132 form.
     kFused,
+    /// Picks from the first two inputs by the third, a copy of which the result overwrites.
+    kPick,
   };
 
   Kind kind;
@@ -62,7 +64,7 @@ struct Node {
   int overwritten = kNoNode;
 
   std::span<const int> taken() const {
-    return {inputs.data(), kind == kFused ? 3u : kind > kStore ? 2u : kind == kStore};
+    return {inputs.data(), kind >= kFused ? 3u : kind > kStore ? 2u : kind == kStore};
   }
 
   /// The opcodes from 0x58 to 0x5f add, multiply and subtract.

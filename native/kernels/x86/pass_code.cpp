@@ -13,7 +13,7 @@ namespace {
 
 using cpu::RoundWalk;
 
-constexpr int kCellBytes = 2 * kVectorBytes;
+constexpr int kLineBytes = 64;
 /// It bounds the stack that a round's spills take.
 constexpr size_t kMostOps = 512;
 /// What an instruction's own offset can reach.
@@ -43,16 +43,17 @@ class RoundWriter {
         out_(out) {}
 
   void write() {
-    const Graph graph = traceRound(
-        program_, round_, precision_, isFirst_ ? inShard(pass_.load, Pointer::kFrom) : inBuffer(),
-        isLast_ ? inShard(pass_.store, Pointer::kTo) : inBuffer(), constants_);
+    const Graph graph =
+        traceRound(program_, round_, precision_, out_.unit,
+                   isFirst_ ? inShard(pass_.load, Pointer::kFrom) : inBuffer(),
+                   isLast_ ? inShard(pass_.store, Pointer::kTo) : inBuffer(), constants_);
 
     out_.enter();
     out_.push(kRbp);
     out_.integer(kMove, kRbp, inRegister(kRsp));
     for (Gpr reg : kCalleeSaved) out_.push(reg);
     const size_t frameSize = out_.immediate(kAddImmediate, kRsp, 0);
-    out_.immediate(kAndImmediate, kRsp, -kCellBytes);
+    out_.immediate(kAndImmediate, kRsp, -kLineBytes);
     out_.integer(kMove, kConstants, QSIM_WALK(constants));
     out_.integer(kMove, kBuffer, QSIM_WALK(buffer));
     out_.integer(kMove, kSlot, QSIM_WALK(slot));
@@ -78,7 +79,8 @@ class RoundWriter {
   CellPlaces inBuffer() const {
     uint32_t varying = 0;
     for (int bit = 0; bit < kMaxTileBits; bit++) {
-      varying |= walked_.slotSteps[bit] | (walked_.outerSlotTests[bit] ? kCellBytes << bit : 0);
+      varying |=
+          walked_.slotSteps[bit] | (walked_.outerSlotTests[bit] ? 2 * out_.unit.bytes << bit : 0);
     }
     CellPlaces cells{{}, false};
     for (int cell = 0; cell < kCells; cell++) {
@@ -110,7 +112,8 @@ class RoundWriter {
     out_.integer(kMove, next, QSIM_WALK(next.start));
     out_.integer(kMove, kRax, QSIM_WALK(next.cell));
     for (uint32_t count = 0; count < walked_.prefetches; count++) {
-      out_.prefetchToL2(inMemory(next, 0, kRax));
+      for (int byte = 0; byte < 2 * out_.unit.bytes; byte += kLineBytes)
+        out_.prefetchToL2(inMemory(next, byte, kRax));
       out_.integer(kSubtract, kRax, QSIM_WALK(next.cells));
       out_.integer(kAnd, kRax, QSIM_WALK(next.cells));
     }
@@ -208,8 +211,8 @@ class RoundWriter {
 };
 
 /// The interpreter can skip a matrix whose controls are seldom met.
-bool gainsByCompiling(const TileProgram& program, int index, Precision precision) {
-  const int laneBits = std::countr_zero(kCellBytes / amplitudeBytes(precision));
+bool gainsByCompiling(const TileProgram& program, int index, Precision precision, VectorUnit unit) {
+  const int laneBits = std::countr_zero(2 * unit.bytes / amplitudeBytes(precision));
   const auto isRare = [&](const Op& op) {
     return cpu::isConditional(op) && op.kind != OpKind::kFlip &&
            countBits(cpu::groupPlace(op.condition.outerMask, op.condition.threadMask, laneBits)) >
@@ -221,12 +224,13 @@ bool gainsByCompiling(const TileProgram& program, int index, Precision precision
 
 }  // namespace
 
-PassCode::PassCode(const TileProgram& program, Precision precision, const cpu::VectorPass& pass,
-                   std::span<cpu::VectorRound> rounds) {
-  Assembler out;
+PassCode::PassCode(const TileProgram& program, Precision precision, VectorUnit unit,
+                   const cpu::VectorPass& pass, std::span<cpu::VectorRound> rounds)
+    : constants_(unit) {
+  Assembler out(unit);
   std::vector<std::pair<int, size_t>> starts;
   for (int index = 0; index < pass.roundCount; index++) {
-    if (!gainsByCompiling(program, index, precision)) continue;
+    if (!gainsByCompiling(program, index, precision, unit)) continue;
     starts.emplace_back(index, out.position());
     RoundWriter(program, precision, pass, index, constants_, out).write();
   }

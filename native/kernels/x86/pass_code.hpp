@@ -1,8 +1,7 @@
-// Compiles the rounds of a pass to AVX2 machine code.
+// Compiles the rounds of a pass to machine code for AVX2 or AVX-512.
 //
-// With sixteen registers, the kernel that interprets ops must keep some of a group in memory
-// between one op and the next. Code for the very round decides nothing at run time, and spills far
-// less.
+// Code for the very round decides nothing at run time. With AVX2's sixteen registers it also spills
+// far less than the kernel that interprets ops, which keeps some of a group in memory.
 #pragma once
 
 #include "kernels/cpu/vector_pass.hpp"
@@ -14,8 +13,8 @@ class PassCode {
  public:
   /// Sets the `code` of those of the pass's `rounds` that gain by it. Where the system lets no
   /// process write code, it sets none.
-  PassCode(const TileProgram& program, Precision precision, const cpu::VectorPass& pass,
-           std::span<cpu::VectorRound> rounds);
+  PassCode(const TileProgram& program, Precision precision, VectorUnit unit,
+           const cpu::VectorPass& pass, std::span<cpu::VectorRound> rounds);
   PassCode(const PassCode&) = delete;
   ~PassCode();
 

@@ -12,7 +12,8 @@ namespace qsim::x86 {
 
 class Scheduler {
  public:
-  explicit Scheduler(const Graph& graph) : nodes_(graph.nodes), states_(nodes_.size()) {
+  Scheduler(const Graph& graph, VectorUnit unit)
+      : nodes_(graph.nodes), mostLive_(unit.registers() * 7 / 8), states_(nodes_.size()) {
     for (int index = static_cast<int>(nodes_.size()) - 1; index >= 0; index--) {
       const Node& node = nodes_[index];
       if (node.kind != Node::kStore && states_[index].uses == 0) continue;
@@ -45,9 +46,8 @@ class Scheduler {
   static constexpr int kArithmeticLatency = 16;
   static constexpr int kShuffleLatency = 6;
   static constexpr int kNotYet = INT32_MAX;
-  /// How far a node may be drawn forward, and up to how many values that may leave in registers.
+  /// How far a node may be drawn forward.
   static constexpr size_t kWindow = 48;
-  static constexpr int kMostLive = 14;
 
   struct State {
     int uses = 0;
@@ -83,7 +83,7 @@ class Scheduler {
       const int time = readyAt(nodes_[*at]);
       if (time >= bestTime) continue;
       const int more = growth(nodes_[*at]);
-      if (more > 0 && live_ + more > kMostLive) continue;
+      if (more > 0 && live_ + more > mostLive_) continue;
       best = at;
       bestTime = time;
     }
@@ -105,6 +105,8 @@ class Scheduler {
   }
 
   const std::vector<Node>& nodes_;
+  /// Up to how many values drawing a node forward may leave in registers.
+  const int mostLive_;
   std::vector<State> states_;
   /// The earliest is at the back.
   std::vector<int> waiting_;

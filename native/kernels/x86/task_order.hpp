@@ -1,4 +1,4 @@
-// A round's eight cells fill all sixteen registers, so its work is best not done op by op.
+// A round's eight cells fill all of AVX2's registers, so its work is best not done op by op.
 #pragma once
 
 #include <algorithm>
@@ -22,8 +22,7 @@ struct Task {
 };
 
 /// Keeps each cell's tasks in order, and stays with the cells at hand for as long as it can.
-inline std::vector<Task> orderTasks(const std::vector<Task>& tasks) {
-  constexpr size_t kCellsAtHand = 6;
+inline std::vector<Task> orderTasks(const std::vector<Task>& tasks, size_t cellsAtHand) {
   // Each cell's next task is at the back.
   std::array<std::vector<int>, kCells> waiting;
   for (int index = static_cast<int>(tasks.size()) - 1; index >= 0; index--) {
@@ -71,7 +70,7 @@ inline std::vector<Task> orderTasks(const std::vector<Task>& tasks) {
         atHand.push_back(cell);
       }
     }
-    if (atHand.size() > kCellsAtHand) atHand.erase(atHand.begin(), atHand.end() - kCellsAtHand);
+    if (atHand.size() > cellsAtHand) atHand.erase(atHand.begin(), atHand.end() - cellsAtHand);
   }
   return ordered;
 }

@@ -25,8 +25,10 @@ constexpr Shuffles kEvenAndOddFloats{{1, false, false, 0xc6, 0x88}, {1, false, f
 constexpr Shuffles kRepeatEvenAndOddFloats{{1, false, false, 0xc6, 0xa0},
                                            {1, false, false, 0xc6, 0xf5}};
 constexpr VexOpcode kBlendOddFloats{3, true, false, 0x0c, 0xaa};
+/// AVX-512's `vpternlogd`, as a choice of each bit.
+constexpr VexOpcode kSelectBits{3, true, false, 0x25, 0xca};
 
-template <class Real>
+template <class Real, int kVectorBytes>
 class Tracer {
  public:
   Tracer(const TileProgram& program, const Round& round, Constants& constants)
@@ -39,7 +41,8 @@ class Tracer {
   Graph trace(const CellPlaces& from, const CellPlaces& to) {
     if (from.isShard) present_ = laneMask(wherePresent());
     uint32_t loaded = 0;
-    for (const Task& task : orderTasks(listTasks(from.isShard || to.isShard))) {
+    for (const Task& task :
+         orderTasks(listTasks(from.isShard || to.isShard), kIsWide ? kCells : 6)) {
       Cell cells[4];
       int count = 0;
       for (int cell = 0; cell < kCells; cell++) {
@@ -61,6 +64,7 @@ class Tracer {
 
  private:
   static constexpr bool kIsDouble = sizeof(Real) == 8;
+  static constexpr bool kIsWide = VectorUnit{kVectorBytes}.isWide();
   static constexpr uint32_t kLanes = kVectorBytes / sizeof(Real);
   static constexpr int kLaneBits = std::countr_zero(kLanes);
   /// A task that only takes a cell from where it is read to where it is written.
@@ -127,11 +131,11 @@ class Tracer {
         return multiply<4>(a, {0, 1, 2, 3}, read<std::array<Cell, 16>>(numbers).data(), MergeAll());
       case OpKind::kPairSteps: {
         const auto pair = read<PairSteps<Term>>(numbers);
-        return applyPairSteps<2, 0, 1>(a, pair.steps, pair);
+        return applyPairSteps<2, 0, 1>(a, pair);
       }
       case OpKind::kParitySteps: {
         const auto pair = read<ParitySteps<Term>>(numbers);
-        return applyParitySteps<2, 0, 1>(a, pair.steps, pair);
+        return applyParitySteps<2, 0, 1>(a, pair);
       }
       case OpKind::kSuperoperator:
         require(false, "a pass that is not real");
@@ -304,6 +308,38 @@ class Tracer {
     return {shuffle(shuffles.low, in[0], in[1]), shuffle(shuffles.high, in[0], in[1])};
   }
 
+  int pick(VexOpcode opcode, int a, int b, int by) {
+    return graph_.add({Node::kPick, opcode, {a, b, by}});
+  }
+
+  /// AVX-512 takes each lane of two vectors from anywhere in two others, counted through both.
+  template <class Source>
+  Pair permute(Pair in, Source sourceOf) {
+    constexpr VexOpcode kPermute{2, true, kIsDouble, 0x77};
+    using Index = std::conditional_t<kIsDouble, uint64_t, uint32_t>;
+    Pair out;
+    for (uint32_t half : {0, 1}) {
+      std::array<Real, kLanes> indices;
+      for (uint32_t lane = 0; lane < kLanes; lane++)
+        indices[lane] = std::bit_cast<Real>(Index{sourceOf(half, lane)});
+      out[half] = pick(kPermute, in[0], in[1], constant({}, indices));
+    }
+    return out;
+  }
+
+  /// From amplitudes as the shard has them to real parts and imaginary parts, and back.
+  Pair split(Pair in) {
+    if (kIsWide) return permute(in, [](uint32_t part, uint32_t lane) { return 2 * lane + part; });
+    return shuffle(kIsDouble ? kUnpackDoubles : kEvenAndOddFloats, shuffle(kHalves, in));
+  }
+
+  Pair join(Pair in) {
+    if (!kIsWide) return shuffle(kHalves, shuffle(kIsDouble ? kUnpackDoubles : kUnpackFloats, in));
+    return permute(in, [](uint32_t half, uint32_t lane) {
+      return lane % 2 * kLanes + (half * kLanes + lane) / 2;
+    });
+  }
+
   /// Does to the real parts of two cells what it does to their imaginary parts.
   template <class Change>
   void changeBoth(Cell* a, Change change) {
@@ -315,6 +351,8 @@ class Tracer {
 
   void swapLanes(Cell* a, int mask) {
     changeBoth(a, [&](Pair in) {
+      if (kIsWide)
+        return Pair{pick(kSelectBits, in[1], in[0], mask), pick(kSelectBits, in[0], in[1], mask)};
       const int difference = bitwise(kAndBits, bitwise(kXorBits, in[0], in[1]), mask);
       return Pair{bitwise(kXorBits, in[0], difference), bitwise(kXorBits, in[1], difference)};
     });
@@ -323,6 +361,11 @@ class Tracer {
   void trade(uint32_t laneBit, Cell* a) {
     changeBoth(a, [&](Pair in) {
       const size_t bytes = sizeof(Real) << laneBit;
+      if (kIsWide && bytes != 8) {
+        return permute(in, [&](uint32_t half, uint32_t lane) {
+          return (lane >> laneBit & 1) * kLanes + ((lane & ~(1u << laneBit)) | half << laneBit);
+        });
+      }
       if (bytes > 4) return shuffle(bytes == 16 ? kHalves : kUnpackDoubles, in);
       const int even = shuffle(kRepeatEvenAndOddFloats.low, in[1], in[1]);
       const int low = shuffle(kBlendOddFloats, in[0], even);
@@ -345,9 +388,7 @@ class Tracer {
       parts[part] = graph_.add({.kind = Node::kLoad, .place = placeOf(from, cell, part)});
     }
     loads_[cell] = parts;
-    if (from.isShard) {
-      parts = shuffle(kIsDouble ? kUnpackDoubles : kEvenAndOddFloats, shuffle(kHalves, parts));
-    }
+    if (from.isShard) parts = split(parts);
     if (!present_.isZero()) {
       for (int& part : parts) part = bitwise(kAndBits, part, present_.node());
     }
@@ -356,9 +397,7 @@ class Tracer {
 
   void store(const CellPlaces& to, int cell) {
     Pair parts{nodeOf(cells_[cell].re), nodeOf(cells_[cell].im)};
-    if (to.isShard) {
-      parts = shuffle(kHalves, shuffle(kIsDouble ? kUnpackDoubles : kUnpackFloats, parts));
-    }
+    if (to.isShard) parts = join(parts);
     for (int part : {0, 1}) {
       graph_.add({Node::kStore,
                   {},
@@ -386,10 +425,13 @@ class Tracer {
 }  // namespace
 
 Graph traceRound(const TileProgram& program, const Round& round, Precision precision,
-                 const CellPlaces& from, const CellPlaces& to, Constants& constants) {
-  if (precision == Precision::kSingle)
-    return Tracer<float>(program, round, constants).trace(from, to);
-  return Tracer<double>(program, round, constants).trace(from, to);
+                 VectorUnit unit, const CellPlaces& from, const CellPlaces& to,
+                 Constants& constants) {
+  const auto trace = [&]<class Real>(Real) {
+    return unit.isWide() ? Tracer<Real, 64>(program, round, constants).trace(from, to)
+                         : Tracer<Real, 32>(program, round, constants).trace(from, to);
+  };
+  return precision == Precision::kSingle ? trace(float{}) : trace(double{});
 }
 
 }  // namespace qsim::x86

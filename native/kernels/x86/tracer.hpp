@@ -14,6 +14,7 @@ struct CellPlaces {
 
 /// Writes down what a round does to one group.
 Graph traceRound(const TileProgram& program, const Round& round, Precision precision,
-                 const CellPlaces& from, const CellPlaces& to, Constants& constants);
+                 VectorUnit unit, const CellPlaces& from, const CellPlaces& to,
+                 Constants& constants);
 
 }  // namespace qsim::x86

@@ -5,6 +5,8 @@
 // go into the factors, and since it is unitary its other two entries share one phase. That leaves
 // three real numbers and six multiply-adds a step. Of the factors that are left at the end, one is the
 // whole state's and two are those of the wires, so the kernel need only apply the last row's.
+//
+// A matrix in Schmidt form (lower/defer-locals.ts) has no need of the last two steps.
 
 import type { Matrix } from '../../circuit/matrix.js';
 import { argument, cosine, sine, wrap } from '../turns.js';
@@ -22,7 +24,13 @@ export interface PairSteps {
 const UPPER = [2, 1, 1, 0, 0, 0];
 const LOWER = [3, 3, 2, 3, 2, 1];
 const ALL_STEPS = 0b111111;
+const SCHMIDT_STEPS = 0b001111;
 const PARITY_STEPS = 0b001100;
+/**
+ * A step gives both of its rows factors that follow from its upper row's. This one starts from its
+ * lower row instead, so that all four follow from one, and gains do not compound from gate to gate.
+ */
+const UPWARD_STEP = 3;
 
 /** Rounding error, as the products of a run of gates leave it. */
 const NEGLIGIBLE = 1e-14;
@@ -49,15 +57,17 @@ export function toPairSteps(
   for (let step = 5; step >= 0; step--) {
     if (eliminate(step)) taken |= 1 << step;
   }
-  if ((taken !== ALL_STEPS && (taken & ~PARITY_STEPS) !== 0) || !takeDiagonal()) return undefined;
+  const keepsParity = (taken & ~PARITY_STEPS) === 0;
+  if (!(keepsParity || taken === ALL_STEPS || taken === SCHMIDT_STEPS) || !takeDiagonal())
+    return undefined;
 
   for (let at = 2; at < 8; at++) factors[at] *= (at & 2 ? lowGain : 1) * (at & 4 ? highGain : 1);
 
-  const keepsParity = taken !== ALL_STEPS;
   const numbers = new Float64Array(keepsParity ? 12 : 26);
   for (let step = 0; step < 6; step++) {
     const at = 4 * (keepsParity ? step - 2 : step);
-    if (taken & (1 << step) && !writeStep(step, numbers, at)) return undefined;
+    const isUpward = step === UPWARD_STEP && !keepsParity;
+    if (taken & (1 << step) && !writeStep(step, isUpward, numbers, at)) return undefined;
   }
   const all = lengthOf(0);
   const [low, high] = [lengthOf(1) / all, lengthOf(2) / all];
@@ -114,12 +124,14 @@ function takeDiagonal(): boolean {
   return true;
 }
 
-function writeStep(step: number, numbers: Float64Array, at: number): boolean {
-  const u = 2 * UPPER[step];
-  const v = 2 * LOWER[step];
+function writeStep(step: number, isUpward: boolean, numbers: Float64Array, at: number): boolean {
+  const u = 2 * (isUpward ? LOWER : UPPER)[step];
+  const v = 2 * (isUpward ? UPPER : LOWER)[step];
+  // With its rows the other way round, a rotation has x* for x and -y* for y.
+  const sign = isUpward ? -1 : 1;
   const xRe = rotations[4 * step];
-  const xIm = rotations[4 * step + 1];
-  const yRe = rotations[4 * step + 2];
+  const xIm = sign * rotations[4 * step + 1];
+  const yRe = sign * rotations[4 * step + 2];
   const yIm = rotations[4 * step + 3];
   const oldRe = factors[v];
   const oldIm = factors[v + 1];

@@ -14,6 +14,15 @@ export function applyLocal(matrix: Matrix, qubit: number, gate: Matrix): void {
   mixRows(matrix, 4, 2 >> qubit, 3, gate);
 }
 
+/** Whether it mixes only rows that have the same parity. */
+export function keepsParity(matrix: Matrix): boolean {
+  for (let at = 0; at < 32; at++) {
+    const changed = (at >> 3) ^ ((at >> 1) & 3);
+    if ((changed === 1 || changed === 2) && Math.abs(matrix[at]) > NEGLIGIBLE) return false;
+  }
+  return true;
+}
+
 // Reused from matrix to matrix.
 const rest = new Float64Array(32);
 const image = new Float64Array(32);

@@ -4,6 +4,7 @@ import {
   FAMILIES,
   deepCircuit,
   everyGate,
+  hundredsOfPairs,
   partlyAsleep,
   type Family,
 } from '../../support/circuit-families.js';
@@ -49,6 +50,7 @@ export function amplitudesSuite(
   });
 
   conforms('a deep and narrow circuit', deepCircuit, { fewestQubits: 3, mostQubits: 8 }, 1);
+  conforms('a pass of several launches', hundredsOfPairs, { fewestQubits: 10, mostQubits: 12 }, 2);
   const wide = { fewestQubits: mostQubits - 2, mostQubits: mostQubits - 2 };
   conforms('a deep and wide circuit', deepCircuit, wide, 1);
 }

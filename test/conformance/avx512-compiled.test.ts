@@ -1,0 +1,3 @@
+import { machineCodeSuite } from './suite.js';
+
+machineCodeSuite('avx512-compiled');
