@@ -1,3 +1,3 @@
-import { machineCodeSuite } from './suite.js';
+import { cpuConformanceSuite } from './suite.js';
 
-machineCodeSuite('avx2-compiled');
+cpuConformanceSuite('avx2-compiled');

@@ -1,3 +1,3 @@
-import { machineCodeSuite } from './suite.js';
+import { cpuConformanceSuite } from './suite.js';
 
-machineCodeSuite('avx512-compiled');
+cpuConformanceSuite('avx512-compiled');

@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { cpuInstructionSets } from '../../src/platform/addon.js';
 import { range } from '../support/random.js';
 import { distance, evolve, zeroState } from '../support/reference.js';
@@ -23,8 +23,9 @@ it('holds 22 qubits on the CPU, with the same samples on 1 shard and on 4', asyn
 });
 
 it.runIf(IS_THOROUGH && cpuInstructionSets().includes('avx2'))(
-  'holds 29 qubits, for which machine code needs more than 31 bits for an offset',
+  'holds 29 qubits with AVX2, whose machine code needs more than 31 bits for an offset',
   async () => {
+    vi.stubEnv('QSIM_CPU_ISA', 'avx2');
     await expectKnownState(29, { backend: 'cpu', precision: 'f32', shards: 1 });
   },
 );

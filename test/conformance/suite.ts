@@ -60,28 +60,15 @@ function alternatingThreads({ options: { shards, precision, threads } }: Target)
   return (Math.log2(shards) + Number(precision === 'f32') + Number(threads === 1)) % 2 === 0;
 }
 
-function cpuSuiteOf(instructionSet: string) {
+export function cpuConformanceSuite(instructionSet: string): void {
   takeQuickShare();
   const targets = cpuTargets(instructionSet);
-  return {
-    name: `the CPU with ${instructionSet} kernels`,
-    targets: IS_THOROUGH ? targets.filter(alternatingThreads) : affordable(targets),
-    present: cpuInstructionSets().includes(instructionSet),
-    mostQubits: IS_THOROUGH ? MOST_QUBITS : 16,
-  };
-}
-
-export function cpuConformanceSuite(instructionSet: string): void {
-  const { name, targets, ...options } = cpuSuiteOf(instructionSet);
-  conformanceSuite(name, targets, options);
-}
-
-/** Machine code is written only for passes, and these suites between them reach each of their ops. */
-export function machineCodeSuite(instructionSet: string): void {
-  const { name, targets, present, mostQubits } = cpuSuiteOf(instructionSet);
-  describe.skipIf(!present)(name, () => {
-    amplitudesSuite(name, targets, mostQubits);
-    dynamicSuite(name, targets, mostQubits);
-    noiseSuite(name, targets, mostQubits);
-  });
+  conformanceSuite(
+    `the CPU with ${instructionSet} kernels`,
+    IS_THOROUGH ? targets.filter(alternatingThreads) : affordable(targets),
+    {
+      present: cpuInstructionSets().includes(instructionSet),
+      mostQubits: IS_THOROUGH ? MOST_QUBITS : 16,
+    },
+  );
 }

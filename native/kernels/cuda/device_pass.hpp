@@ -31,8 +31,7 @@ constexpr TileShape tileShape(Precision precision) {
 /// The most lookups that one op multiplies into the factors of the next.
 constexpr uint32_t kMaxFactors = 4;
 
-/// The cases of the kernel's one switch. Each family is followed by room for its variants. The
-/// commonest come first, where the jump table does not compete with the first ops for the cache.
+/// The cases of the kernel's one switch. Each family is followed by room for its variants.
 enum Code : uint16_t {
   kTransposeCode = 0,
   kEndCode,
