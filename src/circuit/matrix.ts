@@ -14,14 +14,21 @@ export function identity(size: number): Matrix {
 
 export function transpose(matrix: Matrix): Matrix {
   const size = sizeOf(matrix);
-  return matrix.map(
-    (_, at) => matrix[2 * (((at >> 1) % size) * size + Math.floor(at / 2 / size)) + (at & 1)],
-  );
+  const result = new Float64Array(matrix.length);
+  for (let row = 0, at = 0; row < size; row++) {
+    for (let from = 2 * row; from < matrix.length; from += 2 * size) {
+      result[at++] = matrix[from];
+      result[at++] = matrix[from + 1];
+    }
+  }
+  return result;
 }
 
 /** The conjugate transpose, as a new matrix. Subtraction, unlike negation, never gives -0. */
 export function adjoint(matrix: Matrix): Matrix {
-  return transpose(matrix).map((part, at) => (at & 1 ? 0 - part : part));
+  const result = transpose(matrix);
+  for (let at = 1; at < result.length; at += 2) result[at] = 0 - result[at];
+  return result;
 }
 
 /** The largest magnitude among the entries of M M† - I: zero for a unitary matrix. */

@@ -54,16 +54,25 @@ export function mixRows(
   second: number,
   factor: Matrix,
 ): void {
+  // Read one by one: destructuring an array is slow until the engine has optimised the function.
+  const aRe = factor[0];
+  const aIm = factor[1];
+  const bRe = factor[2];
+  const bIm = factor[3];
+  const cRe = factor[4];
+  const cIm = factor[5];
+  const dRe = factor[6];
+  const dIm = factor[7];
   const end = 2 * size * (first + 1);
-  for (let a = 2 * size * first, b = 2 * size * second; a < end; a += 2, b += 2) {
-    const aRe = matrix[a];
-    const aIm = matrix[a + 1];
-    const bRe = matrix[b];
-    const bIm = matrix[b + 1];
-    matrix[a] = factor[0] * aRe - factor[1] * aIm + factor[2] * bRe - factor[3] * bIm;
-    matrix[a + 1] = factor[0] * aIm + factor[1] * aRe + factor[2] * bIm + factor[3] * bRe;
-    matrix[b] = factor[4] * aRe - factor[5] * aIm + factor[6] * bRe - factor[7] * bIm;
-    matrix[b + 1] = factor[4] * aIm + factor[5] * aRe + factor[6] * bIm + factor[7] * bRe;
+  for (let u = 2 * size * first, v = 2 * size * second; u < end; u += 2, v += 2) {
+    const uRe = matrix[u];
+    const uIm = matrix[u + 1];
+    const vRe = matrix[v];
+    const vIm = matrix[v + 1];
+    matrix[u] = aRe * uRe - aIm * uIm + bRe * vRe - bIm * vIm;
+    matrix[u + 1] = aRe * uIm + aIm * uRe + bRe * vIm + bIm * vRe;
+    matrix[v] = cRe * uRe - cIm * uIm + dRe * vRe - dIm * vIm;
+    matrix[v + 1] = cRe * uIm + cIm * uRe + dRe * vIm + dIm * vRe;
   }
 }
 

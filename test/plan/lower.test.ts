@@ -34,6 +34,12 @@ describe('lowering', () => {
     expect(listed(operationsOf(new Circuit(2).h(1).cz(0, 1).h(1)))).toEqual(['Not 1']);
   });
 
+  test('finds the SWAP in three CX gates, straight after a fourth like the first', () => {
+    const circuit = new Circuit(2).cx(0, 1).cx(0, 1).cx(1, 0).cx(0, 1);
+    const { operations, layout } = lower(gatesOf(circuit), awake(2));
+    expect([operations.map(({ targets }) => targets), layout.wireOf]).toEqual([[[1]], [1, 0]]);
+  });
+
   test('finds the SWAP in three CZ gates, unless one of their angles is off', () => {
     const cx = (circuit: Circuit, a: number, b: number) => circuit.h(b).cz(a, b).h(b);
     const swap = (flaw: number) =>

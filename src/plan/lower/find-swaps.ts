@@ -7,6 +7,8 @@ import { mixRows, product, relabel, swapTwoBits } from '../small-matrix.js';
 import { applyLocal, splitIntoLocals, type Locals } from './two-qubit.js';
 
 type Action = Gate | KrausOperator;
+type Axis = 'x' | 'z';
+type Entangler = Gate & { readonly name: Axis | 'ecr' };
 
 /** A gate on each of two qubits, and then a SWAP. */
 export interface FoundSwap {
@@ -27,32 +29,47 @@ export function findSwaps(
 ): (Action | FoundSwap | undefined)[] {
   const output: (Action | FoundSwap | undefined)[] = actions.slice();
   const runs = new Array<Run | undefined>(qubits).fill(undefined);
-  actions.forEach((action, place) => {
+  // For each qubit, the axis about which its last gate turns it, if that gate is an entangler.
+  const axes = new Array<Axis | undefined>(qubits).fill(undefined);
+  for (let place = 0; place < actions.length; place++) {
+    const action = actions[place];
     const { targets, controls = [] } = action;
-    if (action.kind === 'gate' && targets.length === 1 && controls.length === 0)
-      return void runs[targets[0]]?.places.push(place);
+    if (action.kind === 'gate' && targets.length === 1 && controls.length === 0) {
+      runs[targets[0]]?.places.push(place);
+      axes[targets[0]] = undefined;
+      continue;
+    }
     if (!isEntangler(action)) {
       for (const qubit of targets) runs[qubit] = undefined;
       for (const { qubit } of controls) runs[qubit] = undefined;
-      return;
+      continue;
     }
-    const [a, b] = [targets[0], targets[1] ?? controls[0].qubit];
-    if (runs[a] !== runs[b] || !runs[a]) runs[a] = runs[b] = { entanglers: [], places: [] };
-    const { entanglers, places } = runs[a];
+    const a = targets[0];
+    const b = targets[1] ?? controls[0].qubit;
+    const axisOfA = action.name === 'ecr' ? undefined : action.name;
+    const axisOfB = axisOfA && 'z';
+    // Two entanglers that share an axis are one controlled gate, and a SWAP takes three of those.
+    const sharesAxis = axisOfA !== undefined && (axes[a] === axisOfA || axes[b] === axisOfB);
+    axes[a] = axisOfA;
+    axes[b] = axisOfB;
+    let run = runs[a];
+    if (run !== runs[b] || !run || sharesAxis)
+      run = runs[a] = runs[b] = { entanglers: [], places: [] };
+    const { entanglers, places } = run;
     entanglers.push(places.push(place) - 1);
-    if (entanglers.length < 3) return;
+    if (entanglers.length < 3) continue;
     const parts = places.slice(entanglers.at(-3));
     const gates = parts.map((at) => actions[at] as Gate);
     const before = keepsProductState(gates, a) && splitIntoLocals(unswapped(gates, a));
-    if (!before) return;
+    if (!before) continue;
     for (const at of parts) output[at] = undefined;
     output[place] = { kind: 'found-swap', qubits: [a, b], before };
     runs[a] = runs[b] = undefined;
-  });
+  }
   return output;
 }
 
-function isEntangler(action: Action): boolean {
+function isEntangler(action: Action): action is Entangler {
   if (action.kind !== 'gate') return false;
   const { name, controls } = action;
   if (name === 'ecr') return controls.length === 0;
@@ -68,7 +85,8 @@ function keepsProductState(gates: readonly Gate[], first: number): boolean {
   state.set(PROBE);
   for (const gate of gates) {
     if (gate.targets.length === 2) return true;
-    const [own, target] = [gateMatrix(gate), Number(gate.targets[0] !== first)];
+    const own = gateMatrix(gate);
+    const target = Number(gate.targets[0] !== first);
     if (gate.controls.length === 0) mixRows(state, 1, 0, 1 << target, own);
     mixRows(state, 1, 2 >> target, 3, own);
   }

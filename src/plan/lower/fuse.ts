@@ -3,7 +3,7 @@
 import { identity, type Matrix } from '../../circuit/matrix.js';
 import { and, bit, count, lowest, members, withoutLowest, type Mask } from '../bits.js';
 import { OperationKind, costOf, dense, rotation, type Operation } from '../operation.js';
-import { PAULI_X, mixRows, product, relabel, swapTwoBits, turnEntries } from '../small-matrix.js';
+import { mixRows, product, relabel, swapTwoBits, turnEntries } from '../small-matrix.js';
 import type { Costs } from '../target.js';
 import { splitOffAxes } from './two-qubit.js';
 
@@ -25,9 +25,11 @@ export function fusePairs(input: readonly Operation[], wires: number, costs: Cos
   const leftOver = new Array<Matrix | undefined>(wires).fill(undefined);
 
   const takeLoose = (wire: number): readonly Operation[] => {
-    const [operations, first] = [loose[wire], leftOver[wire]];
+    const operations = loose[wire];
+    const first = leftOver[wire];
     if (operations.length === 0 && !first) return NONE;
-    [loose[wire], leftOver[wire]] = [[], undefined];
+    loose[wire] = [];
+    leftOver[wire] = undefined;
     return first ? merged(first, operations, wire) : operations;
   };
 
@@ -54,14 +56,18 @@ export function fusePairs(input: readonly Operation[], wires: number, costs: Cos
       return emit(run.operations);
     }
     // What one gate of a Trotter step leaves over usually cancels with what leads up to the next.
-    const inner = multiplyOut(run.operations, low, high, identity(4));
-    const whole =
-      leading.length === 0 ? inner : product(inner, multiplyOut(leading, low, high, identity(4)));
-    let split = splitOffAxes(whole);
-    if (!split && (split = splitOffAxes(inner))) emit(leading);
-    if (split) [leftOver[low], leftOver[high]] = split.after;
-    const matrix =
-      split?.core ?? multiplyOut(takeLoose(low).concat(takeLoose(high)), low, high, whole);
+    let matrix = multiplyOut(leading.concat(run.operations), low, high, identity(4));
+    let after = splitOffAxes(matrix);
+    if (!after && leading.length > 0) {
+      const inner = multiplyOut(run.operations, low, high, identity(4));
+      after = splitOffAxes(inner);
+      if (after) {
+        emit(leading);
+        matrix = inner;
+      }
+    }
+    if (after) [leftOver[low], leftOver[high]] = after;
+    else matrix = multiplyOut(takeLoose(low).concat(takeLoose(high)), low, high, matrix);
     output.push(dense([low, high], matrix));
   };
 
@@ -137,10 +143,18 @@ function multiplyOut(
     } else {
       const target = inPair(op.moves);
       const other = 3 - target;
-      const factor = op.kind === OperationKind.Not ? PAULI_X : op.matrix;
-      if (op.ones === 0) mixRows(matrix, 4, 0, target, factor);
-      if (op.ones === op.reads) mixRows(matrix, 4, other, 3, factor);
+      if (op.ones === 0) applyToRows(op, matrix, 0, target);
+      if (op.ones === op.reads) applyToRows(op, matrix, other, 3);
     }
   }
   return matrix;
+}
+
+function applyToRows(op: Operation, matrix: Matrix, first: number, second: number): void {
+  if (op.kind !== OperationKind.Not) return mixRows(matrix, 4, first, second, op.matrix);
+  for (let at = 0; at < 8; at++) {
+    const held = matrix[8 * first + at];
+    matrix[8 * first + at] = matrix[8 * second + at];
+    matrix[8 * second + at] = held;
+  }
 }

@@ -49,9 +49,10 @@ export function splitIntoLocals(matrix: Matrix): Locals | undefined {
 
 /** Works out one entry of the `image` of ZZ under the gate, and gives its real part. */
 function imageOfParity(matrix: Matrix, row: number, column: number): number {
-  let [re, im] = [0, 0];
-  for (let at = 0; at < 8; at += 2) {
-    const [a, b, sign] = [8 * row + at, 8 * column + at, (at + 2) & 4 ? -1 : 1];
+  let re = 0;
+  let im = 0;
+  for (let a = 8 * row, b = 8 * column, left = 4; left > 0; a += 2, b += 2, left--) {
+    const sign = left & 2 ? -1 : 1;
     re += sign * (matrix[a] * matrix[b] + matrix[a + 1] * matrix[b + 1]);
     im += sign * (matrix[a + 1] * matrix[b] - matrix[a] * matrix[b + 1]);
   }
@@ -60,12 +61,12 @@ function imageOfParity(matrix: Matrix, row: number, column: number): number {
 }
 
 /**
- * The same gate as one that keeps the parity of its qubits, which takes half the arithmetic, and
- * then a gate on each of those that need one. Such a gate takes ZZ to a product of two axes.
+ * Turns `matrix` into a gate that keeps the parity of its qubits, which takes half the arithmetic, and
+ * gives the gate that must follow on each of those that need one. That takes a gate that maps ZZ to a
+ * product of two axes. Any other is left as it is.
  */
-export function splitOffAxes(
-  matrix: Matrix,
-): { core: Matrix; after: (Matrix | undefined)[] } | undefined {
+export function splitOffAxes(matrix: Matrix): (Matrix | undefined)[] | undefined {
+  if (keepsParity(matrix)) return [undefined, undefined];
   // The diagonal of a product of two axes is d, -d, -d, d. Most gates fail there.
   if (Math.abs(imageOfParity(matrix, 0, 0) + imageOfParity(matrix, 1, 1)) > NEGLIGIBLE)
     return undefined;
@@ -81,15 +82,11 @@ export function splitOffAxes(
     z > across ? Math.atan2(a[1], a[0]) : (Math.atan2(a[3], a[2]) + Math.atan2(a[5], a[4])) / 2;
   const [re, im] = [Math.cos(angle), Math.sin(angle)];
 
-  const core = matrix.slice();
-  const after = [reflectionTo(axes[0], re, -im), reflectionTo(axes[1], re, im)].map(
-    (gate, qubit) => {
-      if (onlyFlips(gate, 0)) return undefined;
-      applyLocal(core, qubit, adjoint(gate));
-      return gate;
-    },
-  );
-  return { core, after };
+  return [reflectionTo(axes[0], re, -im), reflectionTo(axes[1], re, im)].map((gate, qubit) => {
+    if (onlyFlips(gate, 0)) return undefined;
+    applyLocal(matrix, qubit, adjoint(gate));
+    return gate;
+  });
 }
 
 /** A gate that takes Z to the axis that `turned` is, once multiplied by re + i im. */
