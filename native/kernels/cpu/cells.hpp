@@ -14,7 +14,6 @@ namespace {
 constexpr int kVectorBytes = QSIM_VECTOR_BYTES;
 constexpr int kRegisterBits = QSIM_REGISTER_BITS;
 constexpr int kRegisters = 1 << kRegisterBits;
-constexpr int kCacheLineBytes = 64;
 
 typedef float FloatVector __attribute__((vector_size(kVectorBytes)));
 typedef double DoubleVector __attribute__((vector_size(kVectorBytes)));

@@ -16,22 +16,11 @@ constexpr size_t kTileBytes = 256 << 10;
 constexpr int kMaxGroupBits = 64 - kMaxAddressBits;
 
 #ifdef QSIM_X86
-/// Writing a round's machine code takes about as long as it saves on half of so many bytes.
-constexpr uint64_t kWorthMachineCode = 4 << 20;
-
-/// Each with machine code for even the smallest pass, so that small tests reach it.
-struct AlwaysCompiled {
-  InstructionSet avx512 = kAvx512, avx2 = kAvx2;
-
-  AlwaysCompiled() {
-    avx512.name = "avx512-compiled";
-    avx2.name = "avx2-compiled";
-  }
-};
-
-const AlwaysCompiled& alwaysCompiled() {
-  static const AlwaysCompiled sets;
-  return sets;
+/// With machine code for even the smallest pass, so that small tests reach it.
+InstructionSet alwaysCompiled(InstructionSet set, const char* name) {
+  set.name = name;
+  set.machineCodeBytes = 0;
+  return set;
 }
 #endif
 
@@ -48,10 +37,12 @@ std::vector<const InstructionSet*> availableInstructionSets() {
   std::vector<const InstructionSet*> sets;
 #ifdef QSIM_X86
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
-    sets.insert(sets.end(), {&kAvx512, &alwaysCompiled().avx512});
+    static const InstructionSet compiled = alwaysCompiled(kAvx512, "avx512-compiled");
+    sets.insert(sets.end(), {&kAvx512, &compiled});
   }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    sets.insert(sets.end(), {&kAvx2, &alwaysCompiled().avx2});
+    static const InstructionSet compiled = alwaysCompiled(kAvx2, "avx2-compiled");
+    sets.insert(sets.end(), {&kAvx2, &compiled});
   }
 #endif
   sets.push_back(&kPortable);
@@ -249,9 +240,7 @@ CompiledPass::CompiledPass(const TileProgram& program, const InstructionSet& set
     Compiler<double>(*this, program, tileShape(set, precision)).compile();
   }
 #ifdef QSIM_X86
-  const bool pays = (&set == &kAvx512 || &set == &kAvx2) && bytes >= kWorthMachineCode;
-  const bool isForced = &set == &alwaysCompiled().avx512 || &set == &alwaysCompiled().avx2;
-  if (!program.isReal && (pays || isForced)) {
+  if (!program.isReal && &set != &kPortable && bytes >= set.machineCodeBytes) {
     code_ = std::make_shared<x86::PassCode>(program, precision, x86::VectorUnit{set.vectorBytes},
                                             pass_, rounds_);
     pass_.constants = code_->constants();

@@ -8,6 +8,8 @@
 
 namespace qsim::cpu {
 
+constexpr int kCacheLineBytes = 64;
+
 /// The cases of the kernel's one switch. Each family is followed by room for its variants.
 enum Code : uint32_t {
   kRotateCode = 0,                            // + 3 * target + partner
@@ -174,6 +176,9 @@ struct InstructionSet {
   PauliKernel paulisSingle;
   PauliKernel paulisDouble;
   const BatchKernels* batch;
+  /// A pass becomes machine code, where there is any, if each thread has so many bytes of it.
+  /// Writing a round's code takes about as long as it saves on half of them.
+  uint64_t machineCodeBytes = 4 << 20;
 };
 
 extern const InstructionSet kAvx512;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstddef>
 #include <cstring>
 
 #include "failure.hpp"
+#include "kernels/cuda/record_list.hpp"
 #include "kernels/steps.hpp"
 
 namespace qsim::cuda {
@@ -58,16 +58,14 @@ class Compiler {
   PassParameters& launch() { return out_.launches.back(); }
 
   void startLaunch() {
-    out_.launches.emplace_back();
-    used_ = 0;
+    records_ = RecordList(out_.launches.emplace_back());
     hasWaited_ = false;
-    pushOpenLookup();
     fillStrides(launch().loadStrides, program_.load);
     pushRound();
   }
 
   void endLaunch(const Address* store) {
-    setCode(kEndCode);
+    records_.setCode(kEndCode);
     fillStrides(launch().storeStrides, store);
     const bool permutes = !std::equal(program_.load, program_.load + tileBits_, store);
     launch().waitsBeforeStore = permutes && !hasWaited_;
@@ -78,54 +76,20 @@ class Compiler {
   void makeRoom(uint32_t lookups) {
     const size_t most = lookups * sizeof(LookupRecord) + sizeof(Record<FirstPairSteps<Real>>) +
                         sizeof(Record<TwoSteps<Real>>);
-    if (used_ + most <= sizeof launch().records) return;
+    if (records_.hasRoomFor(most)) return;
     endLaunch(program_.load);
     launch().storesAsLoaded = true;
     startLaunch();
-  }
-
-  template <class T>
-  void push(const T& record) {
-    static_assert(offsetof(T, nextCode) + sizeof record.nextCode == sizeof record);
-    std::memcpy(launch().records + used_, &record, sizeof record);
-    used_ += sizeof record;
-  }
-
-  /// Of the op whose records come next.
-  void setCode(uint32_t code) {
-    const uint16_t nextCode = code;
-    std::memcpy(launch().records + used_ - sizeof nextCode, &nextCode, sizeof nextCode);
-  }
-
-  template <class Numbers>
-  void pushUniform(uint32_t code, const Numbers& numbers) {
-    setCode(code);
-    push(Record<Numbers>{numbers, {}, 0});
-  }
-
-  void pushBare(uint32_t code) {
-    setCode(code);
-    push(BareRecord{});
   }
 
   static LookupRecord lookupOf(uint32_t firstEntry, uint32_t entries = 1, uint32_t shift = 0) {
     return {firstEntry, static_cast<uint8_t>(entries - 1), static_cast<uint8_t>(shift), 0};
   }
 
-  /// Ends an op that uses an entry. Until the next such op fills it in, it looks up entry 0.
-  void pushOpenLookup() {
-    openLookup_ = used_;
-    push(LookupRecord{});
-  }
-
-  void fillOpenLookup(const LookupRecord& lookup) {
-    std::memcpy(launch().records + openLookup_, &lookup, offsetof(LookupRecord, nextCode));
-  }
-
   void pushRound() {
-    fillOpenLookup(lookupOf(setups_, 32, LookupRecord::kThreadShift));
-    pushUniform(kTransposeCode, shape_);
-    pushOpenLookup();
+    records_.fillOpenLookup(lookupOf(setups_, 32, LookupRecord::kThreadShift));
+    records_.pushUniform(kTransposeCode, shape_);
+    records_.pushOpenLookup();
   }
 
   void markAbsent(PassParameters& first) const {
@@ -211,7 +175,7 @@ class Compiler {
         if (lookup.bits > 0) return addLookups(op, kStepCode + pair);
         std::array<Real, 6> values;
         roundEntry(program_, op, lookup, 0, values.data());
-        return pushUniform(kUniformStepCode + pair, values);
+        return records_.pushUniform(kUniformStepCode + pair, values);
       }
       case OpKind::kPhase:
         return addLookups(op, kPhaseCode + op.first);
@@ -223,13 +187,15 @@ class Compiler {
         return addConditional(op, kPairMatrixCode + pair, 32);
       case OpKind::kPairSteps: {
         const auto [s, last] = roundedSteps<PairSteps, Real>(numbers);
-        pushUniform(kFirstPairStepsCode + pair,
-                    FirstPairSteps<Real>{{s[0], s[1], s[2], s[3]}, {last[0], last[1]}});
-        if (s[4].first != 0) pushUniform(kLastPairStepsCode + pair, TwoSteps<Real>{{s[4], s[5]}});
+        records_.pushUniform(kFirstPairStepsCode + pair,
+                             FirstPairSteps<Real>{{s[0], s[1], s[2], s[3]}, {last[0], last[1]}});
+        if (s[4].first != 0)
+          records_.pushUniform(kLastPairStepsCode + pair, TwoSteps<Real>{{s[4], s[5]}});
         return;
       }
       case OpKind::kParitySteps:
-        return pushUniform(kParityStepsCode + pair, roundedSteps<ParitySteps, Real>(numbers));
+        return records_.pushUniform(kParityStepsCode + pair,
+                                    roundedSteps<ParitySteps, Real>(numbers));
       case OpKind::kScale:
         return addConditional(op, kScaleCode, 2);
       case OpKind::kSuperoperator:
@@ -243,7 +209,7 @@ class Compiler {
       if (control == op.first || condition.registers != registersWith(control, kBits)) continue;
       const uint32_t pair = orderedPair(op.first, control);
       const bool isUniform = condition.threadMask == 0 && condition.outerMask == 0;
-      return isUniform ? pushBare(kUniformFlipCode + pair)
+      return isUniform ? records_.pushBare(kUniformFlipCode + pair)
                        : addConditional(op, kRegisterFlipCode + pair, 0);
     }
     addConditional(op, kFlipCode + op.first, 0);
@@ -259,11 +225,11 @@ class Compiler {
       const LookupRecord record =
           lookupOf(addEntries(table, entries * sizeof table[0]), entries, lookup.shift);
       if (i % kMaxFactors == 1)
-        setCode(kFactorsCode + std::min(op.lookupCount - i, kMaxFactors) - 1);
-      i == 0 ? fillOpenLookup(record) : push(record);
+        records_.setCode(kFactorsCode + std::min(op.lookupCount - i, kMaxFactors) - 1);
+      i == 0 ? records_.fillOpenLookup(record) : records_.push(record);
     }
-    setCode(code);
-    pushOpenLookup();
+    records_.setCode(code);
+    records_.pushOpenLookup();
   }
 
   void addConditional(const Op& op, uint32_t code, int constants) {
@@ -271,9 +237,9 @@ class Compiler {
     const DeviceCondition condition{outerMask, outerValue, registers,
                                     static_cast<uint16_t>(threadMask),
                                     static_cast<uint16_t>(threadValue)};
-    fillOpenLookup(lookupOf(addEntries(&condition, sizeof condition)));
-    setCode(code);
-    pushOpenLookup();
+    records_.fillOpenLookup(lookupOf(addEntries(&condition, sizeof condition)));
+    records_.setCode(code);
+    records_.pushOpenLookup();
     Real rounded[32];
     std::copy_n(program_.numbers.data() + op.numbers, constants, rounded);
     addEntries(rounded, constants * sizeof(Real));
@@ -281,7 +247,7 @@ class Compiler {
 
   void addSuperoperator(const double* numbers) {
     require(superoperators_.size() < kMaxSuperoperators, "fewer superoperators");
-    pushBare(kSuperoperatorCode);
+    records_.pushBare(kSuperoperatorCode);
     auto& columns = superoperators_.emplace_back().columns;
     std::copy_n(numbers, std::size(columns), columns);
   }
@@ -307,9 +273,8 @@ class Compiler {
   /// The round at hand, and its first `LaneSetup`.
   RoundShape shape_{};
   uint32_t setups_ = 0;
-  /// Of the launch at hand: the bytes of its records, and whether it has had a barrier.
-  size_t used_ = 0;
-  size_t openLookup_ = 0;
+  /// Of the launch at hand: its records, and whether it has had a barrier.
+  RecordList records_;
   bool hasWaited_ = false;
   std::vector<char> tables_;
   std::vector<Superoperator<Real>> superoperators_;

@@ -11,9 +11,9 @@
 namespace qsim::x86 {
 namespace {
 
+using cpu::kCacheLineBytes;
 using cpu::RoundWalk;
 
-constexpr int kLineBytes = 64;
 /// It bounds the stack that a round's spills take.
 constexpr size_t kMostOps = 512;
 /// What an instruction's own offset can reach.
@@ -53,7 +53,7 @@ class RoundWriter {
     out_.integer(kMove, kRbp, inRegister(kRsp));
     for (Gpr reg : kCalleeSaved) out_.push(reg);
     const size_t frameSize = out_.immediate(kAddImmediate, kRsp, 0);
-    out_.immediate(kAndImmediate, kRsp, -kLineBytes);
+    out_.immediate(kAndImmediate, kRsp, -kCacheLineBytes);
     out_.integer(kMove, kConstants, QSIM_WALK(constants));
     out_.integer(kMove, kBuffer, QSIM_WALK(buffer));
     out_.integer(kMove, kSlot, QSIM_WALK(slot));
@@ -112,7 +112,7 @@ class RoundWriter {
     out_.integer(kMove, next, QSIM_WALK(next.start));
     out_.integer(kMove, kRax, QSIM_WALK(next.cell));
     for (uint32_t count = 0; count < walked_.prefetches; count++) {
-      for (int byte = 0; byte < 2 * out_.unit.bytes; byte += kLineBytes)
+      for (int byte = 0; byte < 2 * out_.unit.bytes; byte += kCacheLineBytes)
         out_.prefetchToL2(inMemory(next, byte, kRax));
       out_.integer(kSubtract, kRax, QSIM_WALK(next.cells));
       out_.integer(kAnd, kRax, QSIM_WALK(next.cells));
