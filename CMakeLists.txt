@@ -108,6 +108,10 @@ endif()
 # The same kernel for the pretend GPUs is the next longest.
 if(QSIM_CHECKING)
   add_library(qsim_host_kernels OBJECT test/native/host_kernels.cpp test/native/host_batch.cpp)
+  if(NOT QSIM_SANITIZE)
+    # More would take longer to compile than it saves the tests.
+    target_compile_options(qsim_host_kernels PRIVATE -O1)
+  endif()
 endif()
 
 add_library(

@@ -1,8 +1,9 @@
 // The gates by their textbook definitions, under the names of Circuit's methods.
 
-import * as math from 'mathjs';
+import type { Complex, Matrix } from 'mathjs';
+import { loadMathjs } from '../../src/platform/process.js';
 
-type Matrix = math.Matrix;
+const math = loadMathjs();
 
 export interface GateDefinition {
   readonly angles: number;
@@ -17,9 +18,9 @@ const { PI, SQRT1_2 } = Math;
 const i = math.complex(0, 1);
 const minusI = math.complex(0, -1);
 
-const matrix = (...rows: (number | math.Complex)[][]) => math.matrix(rows);
+const matrix = (...rows: (number | Complex)[][]) => math.matrix(rows);
 const cis = (angle: number) => math.complex(Math.cos(angle), Math.sin(angle));
-const scale = (factor: number | math.Complex, operand: Matrix) => math.multiply(operand, factor);
+const scale = (factor: number | Complex, operand: Matrix) => math.multiply(operand, factor);
 const sum = (...terms: Matrix[]) => terms.reduce((a, b) => math.add(a, b));
 const product = (...factors: Matrix[]) => factors.reduce((a, b) => math.multiply(a, b));
 /** `first` on the first target and `second` on the second. */
@@ -116,7 +117,7 @@ export type GateName = keyof typeof GATES;
 export const GATE_NAMES = Object.keys(GATES) as GateName[];
 
 /** The matrix of a gate on its targets, as rows. */
-export function gateRows(name: GateName, angles: readonly number[]): math.Complex[][] {
-  const rows = GATES[name].matrix(...angles).toArray() as (number | math.Complex)[][];
+export function gateRows(name: GateName, angles: readonly number[]): Complex[][] {
+  const rows = GATES[name].matrix(...angles).toArray() as (number | Complex)[][];
   return rows.map((row) => row.map((entry) => math.complex(entry)));
 }

@@ -1,8 +1,9 @@
 // The tests of the WebAssembly build: npm run test:wasm.
 
-import { defineConfig } from 'vitest/config';
+import { mergeConfig } from 'vitest/config';
+import { BUILT_SOURCE } from '../support/built-source.js';
 
-export default defineConfig({
+export default mergeConfig(BUILT_SOURCE, {
   // The times only guard against hangs.
   test: {
     include: ['test/wasm/*.wasm.ts'],

@@ -80,7 +80,7 @@ const CYCLES = {
       return assert.rejects(run(circuit, { ...options, amplitudes: [0] }), QsimError);
     }
     const signal = AbortSignal.timeout(cycle % 7);
-    const aborted = run(circuit, { ...options, signal, shots: 1e7 });
+    const aborted = run(circuit, { ...options, signal, shots: 2e5 });
     return assert.rejects(aborted, { name: 'TimeoutError' });
   },
 
