@@ -101,3 +101,10 @@ const MAX_EFFORT = 32;
 export function effortFor(target: Target, bits: number): number {
   return Math.min(MAX_EFFORT, 2 ** Math.max(0, bits - target.cheapBits));
 }
+
+/** Tiles and rounds come out no better with more, and the device waits for the first pass's. */
+const MAX_TILE_EFFORT = 8;
+
+export function tileEffortFor(target: Target, bits: number): number {
+  return Math.min(MAX_TILE_EFFORT, effortFor(target, bits));
+}

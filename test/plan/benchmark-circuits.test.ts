@@ -36,7 +36,7 @@ test('32 qubits on 4 GPUs', () => {
 
 test('36 qubits on 16 GPUs', () => {
   expect(costs(36, 4, GPU)).toMatchInlineSnapshot(
-    `"adder 26/5, hea 16/1, pauli 23/3, qaoa 19/2, qft 7/1, qv 53/8, rcs 19/2"`,
+    `"adder 26/5, hea 16/1, pauli 23/3, qaoa 19/2, qft 7/1, qv 52/8, rcs 19/2"`,
   );
 });
 

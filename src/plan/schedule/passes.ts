@@ -3,7 +3,7 @@
 import { and, count, has, members, or, without, type Mask } from '../bits.js';
 import type { Layout } from '../layout.js';
 import { OperationKind, type Operation } from '../operation.js';
-import { effortFor, type Target } from '../target.js';
+import { tileEffortFor, type Target } from '../target.js';
 import { arrangeRounds, type Round } from './arrange.js';
 import { take, type Split } from './demands.js';
 import { outlineRounds } from './rounds.js';
@@ -81,7 +81,7 @@ function* planPass(
     low: layout.wiresBelow(target.lowBits),
     lanes: layout.wiresBelow(target.laneBits),
     wantedNext,
-    effort: Math.ceil(effortFor(target, layout.awakeBits) / 3),
+    effort: Math.ceil(tileEffortFor(target, layout.awakeBits) / 3),
   };
   const wish = {
     candidates: members(staying),

@@ -2,7 +2,7 @@
 
 import { and, bit, count, maskOf, members, or, without, type Mask } from '../bits.js';
 import { costOf, type Operation } from '../operation.js';
-import { effortFor, type Target } from '../target.js';
+import { tileEffortFor, type Target } from '../target.js';
 import { chooseDispensable, chooseFew, type WireChoice } from './choose.js';
 import { findDemands, limitsOf } from './demands.js';
 
@@ -42,7 +42,7 @@ export class TileChooser {
     for (; ; lastToWake.pop()) {
       const pool = without(this.local, maskOf(lastToWake));
       const room = { pool, size: target.maxTileBits, kept, fresh: target.maxTileBits - shared };
-      const effort = effortFor(target, count(pool));
+      const effort = tileEffortFor(target, count(pool));
       const choice = chooseFew(
         findDemands(operations, room, (op) => costOf(op, target.costs)),
         room,
