@@ -1,9 +1,10 @@
 import { availableParallelism } from 'node:os';
-import { defineConfig } from 'vitest/config';
+import { defineConfig, mergeConfig } from 'vitest/config';
+import { BUILT_SOURCE } from './test/support/built-source.js';
 
 const GPU_TESTS = 'test/**/*.gpu.test.ts';
 
-export default defineConfig({
+const config = defineConfig({
   test: {
     // Only a guard against hangs: no test depends on how long it takes.
     testTimeout: 600_000,
@@ -35,3 +36,6 @@ export default defineConfig({
     ],
   },
 });
+
+// By itself vitest takes src/, so that an edit needs no build.
+export default process.env.QSIM_TEST_BUILT ? mergeConfig(BUILT_SOURCE, config) : config;

@@ -18,7 +18,7 @@ const MOST_QUBITS = 18;
 export function conformanceSuite(
   name: string,
   targets: readonly Target[],
-  { present = true, mostQubits = MOST_QUBITS } = {},
+  { present = true, mostQubits = MOST_QUBITS, batches = true } = {},
 ): void {
   describe.skipIf(!present)(name, () => {
     amplitudesSuite(name, targets, mostQubits);
@@ -30,7 +30,7 @@ export function conformanceSuite(
     densitySuite(name, targets, mostQubits);
     // A batch keeps whole states on its devices.
     const roomy = targets.filter(({ options }) => options.gpuMemory === undefined);
-    if (roomy.length > 0) batchSuite(name, roomy);
+    if (batches && roomy.length > 0) batchSuite(name, roomy);
   });
 }
 
@@ -42,9 +42,7 @@ const QUICK_LAYOUTS = [
   { shards: 8, precision: 'f32', threads: 3 },
 ];
 
-/** Those of the targets that this run has time for. */
-export function affordable(targets: readonly Target[]): readonly Target[] {
-  if (IS_THOROUGH) return targets;
+function quickAmong(targets: readonly Target[]): Target[] {
   return QUICK_LAYOUTS.map(({ shards, precision, threads }) =>
     targets.find(
       ({ options }) =>
@@ -55,17 +53,32 @@ export function affordable(targets: readonly Target[]): readonly Target[] {
   );
 }
 
+/** Those of the targets that this run has time for. */
+export function affordable(targets: readonly Target[]): readonly Target[] {
+  return IS_THOROUGH ? targets : quickAmong(targets);
+}
+
 /** Each layout with one of the two thread counts. */
 function alternatingThreads({ options: { shards, precision, threads } }: Target): boolean {
   return (Math.log2(shards) + Number(precision === 'f32') + Number(threads === 1)) % 2 === 0;
 }
 
+/** The default kernels get every layout, and the others those that `npm test` leaves out. */
+function thoroughTargets(instructionSet: string): Target[] {
+  const targets = cpuTargets(instructionSet);
+  const layoutOf = ({ options }: Target) => `${options.shards} ${options.precision}`;
+  const covered =
+    instructionSet === cpuInstructionSets()[0] ? [] : quickAmong(targets).map(layoutOf);
+  return targets.filter(
+    (target) => alternatingThreads(target) && !covered.includes(layoutOf(target)),
+  );
+}
+
 export function cpuConformanceSuite(instructionSet: string): void {
   takeQuickShare();
-  const targets = cpuTargets(instructionSet);
   conformanceSuite(
     `the CPU with ${instructionSet} kernels`,
-    IS_THOROUGH ? targets.filter(alternatingThreads) : affordable(targets),
+    IS_THOROUGH ? thoroughTargets(instructionSet) : quickAmong(cpuTargets(instructionSet)),
     {
       present: cpuInstructionSets().includes(instructionSet),
       mostQubits: IS_THOROUGH ? MOST_QUBITS : 16,

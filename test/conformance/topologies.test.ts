@@ -16,6 +16,7 @@ describe.runIf(IS_THOROUGH).each(Object.entries(TOPOLOGIES))('%s', (name, linkOf
       { options: { backend: 'cuda', precision: 'f64', shards: 4, gpus: 4 }, addon },
       hostShardTarget('f32', 2, 3, addon),
     ],
-    { mostQubits: 15 },
+    // A batch uses no link.
+    { mostQubits: 15, batches: false },
   );
 });

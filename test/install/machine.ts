@@ -43,8 +43,7 @@ export class Machine implements Place {
   readonly env: NodeJS.ProcessEnv;
   private readonly home: string;
 
-  constructor(folderName = 'project') {
-    const { scratch } = inject('sources');
+  constructor(folderName = 'project', scratch = inject('sources').scratch) {
     this.home = mkdtempSync(join(scratch, 'machine-'));
     this.cwd = this.path(folderName);
     for (const folder of [this.cwd, this.path('bin')]) mkdirSync(folder);

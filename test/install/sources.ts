@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { PROJECT_ROOT } from '../support/processes.js';
+import { Machine } from './machine.js';
 import { shell } from './shell.js';
 
 export interface Sources {
@@ -41,6 +42,8 @@ export default async function makeSources(project: TestProject): Promise<() => v
   }
   const name = await shell({ cwd: checkout }, 'npm pack --silent --pack-destination ..');
   const tarball = join(scratch, name.trim());
+  // Fills the compiler's cache, or the first two tests would each compile everything.
+  await shell(new Machine('project', scratch), 'npm install --prefix . "$1"', tarball);
   project.provide('sources', { scratch, checkout, tarball, gitUrl: `git+file://${checkout}` });
   return () => rmSync(scratch, { recursive: true, force: true });
 }

@@ -1,5 +1,5 @@
-// A setting for the long suites, which follow a build: they import dist/ in place of src/. Modules that
-// vitest has transformed call one another through getters, which slows the planner.
+// Makes tests that follow a build import dist/ in place of src/. That saves transforming the modules,
+// after which they would also call one another through slow getters.
 
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';

@@ -1,9 +1,10 @@
 // The gates by their textbook definitions, under the names of Circuit's methods.
 
-import type { Complex, Matrix } from 'mathjs';
-import { loadMathjs } from '../../src/platform/process.js';
+import { createRequire } from 'node:module';
+import type { Complex, MathJsInstance, Matrix } from 'mathjs';
 
-const math = loadMathjs();
+// As one file, it loads in a tenth of the time.
+const math = createRequire(import.meta.url)('mathjs/lib/browser/math.js') as MathJsInstance;
 
 export interface GateDefinition {
   readonly angles: number;
