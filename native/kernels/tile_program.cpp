@@ -90,6 +90,7 @@ class Decoder {
 
   Op readOp() {
     Op op{};
+    op.ordinal = ops_++;
     op.kind = static_cast<OpKind>(below(static_cast<uint32_t>(OpKind::kSuperoperator) + 1));
     require((op.kind == OpKind::kSuperoperator) == program_.isReal,
             "superoperators in real passes alone");
@@ -144,6 +145,7 @@ class Decoder {
   std::span<const uint32_t> words_;
   const TileShape& shape_;
   TileProgram& program_;
+  uint32_t ops_ = 0;
 };
 
 }  // namespace

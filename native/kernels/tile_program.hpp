@@ -72,6 +72,8 @@ struct Condition {
 
 struct Op {
   OpKind kind;
+  /// Its place among all the ops of the pass.
+  uint32_t ordinal;
   uint32_t first;
   uint32_t second;
   /// Where its constants start in `TileProgram::numbers`.

@@ -162,7 +162,7 @@ class CompiledPass::Compiler {
 
   template <template <class> class Steps>
   void addSteps(const Op& op, uint32_t family) {
-    const auto steps = roundedSteps<Steps, Real>(&program_.numbers[op.numbers]);
+    const auto steps = roundedSteps<Steps, Real>(program_, op);
     const uint32_t offset = reserve(sizeof steps / sizeof(Real));
     std::memcpy(at(offset), &steps, sizeof steps);
     push(family + op.first + op.second - 1).numbers = offset;
@@ -207,7 +207,7 @@ class CompiledPass::Compiler {
 
   uint32_t constants(const Op& op, int count) {
     const uint32_t offset = reserve(count);
-    std::copy_n(program_.numbers.data() + op.numbers, count, at(offset));
+    roundInto(at(offset), op, program_.numbers.data() + op.numbers, count);
     return offset;
   }
 

@@ -166,7 +166,6 @@ class Compiler {
   void addOp(const Op& op) {
     makeRoom(std::max(op.lookupCount, 1u));
     const uint32_t pair = orderedPair(op.first, op.second);
-    const double* numbers = program_.numbers.data() + op.numbers;
     switch (op.kind) {
       case OpKind::kRotate:
         return addLookups(op, kRotateCode + pair);
@@ -186,7 +185,7 @@ class Compiler {
       case OpKind::kPairMatrix:
         return addConditional(op, kPairMatrixCode + pair, 32);
       case OpKind::kPairSteps: {
-        const auto [s, last] = roundedSteps<PairSteps, Real>(numbers);
+        const auto [s, last] = roundedSteps<PairSteps, Real>(program_, op);
         records_.pushUniform(kFirstPairStepsCode + pair,
                              FirstPairSteps<Real>{{s[0], s[1], s[2], s[3]}, {last[0], last[1]}});
         if (s[4].first != 0)
@@ -195,11 +194,11 @@ class Compiler {
       }
       case OpKind::kParitySteps:
         return records_.pushUniform(kParityStepsCode + pair,
-                                    roundedSteps<ParitySteps, Real>(numbers));
+                                    roundedSteps<ParitySteps, Real>(program_, op));
       case OpKind::kScale:
         return addConditional(op, kScaleCode, 2);
       case OpKind::kSuperoperator:
-        return addSuperoperator(numbers);
+        return addSuperoperator(op);
     }
   }
 
@@ -240,16 +239,16 @@ class Compiler {
     records_.fillOpenLookup(lookupOf(addEntries(&condition, sizeof condition)));
     records_.setCode(code);
     records_.pushOpenLookup();
-    Real rounded[32];
-    std::copy_n(program_.numbers.data() + op.numbers, constants, rounded);
-    addEntries(rounded, constants * sizeof(Real));
+    Real values[32];
+    roundInto(values, op, program_.numbers.data() + op.numbers, constants);
+    addEntries(values, constants * sizeof(Real));
   }
 
-  void addSuperoperator(const double* numbers) {
+  void addSuperoperator(const Op& op) {
     require(superoperators_.size() < kMaxSuperoperators, "fewer superoperators");
     records_.pushBare(kSuperoperatorCode);
     auto& columns = superoperators_.emplace_back().columns;
-    std::copy_n(numbers, std::size(columns), columns);
+    roundInto(columns, op, &program_.numbers[op.numbers], std::size(columns));
   }
 
   /// Adds whole entries to the tables, and gives the number of the first.

@@ -173,7 +173,7 @@ class Tracer {
   template <template <class> class Steps>
   std::vector<Term> stepsOf(const Op& op) {
     Real values[sizeof(Steps<Term>) / sizeof(Term)];
-    const auto steps = roundedSteps<Steps, Real>(&program_.numbers[op.numbers]);
+    const auto steps = roundedSteps<Steps, Real>(program_, op);
     std::memcpy(values, &steps, sizeof values);
     std::vector<Term> numbers;
     for (Real value : values) numbers.push_back(uniform(value));
@@ -201,7 +201,8 @@ class Tracer {
       }
       numbers.resize(4);
     }
-    if (op.kind == OpKind::kRotate) numbers.push_back(uniform(program_.numbers[op.numbers]));
+    if (op.kind == OpKind::kRotate)
+      numbers.push_back(uniform(rounded<Real>(op, program_.numbers[op.numbers])));
     return numbers;
   }
 
@@ -209,7 +210,7 @@ class Tracer {
     const Pointer pointer = pointerFor(op.condition);
     std::vector<Term> numbers;
     for (int part = 0; part < 2 * size * size; part++) {
-      const Real value = static_cast<Real>(program_.numbers[op.numbers + part]);
+      const Real value = rounded<Real>(op, program_.numbers[op.numbers + part]);
       numbers.push_back(under(op.condition, pointer, value, part % (2 * size + 2) == 0));
     }
     return numbers;
