@@ -18,10 +18,11 @@ const MOST_QUBITS = 18;
 export function conformanceSuite(
   name: string,
   targets: readonly Target[],
-  { present = true, mostQubits = MOST_QUBITS, batches = true } = {},
+  { present = true, mostQubits = MOST_QUBITS, batches = true, amplitudesOnly = false } = {},
 ): void {
   describe.skipIf(!present)(name, () => {
     amplitudesSuite(name, targets, mostQubits);
+    if (amplitudesOnly) return;
     samplingSuite(targets, mostQubits);
     dynamicSuite(name, targets, mostQubits);
     observationSuite(name, targets, mostQubits);
@@ -63,23 +64,21 @@ function alternatingThreads({ options: { shards, precision, threads } }: Target)
   return (Math.log2(shards) + Number(precision === 'f32') + Number(threads === 1)) % 2 === 0;
 }
 
-/** The default kernels get every layout, and the others those that `npm test` leaves out. */
-function thoroughTargets(instructionSet: string): Target[] {
-  const targets = cpuTargets(instructionSet);
-  const layoutOf = ({ options }: Target) => `${options.shards} ${options.precision}`;
-  const covered =
-    instructionSet === cpuInstructionSets()[0] ? [] : quickAmong(targets).map(layoutOf);
-  return targets.filter(
-    (target) => alternatingThreads(target) && !covered.includes(layoutOf(target)),
-  );
-}
-
+/** The default kernels get the most. A shard count means the same to every instruction set. */
 export function cpuConformanceSuite(instructionSet: string): void {
   takeQuickShare();
+  const isDefault = instructionSet === cpuInstructionSets()[0];
+  const all = cpuTargets(instructionSet);
+  const quick = quickAmong(all);
+  const layoutOf = ({ options }: Target) => `${options.shards} ${options.precision}`;
+  const covered = isDefault ? [] : quick.map(layoutOf);
   conformanceSuite(
     `the CPU with ${instructionSet} kernels`,
-    IS_THOROUGH ? thoroughTargets(instructionSet) : quickAmong(cpuTargets(instructionSet)),
+    IS_THOROUGH
+      ? all.filter((target) => alternatingThreads(target) && !covered.includes(layoutOf(target)))
+      : quick,
     {
+      amplitudesOnly: !IS_THOROUGH && !isDefault,
       present: cpuInstructionSets().includes(instructionSet),
       mostQubits: IS_THOROUGH ? MOST_QUBITS : 16,
     },

@@ -7,8 +7,10 @@ export default mergeConfig(BUILT_SOURCE, {
   test: {
     include: [
       'test/conformance/*.test.ts',
-      'test/ranks/conformance.test.ts',
       'test/devices/faults.test.ts',
+      'test/qasm/control-flow.test.ts',
+      'test/ranks/{conformance,launchers}.test.ts',
+      'test/serve/serve.test.ts',
     ],
     exclude: ['**/*.gpu.test.ts'],
     env: { QSIM_TEST_THOROUGH: '1' },

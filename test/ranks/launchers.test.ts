@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { describe, expect, it, vi } from 'vitest';
 import type { DevicesReport } from '../../src/index.js';
 import { findLaunch } from '../../src/platform/launcher.js';
+import { IS_THOROUGH } from '../conformance/settings.js';
 import { TOPOLOGIES, environmentFor, pretendMachine } from '../support/checking-device.js';
 import { HAS_MPI, LAUNCHER_ENVIRONMENT, runRanks } from '../support/launcher.js';
 import { PROJECT_ROOT, runNode } from '../support/processes.js';
@@ -69,7 +70,7 @@ describe.skipIf(!HAS_MPI)('under Open MPI', () => {
   );
   const twoHosts = `(await import('node:module')).syncBuiltinESMExports(
     (await import('node:os')).default.hostname = () => 'host' + process.env.OMPI_COMM_WORLD_RANK);`;
-  it.each([
+  it.runIf(IS_THOROUGH).each([
     ['IPC has failed', '', {}, 'staged', /CUDA IPC does not work between ranks 0 and 1/],
     ['it is asked for', '', { QSIM_MPI_ROUTE: 'device' }, 'device', /^$/],
     [

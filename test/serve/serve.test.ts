@@ -2,10 +2,13 @@ import { once } from 'node:events';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { MAX_LINE_BYTES, MAX_PAYLOAD_BYTES } from '../../src/serve/messages.js';
+import { scaled, takeQuickShare } from '../conformance/settings.js';
 import { HAS_MPI } from '../support/launcher.js';
 import { runNode } from '../support/processes.js';
 import { Client } from '../support/serve-client.js';
 import { ENDLESS, PAIR, testServer } from './suite.js';
+
+takeQuickShare();
 
 describe('one process', () => testServer(() => new Client(), { backend: 'cpu' }));
 describe.skipIf(!HAS_MPI)('two ranks (needs Open MPI)', () =>
@@ -151,7 +154,7 @@ describe('a bad request', () => {
         const { error } = await client.ask({ id: 1, jobs: changed }, numbers);
         expect(error?.code, error?.message).not.toBe('QSIM_BUG');
       }),
-      { numRuns: 1500, seed: 1 },
+      { numRuns: scaled(1500), seed: 1 },
     );
   });
 });
