@@ -1,6 +1,7 @@
 // Follows a plan's commands with two clocks, one for the kernels and one for the links. Work that runs
 // at once takes as long as the busiest device or link needs for its part.
 
+import { MAX_SHARDS } from '../placement/options.js';
 import { AMPLITUDE_BYTES } from '../placement/precision.js';
 import {
   ONE_WAY_GAIN,
@@ -111,35 +112,34 @@ export class Estimator {
 
   private secondsOf(step: readonly Transfer[]): number {
     const { placement, speeds, network } = this;
-    const [memories, links] = [new Busy(), new Busy()];
+    const memories = new Busy();
+    const links = { nvlink: new Busy(), pcie: new Busy(), staged: new Busy(), network: new Busy() };
     const send = (from: number, to: number, bytes: number) => {
       const link = linkBetween(placement, from, to);
       if (placement.inHost && from !== to && (link === 'memory' || !placement.ranks)) return;
-      memories.add(processorOf(placement, from), (2 * bytes) / speeds.memory);
+      const sender = processorOf(placement, from);
+      memories.add(sender, (2 * bytes) / speeds.memory);
       if (link === 'memory') return;
-      const [sender, receiver] = [from, to].map((shard) => processorOf(placement, shard));
-      const isOwnLink = link === 'nvlink' && network === 'full-mesh';
-      const name =
-        link === 'network'
-          ? `host ${placement.hosts![from]}`
-          : `${link} ${sender} ${isOwnLink && receiver}`;
-      links.add(name, bytes / speeds.links[link]);
+      // A host has one port to the network, and a GPU one of each kind, or in a mesh one for each peer.
+      const peer = link === 'nvlink' && network === 'full-mesh' ? processorOf(placement, to) : 0;
+      const port = link === 'network' ? placement.hosts![from] : sender + MAX_SHARDS * peer;
+      links[link].add(port, bytes / speeds.links[link]);
     };
     for (const { shard, partner, free } of step) {
       const bytes = bit(count(free)) * this.amplitudeBytes;
       send(shard, partner, bytes);
       send(partner, shard, bytes);
     }
-    return Math.max(memories.most, links.most);
+    return Math.max(memories.most, ...Object.values(links).map(({ most }) => most));
   }
 }
 
 /** What each of several things has to do. */
 class Busy {
   most = 0;
-  private readonly amounts = new Map<number | string, number>();
+  private readonly amounts = new Map<number, number>();
 
-  add(thing: number | string, amount: number): void {
+  add(thing: number, amount: number): void {
     const total = (this.amounts.get(thing) ?? 0) + amount;
     this.amounts.set(thing, total);
     this.most = Math.max(this.most, total);
