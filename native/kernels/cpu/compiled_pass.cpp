@@ -240,7 +240,7 @@ CompiledPass::CompiledPass(const TileProgram& program, const InstructionSet& set
     Compiler<double>(*this, program, tileShape(set, precision)).compile();
   }
 #ifdef QSIM_X86
-  if (!program.isReal && &set != &kPortable && bytes >= set.machineCodeBytes) {
+  if (!program.isReal && bytes >= set.machineCodeBytes) {
     code_ = std::make_shared<x86::PassCode>(program, precision, x86::VectorUnit{set.vectorBytes},
                                             pass_, rounds_);
     pass_.constants = code_->constants();

@@ -8,6 +8,9 @@ namespace qsim::cpu {
 
 extern const BatchKernels QSIM_BATCH_KERNELS;
 
+/// Machine code is written only for the wide vectors of AVX2 and AVX-512.
+constexpr uint64_t kMachineCodeBytes = kVectorBytes >= 32 ? 4 << 20 : UINT64_MAX;
+
 const InstructionSet QSIM_INSTRUCTION_SET = {QSIM_INSTRUCTION_SET_NAME,
                                              kVectorBytes,
                                              kRegisterBits,
@@ -18,6 +21,7 @@ const InstructionSet QSIM_INSTRUCTION_SET = {QSIM_INSTRUCTION_SET_NAME,
                                              addOuterProducts,
                                              Paulis<float, FloatVector>::runTile,
                                              Paulis<double, DoubleVector>::runTile,
-                                             &QSIM_BATCH_KERNELS};
+                                             &QSIM_BATCH_KERNELS,
+                                             kMachineCodeBytes};
 
 }  // namespace qsim::cpu

@@ -178,7 +178,7 @@ struct InstructionSet {
   const BatchKernels* batch;
   /// A pass becomes machine code, where there is any, if each thread has so many bytes of it.
   /// Writing a round's code takes about as long as it saves on half of them.
-  uint64_t machineCodeBytes = 4 << 20;
+  uint64_t machineCodeBytes;
 };
 
 extern const InstructionSet kAvx512;
