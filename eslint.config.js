@@ -100,11 +100,15 @@ export default defineConfig(
     },
   },
   {
-    files: ['test/support/reference*.ts'],
+    files: ['test/support/reference*.ts', 'benchmarks/apply-matrix.ts'],
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ regex: '/src/', message: 'The reference shares no code with src/.' }] },
+        {
+          patterns: [
+            { regex: '/src/|#internal', message: 'The reference shares no code with src/.' },
+          ],
+        },
       ],
     },
   },

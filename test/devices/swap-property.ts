@@ -14,14 +14,21 @@ export interface Swap {
 
 /** The plain permutation, one index at a time. */
 export function swapPlainly(values: Float32Array | Float64Array, { pairs, mask }: Swap) {
-  return values.map((_, at) => {
-    let index = at >> 1;
-    if (mask.some(([bit, value]) => ((index >> bit) & 1) !== value)) return values[at];
-    for (const [a, b] of pairs) {
-      if (((index >> a) ^ (index >> b)) & 1) index ^= (1 << a) | (1 << b);
+  const masked = mask.reduce((bits, [bit]) => bits | (1 << bit), 0);
+  const ones = mask.reduce((bits, [bit, value]) => bits | (value << bit), 0);
+  const pairMasks = pairs.map(([a, b]) => (1 << a) | (1 << b));
+  const swapped = values.slice();
+  for (let index = 0; 2 * index < values.length; index++) {
+    if ((index & masked) !== ones) continue;
+    let source = index;
+    for (const pair of pairMasks) {
+      const differ = (index & pair) !== 0 && (index & pair) !== pair;
+      if (differ) source ^= pair;
     }
-    return values[2 * index + (at & 1)];
-  });
+    swapped[2 * index] = values[2 * source];
+    swapped[2 * index + 1] = values[2 * source + 1];
+  }
+  return swapped;
 }
 
 /** All different, with bits set in every byte, and with a negative zero among them. */

@@ -2,6 +2,7 @@
 
 import { createRequire } from 'node:module';
 import type { Complex, MathJsInstance, Matrix } from 'mathjs';
+import type { Rows } from './random.js';
 
 // As one file, it loads in a tenth of the time.
 const math = createRequire(import.meta.url)('mathjs/lib/browser/math.js') as MathJsInstance;
@@ -117,8 +118,19 @@ export const GATES = {
 export type GateName = keyof typeof GATES;
 export const GATE_NAMES = Object.keys(GATES) as GateName[];
 
-/** The matrix of a gate on its targets, as rows. */
-export function gateRows(name: GateName, angles: readonly number[]): Complex[][] {
+/** mathjs takes far longer to build a matrix than a small state takes to be multiplied by it. */
+const built = new Map<string, Rows>();
+
+/** The matrix of a gate on its targets. */
+export function gateRows(name: GateName, angles: readonly number[]): Rows {
+  const key = `${name} ${angles.join()}`;
+  if (!built.has(key)) built.set(key, buildRows(name, angles));
+  return built.get(key)!;
+}
+
+function buildRows(name: GateName, angles: readonly number[]): Rows {
   const rows = GATES[name].matrix(...angles).toArray() as (number | Complex)[][];
-  return rows.map((row) => row.map((entry) => math.complex(entry)));
+  return rows.map((row) =>
+    row.map((entry) => math.complex(entry)).map(({ re, im }) => ({ re, im })),
+  );
 }

@@ -1,5 +1,6 @@
 // The simulator that all others are compared with: one gate at a time, with no tricks.
 
+import { applyMatrix, type Operands } from '../../benchmarks/apply-matrix.js';
 import { randomUnitary, type Rows, type UnitaryShape } from './random.js';
 import { GATES, gateRows, type GateName } from './reference-gates.js';
 
@@ -13,12 +14,9 @@ export type Step = {
   | { readonly gate: 'unitary'; readonly shape: UnitaryShape; readonly seed: number }
 );
 
-/** A step as a matrix on targets, where some qubits are 1 and others are 0. */
-export interface Operator {
+/** A step as a matrix. */
+export interface Operator extends Operands {
   readonly rows: Rows;
-  readonly targets: readonly number[];
-  readonly ones: readonly number[];
-  readonly zeros: readonly number[];
 }
 
 /** A step of a named gate. `qubits` are in the method's order: its controls, then its targets. */
@@ -52,68 +50,17 @@ export function evolve(initial: Float64Array, steps: readonly Step[]): Float64Ar
 }
 
 /** Changes `state` in place. */
-export function applyOperator(state: Float64Array, { rows, targets, ones, zeros }: Operator): void {
-  // In `state`, an amplitude starts at twice its index.
-  const placeOf = (qubits: readonly number[]) =>
-    qubits.reduce((place, qubit) => place | (2 << qubit), 0);
-  const free = state.length - 2 - placeOf([...targets, ...ones, ...zeros]);
-  const offsets = Int32Array.from(rows, (_, row) =>
-    placeOf([...ones, ...targets.filter((_, bit) => (row >> bit) & 1)]),
-  );
-  const entries = new Float64Array(2 * rows.length ** 2);
+export function applyOperator(state: Float64Array, operator: Operator): void {
+  const matrix = new Float64Array(2 * operator.rows.length ** 2);
   let at = 0;
-  for (const row of rows) {
+  for (const row of operator.rows) {
     for (const { re, im } of row) {
-      entries[at++] = re;
-      entries[at++] = im;
+      matrix[at++] = re;
+      matrix[at++] = im;
     }
   }
-  (rows.length === 2 ? multiplyPairs : multiplySets)(state, entries, offsets, free);
+  applyMatrix(state, matrix, operator);
 }
-
-/** Multiplies the amplitudes at `offsets` by a matrix, for each value of the bits `free`. */
-function multiplySets(
-  state: Float64Array,
-  entries: Float64Array,
-  offsets: Int32Array,
-  free: number,
-): void {
-  const size = offsets.length;
-  const before = new Float64Array(2 * size);
-  let base = 0;
-  do {
-    for (let column = 0; column < size; column++) {
-      before[2 * column] = state[base + offsets[column]];
-      before[2 * column + 1] = state[base + offsets[column] + 1];
-    }
-    for (let row = 0, entry = 0; row < size; row++) {
-      let re = 0;
-      let im = 0;
-      for (let at = 0; at < 2 * size; at += 2, entry += 2) {
-        re += entries[entry] * before[at] - entries[entry + 1] * before[at + 1];
-        im += entries[entry] * before[at + 1] + entries[entry + 1] * before[at];
-      }
-      state[base + offsets[row]] = re;
-      state[base + offsets[row] + 1] = im;
-    }
-  } while ((base = (base - free) & free) !== 0);
-}
-
-/** The same written out for [[a, b], [c, d]], on which the tests spend most of their time. */
-const multiplyPairs: typeof multiplySets = (state, entries, [low, high], free) => {
-  const [aRe, aIm, bRe, bIm, cRe, cIm, dRe, dIm] = entries;
-  let base = 0;
-  do {
-    const uRe = state[base + low];
-    const uIm = state[base + low + 1];
-    const vRe = state[base + high];
-    const vIm = state[base + high + 1];
-    state[base + low] = aRe * uRe - aIm * uIm + bRe * vRe - bIm * vIm;
-    state[base + low + 1] = aRe * uIm + aIm * uRe + bRe * vIm + bIm * vRe;
-    state[base + high] = cRe * uRe - cIm * uIm + dRe * vRe - dIm * vIm;
-    state[base + high + 1] = cRe * uIm + cIm * uRe + dRe * vIm + dIm * vRe;
-  } while ((base = (base - free) & free) !== 0);
-};
 
 /** The Euclidean norm of the difference of two states. */
 export function distance(a: ArrayLike<number>, b: ArrayLike<number>): number {
