@@ -1,18 +1,10 @@
-import { availableParallelism } from 'node:os';
 import { defineConfig, mergeConfig } from 'vitest/config';
-import { BUILT_SOURCE } from './test/support/built-source.js';
+import { FROM_BUILD, FROM_SOURCE } from './test/support/vitest-configs.js';
 
 const GPU_TESTS = 'test/**/*.gpu.test.ts';
 
 const config = defineConfig({
   test: {
-    // Only a guard against hangs: no test depends on how long it takes.
-    testTimeout: 600_000,
-    hookTimeout: 120_000,
-    // By default one core is left free, which of two is half.
-    maxWorkers: availableParallelism(),
-    unstubEnvs: true,
-    restoreMocks: true,
     projects: [
       {
         extends: true,
@@ -38,4 +30,4 @@ const config = defineConfig({
 });
 
 // By itself vitest takes src/, so that an edit needs no build.
-export default process.env.QSIM_TEST_BUILT ? mergeConfig(BUILT_SOURCE, config) : config;
+export default mergeConfig(process.env.QSIM_TEST_BUILT ? FROM_BUILD : FROM_SOURCE, config);

@@ -1,9 +1,9 @@
 // All the cases of the suites that `npm test` samples: npm run test:thorough.
 
 import { mergeConfig } from 'vitest/config';
-import { BUILT_SOURCE } from '../support/built-source.js';
+import { FROM_BUILD } from '../support/vitest-configs.js';
 
-export default mergeConfig(BUILT_SOURCE, {
+export default mergeConfig(FROM_BUILD, {
   test: {
     include: [
       'test/conformance/*.test.ts',
@@ -14,11 +14,5 @@ export default mergeConfig(BUILT_SOURCE, {
     ],
     exclude: ['**/*.gpu.test.ts'],
     env: { QSIM_TEST_THOROUGH: '1' },
-    // The times only guard against hangs.
-    testTimeout: 600_000,
-    hookTimeout: 120_000,
-    maxWorkers: '100%',
-    unstubEnvs: true,
-    restoreMocks: true,
   },
 });

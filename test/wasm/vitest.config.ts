@@ -1,16 +1,8 @@
 // The tests of the WebAssembly build: npm run test:wasm.
 
 import { mergeConfig } from 'vitest/config';
-import { BUILT_SOURCE } from '../support/built-source.js';
+import { FROM_BUILD } from '../support/vitest-configs.js';
 
-export default mergeConfig(BUILT_SOURCE, {
-  // The times only guard against hangs.
-  test: {
-    include: ['test/wasm/*.wasm.ts'],
-    testTimeout: 600_000,
-    hookTimeout: 120_000,
-    maxWorkers: 2,
-    unstubEnvs: true,
-    restoreMocks: true,
-  },
+export default mergeConfig(FROM_BUILD, {
+  test: { include: ['test/wasm/*.wasm.ts'] },
 });

@@ -23,8 +23,8 @@ const checking = createRequire(import.meta.url)(checkingAddon) as { mallocBytes(
 const QUBITS = 14;
 const AT_ONCE = 4;
 const MOST_ROUNDS = 4;
-/** Far more than can run before the abort. Pretend GPUs are slow, and finish what they have begun. */
-const SHOTS = process.env.QSIM_ADDON === checkingAddon ? 2e4 : 1e7;
+/** Far more than can run before the abort. */
+const SHOTS = 200_000;
 const MIB = 2 ** 20;
 /** The growth that the JavaScript engine's own compiling and caching may account for. */
 const ALLOWANCES = {
