@@ -2,6 +2,8 @@ import { defineConfig, mergeConfig } from 'vitest/config';
 import { FROM_BUILD, FROM_SOURCE } from './test/support/vitest-configs.js';
 
 const GPU_TESTS = 'test/**/*.gpu.test.ts';
+/** These change nothing in their process, so they can share one that is loaded and warm. */
+const PURE_TESTS = 'test/{benchmarks,circuit,draw,plan,qasm}/*.test.ts';
 
 const config = defineConfig({
   test: {
@@ -11,9 +13,13 @@ const config = defineConfig({
         test: {
           name: 'cpu',
           include: ['test/**/*.test.ts'],
-          exclude: [GPU_TESTS],
+          exclude: [GPU_TESTS, PURE_TESTS],
           sequence: { groupOrder: 0 },
         },
+      },
+      {
+        extends: true,
+        test: { name: 'pure', include: [PURE_TESTS], isolate: false, sequence: { groupOrder: 0 } },
       },
       {
         extends: true,
