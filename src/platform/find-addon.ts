@@ -75,7 +75,7 @@ function search(): AddonSearch {
   if (!found) return fail(`is missing: ${whyAddonIsMissing()}`, existsSync(BUILD_FOLDER));
   if ('lack' in found) {
     const tarball = `qsimjs-${PLATFORM}-${readManifest().version}.tgz`;
-    const advice = `Install ${tarball} beside qsim. Or compile the addon with:`;
+    const advice = `Add ${tarball} with npm install --save-optional. Or compile the addon with:`;
     return fail(withBuildCommand(`is missing: ${found.lack}`, advice), true);
   }
   try {

@@ -70,6 +70,11 @@ export class Project implements Place {
 
   async install(tarballs: readonly RegExp[], flags = ''): Promise<this> {
     await shell(this, `npm install ${flags} "$@"`, ...tarballs.map(released));
+    return this.addPortfolio();
+  }
+
+  /** Writes main.js. */
+  async addPortfolio(): Promise<this> {
     const source = join(dirname(import.meta.filename), 'portfolio.ts');
     const { code } = await transformWithOxc(readFileSync(source, 'utf8'), source);
     writeFileSync(join(this.cwd, 'portfolio.js'), code);

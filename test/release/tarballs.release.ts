@@ -1,23 +1,33 @@
 // Installs from the release's tarballs, with install scripts off and no compiler.
 
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { PROGRAMS } from '../install/machine.js';
 import { attempt, shell } from '../install/shell.js';
 import { NPX_QSIM, expectToRun, expectTypedImport, refusalOf } from '../install/use.js';
 import { PROJECT_ROOT } from '../support/processes.js';
-import { LIBRARY, Project, X64, expectPortfolio } from './project.js';
+import { ARM64, LIBRARY, Project, X64, expectPortfolio, released } from './project.js';
 
 const GHZ = 'run node_modules/qsim/examples/ghz.qasm --gpus 4 --seed 7';
 const MPIRUN = 'mpirun --allow-run-as-root --oversubscribe --bind-to none -n 2';
 
-it("runs the README's examples on the prebuilt addon", async () => {
-  const project = await new Project().install([LIBRARY, X64]);
+const README = readFileSync(`${PROJECT_ROOT}README.md`, 'utf8');
+
+it('installs and runs as the README says, with a lock file that `npm ci` takes', async () => {
+  const project = await new Project().addPortfolio();
+  for (const file of [LIBRARY, X64, ARM64].map(released))
+    copyFileSync(file, join(project.cwd, basename(file)));
+  for (const command of [...README.match(/^npm install [^#\n]*/gm)!, 'npm ci']) {
+    const { status, stderr } = await attempt(project, `${command} --loglevel http`);
+    expect(status, stderr).toBe(0);
+    // A package of that name on a registry may be anybody's.
+    expect(stderr).not.toMatch(/https?:\S*@qsimjs/);
+  }
   expect(await shell(project, `${NPX_QSIM} ${GHZ}`)).toMatch(
     /^00000 +500 .*\n11111 +524 [^]* on (cpu|cuda)/,
   );
-  const [, sample] = /^```ts\n([^]*?)^```/m.exec(readFileSync(`${PROJECT_ROOT}README.md`, 'utf8'))!;
+  const [, sample] = /^```ts\n([^]*?)^```/m.exec(README)!;
   expect(await shell(project, 'node --input-type=module -e "$1"', sample)).toMatch(/'00': \d+/);
   await expectPortfolio(await shell(project, 'node main.js'), 'cpu');
   await expectTypedImport(project);
@@ -25,7 +35,7 @@ it("runs the README's examples on the prebuilt addon", async () => {
 });
 
 it('installs the command globally', async () => {
-  const project = await new Project().install([LIBRARY, X64], '--global');
+  const project = await new Project().install([LIBRARY, X64, ARM64], '--global --save-optional');
   const ghz = `${PROJECT_ROOT}examples/ghz.qasm`;
   expect(JSON.parse(await shell(project, 'qsim run "$1" --json', ghz))).toMatchObject({
     backend: 'cpu',
