@@ -24,6 +24,8 @@ export function threadsOn(host: Host, { threads }: PlacementOptions): number {
 /** A line if there are fewer threads than were asked for. */
 export function whyFewerThreads(host: Host, { threads = 1 }: PlacementOptions): string[] {
   return host.wasm?.hasThreads === false && threads > 1
-    ? [`asked for ${threads} threads, which need a cross-origin isolated page; running on one`]
+    ? [
+        `asked for ${threads} threads, which need a cross-origin isolated page that allows workers; running on one`,
+      ]
     : [];
 }

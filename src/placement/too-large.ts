@@ -62,7 +62,7 @@ function describeRoom({ backend, loads }: Candidate, machine: Machine): string {
   if (backend === 'cpu') {
     const { limitsMemory, hasStates } = machine.host.wasm ?? {};
     if (limitsMemory)
-      return `WebAssembly's memory has ${free}${hasStates ? ' beside states that are not disposed of' : ''}`;
+      return `WebAssembly's memory has ${free}${hasStates ? ' in one piece, beside states that are not disposed of' : ''}`;
     return `the host has ${free}${machine.host.limitedByCgroup ? ' under its cgroup limit' : ''}`;
   }
   if (loads.length === 1) return `GPU ${loads[0].device} has ${free}`;

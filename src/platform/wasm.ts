@@ -18,6 +18,7 @@ interface Wasm extends Engine {
 }
 
 declare const WebAssembly: {
+  CompileError: ErrorConstructor;
   Memory: new (limits: { initial: number; maximum: number; shared: true }) => object;
 };
 
@@ -52,15 +53,28 @@ function start(): Wasm {
     );
   }
   const build = system.load();
-  const runtime = build.createModule({
-    wasmMemory: reserveMemory(),
-    wasmBinary: fromBase64(build.binary),
-    Worker: function (_: unknown, { name }: { name: string }) {
-      return startThread(system, build.threadScript, name);
-    },
-  });
+  const runtime = instantiate(system, build);
   const context = build.createContext({ onExternalMemoryChange: urgeCollection });
   return runtime.emnapiInit({ context }) as Wasm;
+}
+
+function instantiate(system: WasmSystem, build: ReturnType<WasmSystem['load']>) {
+  try {
+    return build.createModule({
+      wasmMemory: reserveMemory(),
+      wasmBinary: fromBase64(build.binary),
+      Worker: function (_: unknown, { name }: { name: string }) {
+        return startThread(system, build.threadScript, name);
+      },
+    });
+  } catch (cause) {
+    if (!(cause instanceof WebAssembly.CompileError)) throw cause;
+    throw new DeviceError(
+      `WebAssembly was not compiled: ${cause.message}\n` +
+        "  It needs SIMD, and in a page a policy that allows 'wasm-unsafe-eval'.",
+      { cause },
+    );
+  }
 }
 
 /** Gives what Emscripten takes for a `Worker`. */

@@ -34,7 +34,8 @@ export class Includes {
   within(include: Include, read: (source: Source) => void): void {
     const { offset, path } = include;
     if (this.mainFile === undefined) {
-      throw this.cannotRead(include, 'parseQasm opens files only when it has the option file');
+      const cause = 'parseQasm opens files only in Node, and only when it has the option file';
+      throw this.cannotRead(include, cause, 'paste its text in');
     }
     const includer = this.sources.site(offset).source.file;
     const file = isAbsolute(path) ? path : join(dirname(includer), path);
@@ -76,11 +77,15 @@ export class Includes {
     }
   }
 
-  private cannotRead({ offset, path }: Include, cause: string): Error {
+  private cannotRead(
+    { offset, path }: Include,
+    cause: string,
+    remedy = 'put it beside the program',
+  ): Error {
     const builtIn = [...INCLUDES.keys()].join(', ');
     return this.sources.error(
       offset,
-      `cannot include "${path}": ${cause}; put it beside the program, or use one of ${builtIn}`,
+      `cannot include "${path}": ${cause}; ${remedy}, or use one of ${builtIn}`,
     );
   }
 }

@@ -27,7 +27,7 @@ it('says so if threads are asked for', async () => {
   });
   expect(counts).toEqual({ 1: 5 });
   expect(warn.mock.calls.map(([message]) => message)).toEqual([
-    'asked for 4 threads, which need a cross-origin isolated page; running on one',
+    'asked for 4 threads, which need a cross-origin isolated page that allows workers; running on one',
   ]);
 });
 
