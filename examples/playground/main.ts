@@ -1,7 +1,7 @@
 // The page. What a user types reaches it only as text, or inside an image, where nothing can run.
 
 import { Assistant } from './assistant.js';
-import type { Outcome, Reply, Task } from './messages.js';
+import type { Histogram, Reply, Task } from './messages.js';
 
 /** The pause in typing after which the circuit is drawn again. */
 const PAUSE_MS = 200;
@@ -29,7 +29,7 @@ const drawer = new Assistant((reply) => {
 
 const runner = new Assistant((reply) => {
   if (reply.kind === 'progress') progress.value = reply.fraction;
-  if (reply.kind === 'counts') showRun(reply.summary, reply.outcomes);
+  if (reply.kind === 'counts') showRun(reply.summary, reply.histograms);
   if (reply.kind !== 'error') return;
   showRun('');
   showProblem(reply);
@@ -47,15 +47,22 @@ function showProblem({ message, line = 0 }: Omit<Extract<Reply, { kind: 'error' 
   lines.scrollTop = program.scrollTop;
 }
 
-function showRun(summary: string, outcomes: readonly Outcome[] = []): void {
+function showRun(summary: string, histograms: readonly Histogram[] = []): void {
   status.textContent = summary;
   progress.hidden = stop.disabled = !runner.isBusy;
   progress.removeAttribute('value');
-  const most = Math.max(...outcomes.map(([, count]) => count));
   counts.replaceChildren();
-  for (const [bits, count] of outcomes) {
-    const row = counts.insertRow();
-    row.insertCell().textContent = bits;
+  histograms.forEach(addHistogram);
+}
+
+function addHistogram({ title, outcomes }: Histogram): void {
+  const rows = counts.createTBody();
+  const heading = Object.assign(document.createElement('th'), { textContent: title, colSpan: 3 });
+  rows.insertRow().append(heading);
+  const most = Math.max(...outcomes.map(([, count]) => count));
+  for (const [value, count] of outcomes) {
+    const row = rows.insertRow();
+    row.insertCell().textContent = value;
     row.insertCell().textContent = String(count);
     const bar = row.insertCell().appendChild(document.createElement('div'));
     bar.className = 'bar';

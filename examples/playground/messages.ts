@@ -12,10 +12,14 @@ export interface Task {
   };
 }
 
-export type Outcome = readonly [bits: string, shots: number];
+/** The shots by the value of the program's bits, or of one of its other outputs. */
+export interface Histogram {
+  readonly title: string;
+  readonly outcomes: readonly (readonly [value: string, shots: number])[];
+}
 
 export type Reply =
   | { readonly kind: 'progress'; readonly fraction: number }
   | { readonly kind: 'picture'; readonly svg: string; readonly warnings: readonly string[] }
-  | { readonly kind: 'counts'; readonly outcomes: readonly Outcome[]; readonly summary: string }
+  | { readonly kind: 'counts'; readonly histograms: readonly Histogram[]; readonly summary: string }
   | { readonly kind: 'error'; readonly message: string; readonly line?: number };

@@ -107,6 +107,17 @@ describe('the library', () => {
     expect(notes.filter((note) => note.includes('a worker did not start'))).toHaveLength(1);
   });
 
+  it('names the remedy where a policy forbids WebAssembly', async () => {
+    const headers = { 'Content-Security-Policy': "default-src 'self' data:" };
+    const { page } = await open(
+      await preview({ ...settingsFor(project.cwd), preview: { ...LOCAL, headers } }),
+    );
+    // Playwright's own waiting needs eval, which the policy forbids too.
+    await expect.poll(() => page.evaluate("'inWorker' in globalThis")).toBe(true);
+    const { printed } = await page.evaluate<{ printed: string }>('inWorker()');
+    expect(printed).toMatch(/^DeviceError: WebAssembly was not compiled: [^]*policy that allows/);
+  });
+
   it("runs from Vite's development server", async () => {
     const server = await createServer({
       ...settingsFor(project.cwd),
@@ -155,6 +166,21 @@ describe('the playground', () => {
     await expect.poll(() => pictureOf(page), { timeout: 300_000 }).toContain('other');
     await page.getByLabel('OpenQASM').press('Space');
     expect(await page.locator('#counts td').count()).toBe(0);
+    expect(deeds).toEqual([]);
+  });
+
+  it("shows a program's other outputs, and names what it lacks or leaves out", async () => {
+    const { page, deeds } = await openPlayground();
+    const program = `${HEADER}input float t; output int n; qubit[3] q; bit[3] c; rx(t) q[0:1];
+      pragma qsim snapshot middle {"entropy": [0]}
+      c = measure q; n = popcount(c);`;
+    await page.getByLabel('OpenQASM').fill(program);
+    await page.getByRole('button', { name: 'Run' }).click();
+    await page.getByRole('alert').getByText('t=VALUE under Params').waitFor();
+    await page.getByLabel('Params').fill('t=pi');
+    expect(await countsOf(page, program)).toEqual(['011', '1024', '2', '1024']);
+    expect(await page.locator('#counts th').allTextContents()).toEqual(['Bits', 'n']);
+    expect(await page.getByRole('status').textContent()).toContain('does not show snapshots');
     expect(deeds).toEqual([]);
   });
 
