@@ -2,8 +2,17 @@ import { defineConfig, mergeConfig } from 'vitest/config';
 import { FROM_BUILD, FROM_SOURCE } from './test/support/vitest-configs.js';
 
 const GPU_TESTS = 'test/**/*.gpu.test.ts';
-/** These change nothing in their process, so they can share one that is loaded and warm. */
-const PURE_TESTS = 'test/{benchmarks,circuit,draw,plan,qasm}/*.test.ts';
+/**
+ * These share a process that is loaded and warm. A file that uses pretend GPUs in its own process, or
+ * changes its folder or flags, must not be among them.
+ */
+const SHARING_TESTS = [
+  'test/*.test.ts',
+  'test/{benchmarks,circuit,draw,hardening,plan,qasm}/!(*.gpu).test.ts',
+  'test/{cli,run,statevec}/!(checkpoint|devices|monitor).test.ts',
+  'test/conformance/{avx*,portable,reference}.test.ts',
+  'test/devices/{choose-placement,host,network,options,swap}.test.ts',
+];
 
 const config = defineConfig({
   test: {
@@ -13,13 +22,19 @@ const config = defineConfig({
         test: {
           name: 'cpu',
           include: ['test/**/*.test.ts'],
-          exclude: [GPU_TESTS, PURE_TESTS],
+          exclude: [GPU_TESTS, ...SHARING_TESTS],
           sequence: { groupOrder: 0 },
         },
       },
       {
         extends: true,
-        test: { name: 'pure', include: [PURE_TESTS], isolate: false, sequence: { groupOrder: 0 } },
+        test: {
+          name: 'sharing',
+          include: SHARING_TESTS,
+          isolate: false,
+          setupFiles: 'test/support/fresh-start.ts',
+          sequence: { groupOrder: 0 },
+        },
       },
       {
         extends: true,

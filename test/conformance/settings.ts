@@ -1,16 +1,20 @@
 import { createHash } from 'node:crypto';
+import { expect } from 'vitest';
 
-let scale = Number(process.env.QSIM_TEST_SCALE ?? 1);
+const scale = Number(process.env.QSIM_TEST_SCALE ?? 1);
 if (!(scale > 0)) throw new Error('QSIM_TEST_SCALE must be a number above 0.');
+
+/** By test file, since several may share a process. */
+const shares = new Map<string | undefined, number>();
 
 /** Makes the suites of a test file take only this share of their random cases. */
 export function takeShare(share: number): void {
-  scale *= share;
+  shares.set(expect.getState().testPath, share);
 }
 
 /** A number of runs, multiplied by QSIM_TEST_SCALE. */
 export function scaled(runs: number): number {
-  return Math.ceil(runs * scale);
+  return Math.ceil(runs * scale * (shares.get(expect.getState().testPath) ?? 1));
 }
 
 /** A fixed seed that differs from test to test. QSIM_TEST_SEED changes them all. */

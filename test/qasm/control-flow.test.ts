@@ -3,7 +3,7 @@
 
 import { expect, it } from 'vitest';
 import { oneShot, type Oracle } from '../circuit/one-shot.js';
-import { IS_THOROUGH, scaled, seedFor } from '../conformance/settings.js';
+import { scaled, seedFor, takeQuickShare } from '../conformance/settings.js';
 import { range, seededRandom } from '../support/random.js';
 import { read3 } from './programs.js';
 
@@ -230,8 +230,10 @@ class Generator {
   }
 }
 
+takeQuickShare();
+
 it('gives every shot the gates and bits of a plain interpreter', () => {
-  for (const index of range(scaled(IS_THOROUGH ? 200 : 50))) {
+  for (const index of range(scaled(200))) {
     const seed = seedFor(`control flow ${index}`);
     const program = new Generator(seed).program();
     const circuit = read3(program.text);
