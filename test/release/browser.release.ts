@@ -75,6 +75,9 @@ describe('the library', () => {
     await build(settingsFor(project.cwd));
   });
 
+  const openBuilt = async (headers: Record<string, string>) =>
+    open(await preview({ ...settingsFor(project.cwd), preview: { ...LOCAL, headers } }));
+
   async function expectToWork(page: Page, call: string) {
     await page.waitForFunction(() => 'inWorker' in globalThis);
     const found = await page.evaluate<{ printed: string; refusal: string; workers?: number }>(call);
@@ -87,9 +90,7 @@ describe('the library', () => {
     ['on one thread without isolation', {}],
     ['with threads under isolation', ISOLATION],
   ])('runs %s, in a worker and on the page', async (_, headers) => {
-    const { page, deeds } = await open(
-      await preview({ ...settingsFor(project.cwd), preview: { ...LOCAL, headers } }),
-    );
+    const { page, deeds } = await openBuilt(headers);
     expect((await expectToWork(page, 'inWorker()'))! > 0).toBe(headers === ISOLATION);
     await expectToWork(page, 'onPage()');
     expect(deeds).toEqual([]);
@@ -98,9 +99,7 @@ describe('the library', () => {
   it('runs on one thread where a policy forbids its workers', async () => {
     const policy = "default-src 'self' data:; script-src 'self' 'wasm-unsafe-eval'";
     const headers = { ...ISOLATION, 'Content-Security-Policy': policy };
-    const { page } = await open(
-      await preview({ ...settingsFor(project.cwd), preview: { ...LOCAL, headers } }),
-    );
+    const { page } = await openBuilt(headers);
     const notes: string[] = [];
     page.on('console', (message) => notes.push(message.text()));
     await expectToWork(page, 'inWorker()');
@@ -109,11 +108,8 @@ describe('the library', () => {
 
   it('names the remedy where a policy forbids WebAssembly', async () => {
     const headers = { 'Content-Security-Policy': "default-src 'self' data:" };
-    const { page } = await open(
-      await preview({ ...settingsFor(project.cwd), preview: { ...LOCAL, headers } }),
-    );
-    // Playwright's own waiting needs eval, which the policy forbids too.
-    await expect.poll(() => page.evaluate("'inWorker' in globalThis")).toBe(true);
+    const { page } = await openBuilt(headers);
+    await page.waitForFunction(() => 'inWorker' in globalThis);
     const { printed } = await page.evaluate<{ printed: string }>('inWorker()');
     expect(printed).toMatch(/^DeviceError: WebAssembly was not compiled: [^]*policy that allows/);
   });
